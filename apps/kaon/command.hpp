@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "arguments.hpp"
+#include "report.hpp"
+
+namespace kaon {
+class Context;
+}
+
+namespace kaon::cli {
+
+enum ExitStatus { done = 0, missed_tolerance = 1, bad_input = 2 };
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual std::string name() const = 0;
+  virtual std::string description() const = 0;
+  virtual void declare(Arguments& arguments) = 0;
+  /// Runs on every rank; the root's report is printed.
+  virtual ExitStatus run(Context& context, Report& report) = 0;
+};
+
+std::unique_ptr<Command> make_solve_command();
+std::unique_ptr<Command> make_matrix_command();
+std::unique_ptr<Command> make_me_command();
+std::unique_ptr<Command> make_info_command();
+
+}  // namespace kaon::cli

@@ -1,0 +1,90 @@
+#include "me_events.hpp"
+
+#include <cmath>
+
+namespace kaon::cli {
+namespace {
+
+/// Enough events to fill the device, but few enough for a CPU's cache, and for progress to show every second or so.
+LocalIndex batch_size(const Context& context, const MatrixElement& element) {
+  const double processors = backend::processors(context.device());
+  const double for_each_processor = std::clamp(2e9 / element.summary().program.arithmetic, 64.0, on_gpu ? 32768.0 : 8192.0);
+  return static_cast<LocalIndex>(processors * 64 * std::floor(for_each_processor / 64));
+}
+
+double relative_difference(double value, double reference) {
+  if (value == reference) return 0;
+  return std::isfinite(value) ? std::abs(value - reference) / std::abs(reference != 0 ? reference : value) : HUGE_VAL;
+}
+
+}  // namespace
+
+EventLoop::EventLoop(Context& context, const MatrixElement& element, EventOutputs& outputs)
+    : context_(context), element_(element), outputs_(outputs), progress_(context.communicator()) {}
+
+EventTotals EventLoop::run(const FlatPhaseSpace& phase_space, int legs, GlobalIndex events) {
+  const Communicator& ranks = context_.communicator();
+  const GlobalIndex batch = std::min<GlobalIndex>(ranks.min(std::min(batch_size(context_, element_), outputs_.largest_batch())),
+                                                  divide_up<GlobalIndex>(events, ranks.size()));
+  const Momenta room(legs, static_cast<LocalIndex>(batch));
+  for (GlobalIndex done = 0; done < events; done += batch * ranks.size()) {
+    progress_.show("{} of {} events", done, events);
+    const IndexRange share = even_share(std::min(batch * ranks.size(), events - done), ranks.rank(), ranks.size());
+    const Momenta momenta = room.first(static_cast<LocalIndex>(share.size()));
+    phase_space.generate(context_, done + share.begin, momenta);
+    evaluate(done + share.begin, momenta);
+  }
+  return totals();
+}
+
+EventTotals EventLoop::run(MomentaFile& file, int legs) {
+  const Communicator& ranks = context_.communicator();
+  GlobalIndex done = 0;
+  for (EventRecords records; file.next(records); done += ranks.sum(std::ssize(records.lines))) {
+    progress_.show("{} events", done);
+    const Momenta momenta(context_, legs, upload(context_, "kaon::me::momenta", records.momenta));
+    compare(evaluate(done + ranks.sum_of_lower_ranks(momenta.events()), momenta), records);
+  }
+  return totals();
+}
+
+DeviceView<double> EventLoop::evaluate(GlobalIndex first_event, const Momenta& momenta) {
+  if (std::cmp_less(values_.size(), momenta.events())) values_ = DeviceView<double>("kaon::me::values", momenta.events());
+  DeviceView<double> values = part_of(values_, 0, momenta.events());
+  context_.device().fence();
+  const Stopwatch evaluating;
+  local_.redone += element_.evaluate(momenta, values);
+  context_.device().fence();
+  local_.evaluate_seconds += evaluating.seconds();
+  local_.events += momenta.events();
+  sum_.add(context_, values);
+  outputs_.write(first_event, momenta, values);
+  return values;
+}
+
+void EventLoop::compare(const DeviceView<double>& values, const EventRecords& records) {
+  if (records.references.empty()) return;
+  const auto computed = on_host(context_, values);
+  for (std::size_t event = 0; event < records.references.size(); ++event) {
+    const double difference = relative_difference(computed(event), records.references[event]);
+    if (difference <= local_.largest_difference && local_.worst_line > 0) continue;
+    local_.largest_difference = difference;
+    local_.worst_line = records.lines[event];
+  }
+}
+
+EventTotals EventLoop::totals() const {
+  const Communicator& ranks = context_.communicator();
+  const ExactSum sum = sum_.over_ranks(ranks);
+  EventTotals all{.events = ranks.sum(local_.events),
+                  .nonfinite = sum.nonfinite_terms(),
+                  .redone = ranks.sum(local_.redone),
+                  .evaluate_seconds = ranks.max(local_.evaluate_seconds),
+                  .largest_difference = ranks.max(local_.largest_difference)};
+  all.mean = sum.value() / static_cast<double>(all.events - all.nonfinite);
+  const bool is_worst = local_.worst_line > 0 && local_.largest_difference == all.largest_difference;
+  all.worst_line = ranks.min(is_worst ? local_.worst_line : INT64_MAX);
+  return all;
+}
+
+}  // namespace kaon::cli

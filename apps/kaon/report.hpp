@@ -1,0 +1,51 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+namespace kaon::cli {
+
+/// What a command has to say, both as lines for a person and as JSON.
+class Report {
+ public:
+  Report();
+  ~Report();
+
+  /// `path` is a JSON pointer without its first slash: "rows", "seconds/read" or "profile/0/label".
+  template <class T>
+  void set(const std::string& path, const T& value) {
+    if constexpr (std::is_same_v<T, bool> || std::is_floating_point_v<T>) {
+      store(path, value);
+    } else if constexpr (std::is_integral_v<T>) {
+      store(path, static_cast<std::int64_t>(value));
+    } else {
+      store(path, std::string(value));
+    }
+  }
+
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    summary_ += fmt::format(format, std::forward<Args>(args)...) + '\n';
+  }
+
+  /// Goes to standard error, also beside JSON.
+  void warn(std::string text) { warnings_.push_back(std::move(text)); }
+
+  void print(bool as_json) const;
+
+ private:
+  void store(const std::string& path, const std::variant<bool, std::int64_t, double, std::string>& value);
+
+  std::unique_ptr<nlohmann::ordered_json> json_;
+  std::string summary_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace kaon::cli

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Installs missing system packages on Debian and Ubuntu, and names them on other systems.
+
+BUILD_PACKAGES=(ca-certificates ccache cmake g++ ninja-build xz-utils libopenmpi-dev openmpi-bin libcli11-dev
+  libfmt-dev nlohmann-json3-dev librandom123-dev zlib1g-dev libgtest-dev libgmock-dev)
+
+list_packages_for_other_systems() {
+  cat >&2 <<'TEXT'
+This system has no apt, so nothing is installed for you. Kaon needs a C++20 compiler, CMake 3.22, Ninja, MPI,
+Kokkos, Kokkos Kernels, CLI11, fmt, nlohmann/json, Random123, zlib and GoogleTest:
+  Fedora: dnf install gcc-c++ cmake ninja-build openmpi-devel cli11-devel fmt-devel json-devel \
+            Random123-devel zlib-devel gtest-devel gmock-devel
+  Spack:  spack install cmake ninja openmpi kokkos+openmp kokkos-kernels cli11 fmt nlohmann-json \
+            random123 zlib googletest
+Set CMAKE_PREFIX_PATH to whatever is installed outside the usual places.
+TEXT
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    list_packages_for_other_systems
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  # One unreachable third-party repository fails the update without affecting these packages.
+  as_root apt-get update -qq >&2 || true
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}

@@ -1,0 +1,70 @@
+#include "kaon/amplitude/event_details.hpp"
+
+#include "kaon/core/launch.hpp"
+#include "kaon/core/random.hpp"
+
+namespace kaon {
+namespace {
+
+// The program leaves out the power of the strong coupling that all diagrams share.
+void scale_to_values(Context& context, const EventDetails& details, const DeviceView<double>& values) {
+  for_each(
+      context, {"kaon::amplitude::scale_details", 16.0 * details.helicities() * details.events(), details.helicities()},
+      details.events(), KOKKOS_LAMBDA(LocalIndex event) {
+        double total = 0;
+        for (int helicity = 0; helicity < details.helicities(); ++helicity) total += details.helicity_value(event, helicity);
+        const double factor = total > 0 ? values(event) / total : 1;
+        for (int helicity = 0; helicity < details.helicities(); ++helicity) details.helicity_value(event, helicity) *= factor;
+      });
+}
+
+}  // namespace
+
+EventDetails::EventDetails(LocalIndex events, int helicities, int colour_flows)
+    : events_(events),
+      helicities_(helicities),
+      colour_flows_(colour_flows),
+      stride_(std::size_t{amplitude::events_in_block} * divide_up(events, amplitude::events_in_block)),
+      all_("kaon::amplitude::details", stride_ * (helicities + colour_flows)) {}
+
+DeviceView<EventDetails::Draw> EventDetails::draw(Context& context, std::uint64_t seed, GlobalIndex first_event) const {
+  // Phase space uses stream 0 of the same seed.
+  constexpr std::uint32_t stream = 1;
+  const EventDetails details = *this;
+  const auto draws = allocate<DeviceView<Draw>>("kaon::amplitude::draws", events_);
+  for_each(
+      context, {"kaon::amplitude::draw", 8.0 * static_cast<double>(all_.size()), helicities_}, events_, KOKKOS_LAMBDA(LocalIndex event) {
+        RandomSequence random(seed, first_event + event, stream);
+        draws(event).helicity = details.draw_helicity(event, random.next());
+        draws(event).flow = details.draw_flow(event, random.next());
+      });
+  return draws;
+}
+
+std::vector<double> EventDetails::helicity_values(Context& context) const {
+  const auto by_helicity = on_host(context, all_);
+  std::vector<double> by_event;
+  for (LocalIndex event = 0; event < events_; ++event) {
+    for (int helicity = 0; helicity < helicities_; ++helicity) by_event.push_back(by_helicity(helicity * stride_ + event));
+  }
+  return by_event;
+}
+
+DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& process)
+    : DetailedMatrixElement(context, process, amplitude::build_table(process, amplitude::table_options(context, process, true))) {}
+
+DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& process, const amplitude::Table& table)
+    : context_(context),
+      executable_(context, process, table),
+      helicities_(process.helicity_combinations()),
+      colour_flows_(table.colour_flows) {}
+
+EventDetails DetailedMatrixElement::evaluate(const Momenta& momenta, const DeviceView<double>& values,
+                                             const DeviceView<const double>& alpha_s) const {
+  EventDetails details(momenta.events(), helicities_, static_cast<int>(colour_flows_.size()));
+  executable_.run(momenta, alpha_s, values, details.all_, details.stride_);
+  if (alpha_s.size() > 0) scale_to_values(context_, details, values);
+  return details;
+}
+
+}  // namespace kaon

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "kaon/amplitude/momenta.hpp"
+#include "kaon/amplitude/table/program.hpp"
+
+namespace kaon::amplitude {
+
+inline constexpr const char* evaluate_label = "kaon::amplitude::evaluate";
+
+/// The options that suit this back end and the user's schedule.
+TableOptions table_options(Context& context, const Process& process, bool details);
+
+struct ProgramSummary {
+  std::int64_t currents = 0;
+  std::int64_t instructions = 0;
+  double arithmetic = 0;
+  double bytes = 0;
+};
+
+/// A table on the device, with the memory to run it in double or single precision.
+template <class Scalar>
+class Executable {
+ public:
+  Executable(Context& context, const Process& process, const Table& table);
+
+  /// For each event.
+  const ProgramSummary& summary() const { return summary_; }
+
+  /// Queues the evaluation. `alpha_s` and `details` may be empty; see EventBatch.
+  void run(const Momenta& momenta, const DeviceView<const double>& alpha_s, const DeviceView<double>& values,
+           const DeviceView<double>& details = {}, std::size_t detail_stride = 0) const;
+
+ private:
+  void choose_teams(const Table& table);
+  void place_memory(const Process& process);
+
+  Context& context_;
+  int legs_;
+  int incoming_;
+  double model_alpha_s_;
+  int lowest_qcd_;
+  ProgramSummary summary_;
+
+  int events_in_team_ = 1;
+  int workers_ = 1;
+  int teams_ = 1;
+  bool in_scratch_ = false;
+
+  int levels_ = 0;
+  std::uint32_t totals_ = 0;
+  std::size_t group_bytes_ = 0;
+  DeviceView<Instruction<Scalar>> code_;
+  DeviceView<std::uint32_t> first_instruction_;
+  DeviceView<std::uint32_t> orbits_;
+  DeviceView<double> poles_;
+  DeviceView<Scalar> colour_factors_;
+  DeviceView<char> slab_;
+};
+
+extern template class Executable<double>;
+extern template class Executable<float>;
+
+}  // namespace kaon::amplitude

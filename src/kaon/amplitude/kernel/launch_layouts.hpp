@@ -1,0 +1,90 @@
+#pragma once
+
+// The two ways to launch the one interpreter.
+
+#include "kaon/amplitude/kernel/event_io.hpp"
+#include "kaon/amplitude/kernel/interpreter.hpp"
+
+namespace kaon::amplitude {
+
+/// On a GPU, a pair of numbers for each event of a group fills one cache line.
+inline constexpr int pair_bytes = on_gpu ? 128 : 2 * simd_bytes;
+
+template <class Scalar>
+inline constexpr int events_in_group = pair_bytes / (2 * sizeof(Scalar));
+
+/// More threads in a team would leave each too few registers.
+inline constexpr int most_team_threads = 512;
+
+template <class Scalar>
+struct DeviceProgram {
+  const Instruction<Scalar>* code = nullptr;
+  const std::uint32_t* first_instruction = nullptr;
+  int levels = 0;
+  std::uint32_t totals = 0;
+  /// The memory of one group of events.
+  std::size_t group_bytes = 0;
+  Constants<Scalar> constants;
+};
+
+using Team = Kokkos::TeamPolicy<Device>::member_type;
+
+/// For a CPU: each thread takes blocks of events in turn, a pack at a time, in memory of its own.
+template <class Scalar>
+struct ThreadLayout {
+  DeviceProgram<Scalar> program;
+  EventBatch batch;
+  char* slab;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    for (int block = team.league_rank() * events_in_block; block < batch.events; block += team.league_size() * events_in_block) {
+      for (int event = block; event < block + events_in_block && event < batch.events; event += pack_width<Scalar>) {
+        MachineState<Scalar, pair_bytes> state{program.constants, slab + team.league_rank() * program.group_bytes};
+        batch.begin(state, event);
+        run_level(state, program.code);
+        batch.finish(state, event);
+      }
+    }
+  }
+};
+
+/// For a GPU: a team takes a few events at a time, and its workers share each level's operations on them.
+template <class Scalar, bool InScratch>
+struct TeamLayout {
+  DeviceProgram<Scalar> program;
+  EventBatch batch;
+  char* slab;
+  int events_in_team;
+  int workers;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const int member = team.team_rank() % events_in_team;
+    const int worker = team.team_rank() / events_in_team;
+    const std::size_t team_bytes = events_in_team / events_in_group<Scalar> * program.group_bytes;
+    char* memory = InScratch ? static_cast<char*>(team.team_shmem().get_shmem_aligned(team_bytes, 16))
+                             : slab + team.league_rank() * team_bytes;
+    memory += member / events_in_group<Scalar> * program.group_bytes + member % events_in_group<Scalar> * 2 * sizeof(Scalar);
+    const Instruction<Scalar>* first_instruction = program.code + program.first_instruction[worker];
+
+    for (int first = team.league_rank() * events_in_team; first < batch.events; first += team.league_size() * events_in_team) {
+      const int event = first + member;
+      MachineState<Scalar, pair_bytes> state{program.constants, memory};
+      const Instruction<Scalar>* next = first_instruction;
+      if (event < batch.events) batch.begin(state, event);
+      for (int level = 0; level < program.levels; ++level) {
+        if (event < batch.events) next = run_level(state, next);
+        if (level + 1 == program.levels) state.store(program.totals, worker, {state.total, state.uncancelled});
+        team.team_barrier();
+      }
+      if (worker > 0) continue;
+      for (int other = 1; other < workers; ++other) {
+        const auto part = state.load(program.totals, other);
+        state.total += part.re;
+        state.uncancelled += part.im;
+      }
+      if (event < batch.events) batch.finish(state, event);
+    }
+  }
+};
+
+}  // namespace kaon::amplitude

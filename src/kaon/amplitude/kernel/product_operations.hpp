@@ -1,0 +1,73 @@
+#pragma once
+
+// Lorentz-invariant products of two currents. A tile forms four helicities' products at once, one in each
+// accumulator, so that it loads fewer numbers than it multiplies.
+
+#include "kaon/amplitude/kernel/vertex_operations.hpp"
+
+namespace kaon::amplitude::operations {
+
+enum class Form { vectors, dirac, weyl, scalars };
+
+/// Adds the product of each of the first Left arguments with each of the next Right ones.
+template <Form Kind, bool LeftIsReal, bool RightIsReal, int Left, int Right, class State>
+KAON_INLINE void add_products(const State& state, const typename State::Code& code, typename State::Number* sums) {
+  constexpr int components = Kind == Form::scalars ? 1 : Kind == Form::weyl ? 2 : 4;
+  constexpr bool is_spinor = Kind == Form::dirac || Kind == Form::weyl;
+  KAON_UNROLL
+  for (int index = 0; index < components; ++index) {
+    const bool is_positive = index == 0 || (is_spinor && index == 3);
+    decltype(state.template component<RightIsReal>(0, 0)) right[Right];
+    KAON_UNROLL
+    for (int column = 0; column < Right; ++column) {
+      right[column] = in_register(state.template component<RightIsReal>(code.arg[Left + column], is_spinor ? index ^ 1 : index));
+    }
+    KAON_UNROLL
+    for (int row = 0; row < Left; ++row) {
+      const auto left = in_register(state.template component<LeftIsReal>(code.arg[row], index));
+      KAON_UNROLL
+      for (int column = 0; column < Right; ++column) {
+        is_positive ? add_product(sums[row * Right + column], left, right[column])
+                    : add_product<-1>(sums[row * Right + column], left, right[column]);
+      }
+    }
+  }
+}
+
+/// One product, times the instruction's value.
+template <Form Kind, bool LeftIsReal = false, class State>
+KAON_INLINE void single(State& state, const typename State::Code& code) {
+  typename State::Number product{};
+  add_products<Kind, LeftIsReal, complex, 1, 1>(state, code, &product);
+  add_product(state.sum[0], state.factor(code), product);
+}
+KAON_OPERATION(product_rc) { single<Form::vectors, real>(state, code); }
+KAON_OPERATION(product_cc) { single<Form::vectors>(state, code); }
+KAON_OPERATION(product_dirac) { single<Form::dirac>(state, code); }
+KAON_OPERATION(product_weyl) { single<Form::weyl>(state, code); }
+KAON_OPERATION(product_scalar) { single<Form::scalars>(state, code); }
+
+/// Tiles have no coefficient; Op::rescale goes between those whose coefficients differ.
+template <int Left, Form Kind, bool LeftIsReal = false, bool RightIsReal = false, class State>
+KAON_INLINE void tile(State& state, const typename State::Code& code) {
+  add_products<Kind, LeftIsReal, RightIsReal, Left, 4 / Left>(state, code, state.sum);
+}
+KAON_OPERATION(product_rc_2x2) { tile<2, Form::vectors, real, complex>(state, code); }
+KAON_OPERATION(product_cr_2x2) { tile<2, Form::vectors, complex, real>(state, code); }
+KAON_OPERATION(product_cc_2x2) { tile<2, Form::vectors>(state, code); }
+KAON_OPERATION(product_dirac_2x2) { tile<2, Form::dirac>(state, code); }
+KAON_OPERATION(product_weyl_2x2) { tile<2, Form::weyl>(state, code); }
+KAON_OPERATION(product_scalar_2x2) { tile<2, Form::scalars>(state, code); }
+KAON_OPERATION(product_rc_4x1) { tile<4, Form::vectors, real, complex>(state, code); }
+KAON_OPERATION(product_cr_4x1) { tile<4, Form::vectors, complex, real>(state, code); }
+KAON_OPERATION(product_cc_4x1) { tile<4, Form::vectors>(state, code); }
+KAON_OPERATION(product_dirac_4x1) { tile<4, Form::dirac>(state, code); }
+KAON_OPERATION(product_weyl_4x1) { tile<4, Form::weyl>(state, code); }
+KAON_OPERATION(product_scalar_4x1) { tile<4, Form::scalars>(state, code); }
+
+KAON_OPERATION(rescale) {
+  KAON_UNROLL
+  for (int index = 0; index < 4; ++index) state.sum[index] = times(state.factor(code), state.sum[index]);
+}
+
+}  // namespace kaon::amplitude::operations

@@ -1,0 +1,113 @@
+#pragma once
+
+// From partial amplitudes to the total. Transforms and squares start at the amplitudes arg[0], and repeat for
+// arg[1] helicities that lie arg[2] apart. They come between currents, so they may treat the accumulators as free.
+
+#include "kaon/amplitude/kernel/machine_state.hpp"
+
+namespace kaon::amplitude::operations {
+
+template <class State>
+KAON_INLINE void add_square(typename State::Real& sum, const typename State::Number& number) {
+  sum += number.re * number.re;
+  sum += number.im * number.im;
+}
+
+template <class State>
+KAON_INLINE void add_to_detail(const State& state, std::uint32_t detail, const typename State::Real& value) {
+  using Wide = typename State::Wide;
+  double* target = state.details + detail * state.detail_stride;
+  if constexpr (on_gpu) {
+    Kokkos::atomic_add(target, convert_pack<Wide>(value));
+  } else {
+    store_pack(target, load_pack<Wide>(target) + convert_pack<Wide>(value));
+  }
+}
+
+/// Adds the squares of the accumulators, which it keeps, to the event's detail arg[0].
+KAON_OPERATION(record_square) {
+  typename State::Real squares{};
+  KAON_UNROLL
+  for (int index = 0; index < 4; ++index) add_square<State>(squares, state.sum[index]);
+  add_to_detail(state, code.arg[0], squares);
+}
+
+/// The Walsh-Hadamard transform, in place, of the orbit at arg[3].
+template <int Size, class State>
+KAON_INLINE void transform(State& state, const typename State::Code& code) {
+  const std::uint32_t* orbit = state.constants.orbits + code.arg[3];
+  for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1]; ++repeat, first += code.arg[2]) {
+    typename State::Number values[Size];
+    KAON_UNROLL
+    for (int index = 0; index < Size; ++index) values[index] = state.load(first + orbit[index], 0);
+    KAON_UNROLL
+    for (int stage = 0; stage < 4; ++stage) {
+      KAON_UNROLL
+      for (int index = 0; index < Size; ++index) {
+        const int partner = index | 1 << stage;
+        if (partner == index || partner >= Size) continue;
+        const auto difference = values[index] - values[partner];
+        values[index] = values[index] + values[partner];
+        values[partner] = difference;
+      }
+    }
+    KAON_UNROLL
+    for (int index = 0; index < Size; ++index) state.store(first + orbit[index], 0, values[index]);
+  }
+  state.clear();
+}
+KAON_OPERATION(transform_2) { transform<2>(state, code); }
+KAON_OPERATION(transform_4) { transform<4>(state, code); }
+KAON_OPERATION(transform_8) { transform<8>(state, code); }
+KAON_OPERATION(transform_16) { transform<16>(state, code); }
+
+/// Adds to the total the squares of Rows rows of a triangular factor times the amplitudes. The factor is at arg[3],
+/// column by column, and the value is its number of columns. The squares also go to the detail arg[4], if any.
+template <int Rows, class State>
+KAON_INLINE void square(State& state, const typename State::Code& code) {
+  using Real = typename State::Real;
+  const int columns = static_cast<int>(code.value);
+  Real squares[2] = {};
+  for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1]; ++repeat, first += code.arg[2]) {
+    const typename State::Scalar* factors = state.constants.colour_factors + code.arg[3];
+    typename State::Number rows[Rows];
+    KAON_UNROLL
+    for (int column = 0; column < Rows; ++column, factors += Rows) {
+      const auto amplitude = in_register(state.load(first, column));
+      KAON_UNROLL
+      for (int row = 0; row < column; ++row) add_product(rows[row], splat<Real>(factors[row]), amplitude);
+      rows[column] = times(splat<Real>(factors[column]), amplitude);
+    }
+    for (int column = Rows; column < columns; ++column, factors += Rows) {
+      const auto amplitude = in_register(state.load(first, column));
+      KAON_UNROLL
+      for (int row = 0; row < Rows; ++row) add_product(rows[row], splat<Real>(factors[row]), amplitude);
+    }
+    KAON_UNROLL
+    for (int row = 0; row < Rows; ++row) add_square<State>(squares[row % 2], rows[row]);
+  }
+  state.total += squares[0] + squares[1];
+  if (code.arg[4] != no_detail) add_to_detail(state, code.arg[4], squares[0] + squares[1]);
+  state.clear();
+}
+KAON_OPERATION(square_1_row) { square<1>(state, code); }
+KAON_OPERATION(square_2_rows) { square<2>(state, code); }
+KAON_OPERATION(square_3_rows) { square<3>(state, code); }
+KAON_OPERATION(square_4_rows) { square<4>(state, code); }
+
+/// Adds the value times the squared Euclidean norms of arg[0] and arg[1], which are arg[2] and arg[3] pairs long.
+KAON_OPERATION(magnitude) {
+  typename State::Real norms[2] = {};
+  KAON_UNROLL
+  for (int side = 0; side < 2; ++side) {
+    for (int pair = 0; pair < static_cast<int>(code.arg[2 + side]); ++pair) {
+      add_square<State>(norms[side], state.load(code.arg[side], pair));
+    }
+  }
+  state.uncancelled += state.factor(code) * norms[0] * norms[1];
+}
+
+/// Keeps a GPU worker in step with its neighbours.
+KAON_OPERATION(idle) {}
+
+}  // namespace kaon::amplitude::operations

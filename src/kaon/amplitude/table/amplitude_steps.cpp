@@ -1,0 +1,81 @@
+#include "kaon/amplitude/table/amplitude_steps.hpp"
+
+#include <algorithm>
+
+namespace kaon::amplitude {
+namespace {
+
+double coefficient_of(const Product& product) { return product.coefficient * product.first.factor * product.second.factor; }
+
+bool are_alike(const CutProduct& a, const CutProduct& b) {
+  return a.branch == b.branch && a.product.first.kind == b.product.first.kind &&
+         a.product.second.kind == b.product.second.kind && coefficient_of(a.product) == coefficient_of(b.product);
+}
+
+Op tile_operation(const Value& first, const Value& second, bool is_square) {
+  if (first.is_real()) return is_square ? Op::product_rc_2x2 : Op::product_rc_4x1;
+  if (second.is_real()) return is_square ? Op::product_cr_2x2 : Op::product_cr_4x1;
+  switch (first.kind) {
+    case Value::dirac: return is_square ? Op::product_dirac_2x2 : Op::product_dirac_4x1;
+    case Value::weyl: return is_square ? Op::product_weyl_2x2 : Op::product_weyl_4x1;
+    case Value::scalar: return is_square ? Op::product_scalar_2x2 : Op::product_scalar_4x1;
+    default: return is_square ? Op::product_cc_2x2 : Op::product_cc_4x1;
+  }
+}
+
+/// The side with the first tile leg leads. The step's value holds the coefficient that it does not apply.
+std::optional<Step> tile_step(std::span<const CutProducts> helicities, std::size_t index, const std::array<int, 2>& tile_legs) {
+  const CutProduct& model = helicities[0][index];
+  const bool swapped = !has_leg(model.branch, tile_legs[0]);
+  const bool is_square = has_leg(model.branch, tile_legs[0]) != has_leg(model.branch, tile_legs[1]);
+  const bool is_spinor = model.product.first.kind == Value::dirac || model.product.first.kind == Value::weyl;
+  const auto side = [&](int helicity, bool leading) -> const Value& {
+    const Product& product = helicities[helicity][index].product;
+    return leading != swapped ? product.first : product.second;
+  };
+  Step step{.op = tile_operation(side(0, true), side(0, false), is_square),
+            .value = (swapped && is_spinor ? -1 : 1) * coefficient_of(model.product)};
+  for (int helicity = 3; helicity >= 0; --helicity) {
+    step.args[is_square ? helicity / 2 : helicity] = side(helicity, true).at;
+    step.args[is_square ? 2 + helicity % 2 : 4] = side(helicity, false).at;
+  }
+  for (int helicity = 0; helicity < 4; ++helicity) {
+    const bool fits = are_alike(model, helicities[helicity][index]) &&
+                      step.args[is_square ? helicity / 2 : helicity] == side(helicity, true).at &&
+                      step.args[is_square ? 2 + helicity % 2 : 4] == side(helicity, false).at;
+    if (!fits) return std::nullopt;
+  }
+  return step;
+}
+
+}  // namespace
+
+std::vector<Step> single_steps(const CutProducts& products) {
+  std::vector<Step> steps;
+  for (const CutProduct& cut : products) steps.push_back(single_product(cut.product));
+  std::stable_sort(steps.begin(), steps.end(), [](const Step& a, const Step& b) { return a.op < b.op; });
+  return steps;
+}
+
+std::optional<std::vector<Step>> tile_steps(std::span<const CutProducts> helicities, const std::array<int, 2>& tile_legs) {
+  const auto same_size = [&](const CutProducts& products) { return products.size() == helicities[0].size(); };
+  if (helicities.size() != 4 || !std::all_of(helicities.begin(), helicities.end(), same_size)) return std::nullopt;
+  std::vector<Step> tiles;
+  for (std::size_t index = 0; index < helicities[0].size(); ++index) {
+    const auto step = tile_step(helicities, index, tile_legs);
+    if (!step) return std::nullopt;
+    tiles.push_back(*step);
+  }
+  std::stable_sort(tiles.begin(), tiles.end(),
+                   [](const Step& a, const Step& b) { return std::pair(a.value, a.op) < std::pair(b.value, b.op); });
+  // The accumulators are kept in units of the coefficient at hand.
+  std::vector<Step> steps;
+  for (std::size_t index = 0; index < tiles.size(); ++index) {
+    steps.push_back(tiles[index]);
+    const double next = index + 1 < tiles.size() ? tiles[index + 1].value : 1;
+    if (next != tiles[index].value) steps.push_back({.op = Op::rescale, .value = tiles[index].value / next});
+  }
+  return steps;
+}
+
+}  // namespace kaon::amplitude

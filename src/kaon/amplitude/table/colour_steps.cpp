@@ -1,0 +1,52 @@
+#include "kaon/amplitude/table/colour_steps.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace kaon::amplitude {
+
+ColourSteps::ColourSteps(const ColourSum& sum, TableWriter& writer)
+    : writer_(writer), amplitudes_(static_cast<std::uint32_t>(sum.slots.size())) {
+  Table& table = writer.table();
+  const auto colour_step = [&](Op op, std::size_t first_slot, std::size_t constants, std::size_t columns) {
+    return Step{op,
+                {Operand{Operand::amplitudes, static_cast<std::uint32_t>(first_slot)}, literal(1),
+                 Operand{Operand::amplitudes, amplitudes_}, literal(constants)},
+                static_cast<double>(columns)};
+  };
+  for (const std::vector<int>& orbit : sum.orbits) {
+    constexpr Op by_size[] = {Op::transform_2, Op::transform_4, Op::transform_8, Op::transform_16};
+    transforms_.push_back(colour_step(by_size[std::countr_zero(orbit.size()) - 1], 0, table.orbits.size(), 0));
+    table.orbits.insert(table.orbits.end(), orbit.begin(), orbit.end());
+  }
+  for (const ColourSum::Block& block : sum.blocks) {
+    constexpr Op by_rows[] = {Op::square_1_row, Op::square_2_rows, Op::square_3_rows, Op::square_4_rows};
+    for (std::size_t first = 0; first < block.rows.size(); first += std::size(by_rows)) {
+      const std::size_t rows = std::min(std::size(by_rows), block.rows.size() - first);
+      const std::size_t columns = block.rows[first].size();
+      squares_.push_back(colour_step(by_rows[rows - 1], block.first_slot + first, table.colour_factors.size(), columns - first));
+      for (std::size_t column = first; column < columns; ++column) {
+        for (std::size_t row = first; row < first + rows; ++row) table.colour_factors.push_back(block.rows[row][column]);
+      }
+    }
+  }
+}
+
+void ColourSteps::write(const std::vector<std::uint32_t>& details, int most_repeats) {
+  write_level(transforms_, details, most_repeats);
+  write_level(squares_, details, details[0] == no_detail ? most_repeats : 1);
+}
+
+void ColourSteps::write_level(const std::vector<Step>& steps, const std::vector<std::uint32_t>& details, int most_repeats) {
+  for (std::size_t helicity = 0; helicity < details.size(); helicity += most_repeats) {
+    for (Step step : steps) {
+      step.args[0].offset += helicity * amplitudes_;
+      step.args[1] = literal(std::min<std::size_t>(most_repeats, details.size() - helicity));
+      step.args[4] = literal(details[helicity]);
+      writer_.add_effect({&step, 1});
+    }
+  }
+  writer_.close_level();
+}
+
+}  // namespace kaon::amplitude

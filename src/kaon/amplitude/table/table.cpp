@@ -1,0 +1,212 @@
+#include "kaon/amplitude/table/table.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "kaon/amplitude/table/amplitude_steps.hpp"
+#include "kaon/amplitude/table/colour_steps.hpp"
+#include "kaon/amplitude/table/current_cache.hpp"
+#include "kaon/amplitude/table/helicity_plan.hpp"
+#include "kaon/amplitude/table/size_limits.hpp"
+#include "kaon/amplitude/table/vertex_terms.hpp"
+
+namespace kaon::amplitude {
+namespace {
+
+std::vector<const PartialAmplitude*> independent_amplitudes(const Orderings& orderings) {
+  std::vector<const PartialAmplitude*> independent;
+  for (const PartialAmplitude& amplitude : orderings.amplitudes) {
+    if (!amplitude.tensor.empty()) independent.push_back(&amplitude);
+  }
+  return independent;
+}
+
+ColourSum colour_sum_of(const Process& process, const Orderings& orderings, int helicity_weight) {
+  std::vector<ColourTensor> tensors;
+  for (const PartialAmplitude* amplitude : independent_amplitudes(orderings)) tensors.push_back(amplitude->tensor);
+  return plan_colour_sum(process, tensors, helicity_weight / process.divisor());
+}
+
+// A flow leads from where a colour line leaves the process to where it enters.
+std::vector<ColourLines> lines_of(const Process& process, const ColourFlow& flow) {
+  std::vector<ColourLines> lines(process.legs());
+  int line = 0;
+  for (int leg = 0; leg < process.legs(); ++leg) {
+    const int next = flow.next(leg);
+    if (next == ColourFlow::none) continue;
+    lines[leg][leg < process.incoming() ? 1 : 0] = ++line;
+    lines[next][next < process.incoming() ? 0 : 1] = line;
+  }
+  return lines;
+}
+
+class TableBuilder {
+ public:
+  TableBuilder(const Process& process, const Diagrams& diagrams, const Orderings& orderings, const TableOptions& options)
+      : process_(process),
+        orderings_(orderings),
+        options_(options),
+        plan_(plan_helicities(process, diagrams, orderings, options.details)),
+        colour_sum_(colour_sum_of(process, orderings, plan_.weight)),
+        writer_(table_),
+        currents_(process, orderings, plan_.circular, options.use_relations, writer_),
+        colour_steps_(colour_sum_, writer_),
+        expected_products_(estimate_products(process, orderings) / plan_.weight) {
+    table_.lowest_qcd = diagrams.lowest_qcd;
+    table_.colour_orderings = static_cast<int>(colour_sum_.slots.size());
+    number_leading_flows();
+  }
+
+  Table build() {
+    for (const std::vector<HelicityPlan::States>& group : plan_.groups) {
+      std::vector<Helicities> helicities;
+      helicities.reserve(group.size());
+      for (const HelicityPlan::States& states : group) helicities.emplace_back(process_, states);
+      add_group(helicities);
+      if (std::ssize(chunk_details_) * table_.colour_orderings >= options_.amplitudes_in_chunk) close_chunk();
+    }
+    close_chunk();
+    table_.helicities = table_.computed_helicities * plan_.weight;
+    return std::move(table_);
+  }
+
+ private:
+  static bool is_leading(const OrderedCut& cut) { return cut.cut->orders.colour_traces == 0; }
+
+  void number_leading_flows() {
+    for (const PartialAmplitude& amplitude : orderings_.amplitudes) {
+      const bool recorded = options_.details && std::any_of(amplitude.cuts.begin(), amplitude.cuts.end(), is_leading);
+      flow_details_.push_back(recorded ? process_.helicity_combinations() + table_.colour_flows.size() : no_detail);
+      if (recorded) table_.colour_flows.push_back(lines_of(process_, amplitude.flow));
+    }
+  }
+
+  CutProducts find_products(const PartialAmplitude& amplitude, const Helicities& helicities) {
+    CutProducts products;
+    for (const OrderedCut& cut : amplitude.cuts) {
+      const Wave branch = currents_.get(cut.branch, helicities);
+      if (!branch) continue;
+      const Wave rest = currents_.get_with_coupling(cut.rest, helicities, cut.cut->orders.qcd - table_.lowest_qcd);
+      Product parts[2];
+      for (Product& product : std::span(parts, products_of(writer_, branch, rest, parts))) {
+        product.coefficient *= cut.coefficient;
+        products.push_back({product, orderings_.currents[cut.branch].current->legs, is_leading(cut)});
+      }
+    }
+    return products;
+  }
+
+  void add_group(const std::vector<Helicities>& helicities) {
+    std::vector<std::vector<CutProducts>> products(orderings_.amplitudes.size());
+    bool vanishes = true;
+    for (std::size_t flow = 0; flow < products.size(); ++flow) {
+      const PartialAmplitude& amplitude = orderings_.amplitudes[flow];
+      if (amplitude.tensor.empty() && flow_details_[flow] == no_detail) continue;
+      for (const Helicities& states : helicities) {
+        vanishes = products[flow].emplace_back(find_products(amplitude, states)).empty() && vanishes;
+      }
+    }
+    if (vanishes) return;
+    const std::size_t first_slot = chunk_details_.size() * table_.colour_orderings;
+    const LegSet all_legs = (LegSet{1} << process_.legs()) - 1;
+    for (const Helicities& states : helicities) chunk_details_.push_back(options_.details ? states.index(all_legs) : no_detail);
+    for (std::size_t flow = 0, independent = 0; flow < products.size(); ++flow) {
+      if (!orderings_.amplitudes[flow].tensor.empty()) {
+        add_amplitudes(products[flow], first_slot + colour_sum_.slots[independent++]);
+        for (const CutProducts& cuts : products[flow]) sample_magnitudes(cuts);
+      }
+      if (flow_details_[flow] != no_detail) add_flow_weight(std::move(products[flow]), flow_details_[flow]);
+    }
+  }
+
+  /// Calls finish(steps, first helicity, helicities) once for a tile, or else for each helicity.
+  template <class Finish>
+  void add_sums(const std::vector<CutProducts>& products, const Finish& finish) {
+    const auto add = [&](std::vector<Step> steps, std::size_t first, std::size_t count) {
+      finish(steps, first, count);
+      writer_.add_effect(steps);
+    };
+    if (auto steps = tile_steps(products, plan_.tile_legs)) return add(std::move(*steps), 0, products.size());
+    for (std::size_t helicity = 0; helicity < products.size(); ++helicity) add(single_steps(products[helicity]), helicity, 1);
+  }
+
+  void add_amplitudes(const std::vector<CutProducts>& products, std::size_t slot) {
+    add_sums(products, [&](std::vector<Step>& steps, std::size_t first, std::size_t count) {
+      Step& store = steps.emplace_back(Step{count == 1 ? Op::store_one : Op::store_tile});
+      for (std::size_t index = 0; index < count; ++index) {
+        store.args[index] = {Operand::amplitudes, static_cast<std::uint32_t>(slot + (first + index) * table_.colour_orderings)};
+      }
+    });
+  }
+
+  void add_flow_weight(std::vector<CutProducts> products, std::uint32_t detail) {
+    for (CutProducts& cuts : products) std::erase_if(cuts, [](const CutProduct& cut) { return !cut.is_leading_colour; });
+    add_sums(products, [&](std::vector<Step>& steps, std::size_t, std::size_t) {
+      steps.insert(steps.end(), {Step{Op::record_square, {literal(detail)}}, Step{Op::discard}});
+    });
+  }
+
+  // Single precision must know how much cancels. A random sample of the products is enough to tell.
+  void sample_magnitudes(const CutProducts& products) {
+    const auto stride = static_cast<unsigned>(std::clamp(expected_products_ / 128, 1.0, 64.0));
+    for (const CutProduct& cut : products) {
+      if (sampler_() % stride != 0) continue;
+      const auto& [first, second, coefficient] = cut.product;
+      const double factor = coefficient * first.factor * second.factor;
+      const Step step{Op::magnitude,
+                      {first.at, second.at, literal(first.pairs()), literal(second.pairs())},
+                      stride * colour_sum_.diagonal * factor * factor};
+      writer_.add_effect({&step, 1});
+    }
+  }
+
+  void close_chunk() {
+    if (chunk_details_.empty()) return;
+    const int helicities = static_cast<int>(chunk_details_.size());
+    table_.computed_helicities += helicities;
+    table_.amplitude_pairs = std::max(table_.amplitude_pairs, helicities * table_.colour_orderings);
+    writer_.close_level();
+    colour_steps_.write(chunk_details_, options_.colour_repeats);
+    chunk_details_.clear();
+  }
+
+  const Process& process_;
+  const Orderings& orderings_;
+  const TableOptions& options_;
+  HelicityPlan plan_;
+  ColourSum colour_sum_;
+  Table table_;
+  TableWriter writer_;
+  CurrentCache currents_;
+  ColourSteps colour_steps_;
+  double expected_products_;
+  std::mt19937 sampler_;
+  /// Where each partial amplitude's leading-colour weight goes, and each of the open chunk's helicities' values.
+  std::vector<std::uint32_t> flow_details_;
+  std::vector<std::uint32_t> chunk_details_;
+};
+
+}  // namespace
+
+Table build_table(const Process& process, const TableOptions& options) {
+  require_manageable_colour(process);
+  const Diagrams diagrams = find_diagrams(process, options.details);
+  const Orderings orderings = order_by_colour(process, diagrams);
+  require_table_memory(process, orderings, options.memory_limit);
+  return TableBuilder(process, diagrams, orderings, options).build();
+}
+
+double arithmetic_of(const Step& step) {
+#define KAON_ARITHMETIC(name, arithmetic) arithmetic,
+  constexpr int by_operation[] = {KAON_OPERATIONS(KAON_ARITHMETIC)};
+#undef KAON_ARITHMETIC
+  const double fixed = by_operation[static_cast<int>(step.op)];
+  if (step.op >= Op::transform_2 && step.op <= Op::transform_16) return fixed * step.args[1].offset;
+  if (step.op >= Op::square_1_row && step.op <= Op::square_4_rows) {
+    const int rows = static_cast<int>(step.op) - static_cast<int>(Op::square_1_row) + 1;
+    return (2 * step.value - rows + 3) * rows * step.args[1].offset;
+  }
+  return step.op == Op::magnitude ? 2.0 * (step.args[2].offset + step.args[3].offset + 1) : fixed;
+}
+
+}  // namespace kaon::amplitude

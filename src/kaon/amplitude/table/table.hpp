@@ -1,0 +1,81 @@
+#pragma once
+
+// A process as a table of operations on currents, before memory is assigned to them.
+
+#include <array>
+#include <vector>
+
+#include "kaon/amplitude/kernel/instruction.hpp"
+#include "kaon/amplitude/model/process.hpp"
+
+namespace kaon::amplitude {
+
+/// An instruction's argument: some pairs into a node's result, or a plain number.
+struct Operand {
+  static constexpr int literal = -1;
+  /// Stands for the partial amplitudes, which are at the start of memory and belong to no node.
+  static constexpr int amplitudes = -2;
+
+  int node = literal;
+  std::uint32_t offset = 0;
+
+  bool operator==(const Operand&) const = default;
+};
+
+struct Step {
+  Op op = Op::idle;
+  std::array<Operand, argument_count> args;
+  double value = 0;
+};
+
+/// Steps that one worker runs together. Nodes of one level do not depend on each other.
+struct Node {
+  std::size_t first_step = 0;
+  int steps = 0;
+  /// The size of its result. Those without one are kept for their effect.
+  int pairs = 0;
+  int level = 0;
+};
+
+struct TableOptions {
+  /// Also find each helicity's value and each leading-colour flow's weight. That takes circular polarisations, which
+  /// make gluon currents complex.
+  bool details = false;
+  /// Helicities are taken in chunks of about this many partial amplitudes, which bounds a level's work and memory.
+  int amplitudes_in_chunk = 256;
+  /// The most helicities that one colour instruction covers.
+  int colour_repeats = 4;
+  /// Get colour orderings from others where they are sums of them. That saves arithmetic but adds levels.
+  bool use_relations = true;
+  /// A process whose table would take more bytes is refused.
+  double memory_limit = 1e300;
+};
+
+/// A leg's colour and anticolour line as an event file has them, counted from 1; 0 where it has none.
+using ColourLines = std::array<int, 2>;
+
+struct Table {
+  std::vector<Step> steps;
+  std::vector<Node> nodes;
+  std::vector<double> poles;
+  std::vector<double> colour_factors;
+  /// In pairs.
+  std::vector<std::uint32_t> orbits;
+  int amplitude_pairs = 0;
+
+  /// The total scales with the strong coupling to twice this power.
+  int lowest_qcd = 0;
+  int colour_orderings = 0;
+  /// Those that do not vanish by chirality, and those of them that are not the mirror image of another.
+  int helicities = 0;
+  int computed_helicities = 0;
+  /// With details, an event has one for each helicity combination of the process, and then one for each of these.
+  std::vector<std::vector<ColourLines>> colour_flows;
+};
+
+Table build_table(const Process& process, const TableOptions& options);
+
+/// Multiply-adds, and other arithmetic instructions, for each event.
+double arithmetic_of(const Step& step);
+
+}  // namespace kaon::amplitude

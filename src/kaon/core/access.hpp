@@ -1,0 +1,104 @@
+#pragma once
+
+// The launch for kernels on distributed fields. A kernel declares what it reads and writes; stale halos are then
+// exchanged while its interior items run, and the ghosts of what it wrote become stale.
+
+#include <array>
+
+#include "kaon/core/field.hpp"
+#include "kaon/core/launch.hpp"
+
+namespace kaon {
+
+class Access {
+ public:
+  static constexpr int most_fields = 16;
+  enum Mode { read, read_with_ghosts, write, update };
+  struct Use {
+    const Field* field = nullptr;
+    Mode mode = read;
+  };
+
+  Access& reads(const Field& field) { return add(field, read); }
+  Access& reads_with_ghosts(const Field& field) { return add(field, read_with_ghosts); }
+  Access& writes(const Field& field) { return add(field, write); }
+  Access& updates(const Field& field) { return add(field, update); }
+
+  std::span<const Use> uses() const { return {uses_.data(), count_}; }
+  double bytes() const;
+
+ private:
+  Access& add(const Field& field, Mode mode);
+
+  std::array<Use, most_fields> uses_;
+  std::size_t count_ = 0;
+};
+
+/// A kernel's items, numbered so that the interior ones, which read no ghost, come first.
+struct Items {
+  Items(LocalIndex count) : interior(count), all(count) {}
+  Items(LocalIndex interior_count, LocalIndex count) : interior(interior_count), all(count) {}
+
+  LocalIndex interior;
+  LocalIndex all;
+};
+
+namespace detail {
+
+/// The back-end-independent order of a declared launch, as a sequence of item ranges to queue.
+class OverlappedLaunch {
+ public:
+  OverlappedLaunch(Context& context, const Kernel& kernel, const Access& access, const Items& items);
+
+  /// Does the communication that is due before the next range, and moves to it. False when all is done.
+  bool next();
+  LocalIndex begin() const { return begin_; }
+  LocalIndex end() const { return end_; }
+  int piece() const { return piece_; }
+  bool is_last() const { return piece_ == interior_pieces_; }
+
+  /// The kernel with the bytes of its fields added.
+  const Kernel& kernel() const { return kernel_; }
+
+ private:
+  std::span<HaloExchange* const> exchanges() const { return {exchanges_.data(), exchange_count_}; }
+
+  Kernel kernel_;
+  const Access& access_;
+  Items items_;
+  std::array<HaloExchange*, Access::most_fields> exchanges_{};
+  std::size_t exchange_count_ = 0;
+  int interior_pieces_ = 0;
+  int piece_ = -1;
+  LocalIndex begin_ = 0;
+  LocalIndex end_ = 0;
+};
+
+}  // namespace detail
+
+/// Queues body(item) for each item.
+template <class Body>
+void launch(Context& context, const Kernel& kernel, const Access& access, const Items& items, const Body& body) {
+  for (detail::OverlappedLaunch range(context, kernel, access, items); range.next();) {
+    const KernelTimer timer(context, context.device(), range.kernel(), range.is_last() ? 1 : 0);
+    detail::launch_for(context, context.device(), kernel, range.begin(), range.end(), body);
+  }
+}
+
+/// Queues body(item, sums) for each item, and leaves this rank's N sums in `result` without waiting for them.
+template <int N, class Body>
+void launch_sum(Context& context, const Kernel& kernel, const Access& access, const Items& items,
+                const DeviceView<double>& result, const Body& body) {
+  static_assert(N <= Context::most_sums);
+  const double* carried = nullptr;
+  for (detail::OverlappedLaunch range(context, kernel, access, items); range.next();) {
+    const KernelTimer timer(context, context.device(), range.kernel(), range.is_last() ? 1 : 0);
+    const DeviceView<double> sums =
+        range.is_last() ? result
+                        : part_of(DeviceView<double>(context.partial_sums()), range.piece() % 2 * Context::most_sums, N);
+    detail::launch_sum<N>(context, kernel, range.begin(), range.end(), body, carried, sums);
+    carried = sums.data();
+  }
+}
+
+}  // namespace kaon

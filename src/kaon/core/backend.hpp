@@ -1,0 +1,59 @@
+#pragma once
+
+// What differs between back ends, and between Kokkos 3.4 and current versions.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "kaon/core/config.hpp"
+
+namespace kaon {
+
+#if defined(KAON_BACKEND_OPENMP)
+using Device = Kokkos::OpenMP;
+#elif defined(KAON_BACKEND_SERIAL)
+using Device = Kokkos::Serial;
+#else
+#define KAON_GPU
+using Device = Kokkos::DefaultExecutionSpace;
+#endif
+
+#ifdef KAON_GPU
+inline constexpr bool on_gpu = true;
+using PinnedMemory = Kokkos::SharedHostPinnedSpace;
+#else
+inline constexpr bool on_gpu = false;
+using PinnedMemory = Kokkos::HostSpace;
+#endif
+
+using DeviceMemory = Device::memory_space;
+
+namespace backend {
+
+struct Settings {
+  int threads = 1;
+  int device = 0;
+};
+
+void initialize_kokkos(const Settings& settings);
+std::string kokkos_version();
+
+/// The GPUs that this process can see; none in a CPU build. Works before Kokkos is initialised.
+int visible_devices();
+std::string device_name(const Device& device);
+std::optional<double> device_memory_bytes(const Device& device);
+
+/// GPU multiprocessors, or CPU threads: how many teams run at once when each fills one.
+int processors(const Device& device);
+int host_threads();
+
+/// An instance whose work may overlap with that of `device`.
+Device concurrent_instance(const Device& device);
+
+/// Whether MPI may be handed pointers to device memory.
+bool mpi_reads_device_memory();
+
+}  // namespace backend
+}  // namespace kaon

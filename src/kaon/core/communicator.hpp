@@ -1,0 +1,163 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "kaon/core/error.hpp"
+#include "kaon/core/index.hpp"
+
+namespace kaon {
+
+namespace detail {
+
+template <class T>
+MPI_Datatype mpi_type() {
+  if constexpr (std::is_same_v<T, double>) {
+    return MPI_DOUBLE;
+  } else if constexpr (std::is_same_v<T, int>) {
+    return MPI_INT;
+  } else if constexpr (std::is_same_v<T, std::int64_t>) {
+    return MPI_INT64_T;
+  } else {
+    static_assert(std::is_same_v<T, std::uint64_t>);
+    return MPI_UINT64_T;
+  }
+}
+
+/// MPI counts are ints; a larger message is refused, not truncated.
+int mpi_count(std::size_t count);
+
+}  // namespace detail
+
+enum Tag : int { message_tag, exchange_tag, halo_tag };
+
+/// A private duplicate of an MPI communicator. All but rank(), size(), send() and receive() are collective.
+class Communicator {
+ public:
+  explicit Communicator(MPI_Comm parent);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  MPI_Comm handle() const { return handle_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+
+  /// The ranks that share this rank's memory.
+  Communicator node() const;
+
+  void barrier() const;
+
+  /// Runs `work`, which must not communicate. If it throws anywhere, all ranks throw the lowest such rank's message.
+  void agree(const std::function<void()>& work) const;
+
+  template <class T>
+  void reduce_in_place(std::span<T> values, MPI_Op operation) const {
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), detail::mpi_count(values.size()), detail::mpi_type<T>(), operation,
+                  handle_);
+  }
+  template <class T>
+  T sum(T value) const {
+    return reduce(value, MPI_SUM);
+  }
+  template <class T>
+  T max(T value) const {
+    return reduce(value, MPI_MAX);
+  }
+  template <class T>
+  T min(T value) const {
+    return reduce(value, MPI_MIN);
+  }
+  bool any(bool condition) const { return max(condition ? 1 : 0) != 0; }
+  GlobalIndex sum_of_lower_ranks(GlobalIndex value) const;
+
+  template <class T>
+  void broadcast(T& value, int from = 0) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    MPI_Bcast(&value, sizeof(T), MPI_BYTE, from, handle_);
+  }
+  void broadcast(std::string& text, int from = 0) const;
+
+  template <class T>
+  std::vector<T> all_gather(T value) const {
+    std::vector<T> values(size_);
+    MPI_Allgather(&value, 1, detail::mpi_type<T>(), values.data(), 1, detail::mpi_type<T>(), handle_);
+    return values;
+  }
+  /// Every rank's text on the root, nothing elsewhere.
+  std::vector<std::string> gather(const std::string& text) const;
+
+  template <class Container>
+  void send(const Container& items, int to) const {
+    MPI_Send(items.data(), byte_count(items), MPI_BYTE, to, message_tag, handle_);
+  }
+  template <class Container>
+  Container receive(int from) const {
+    MPI_Status status;
+    MPI_Probe(from, message_tag, handle_, &status);
+    return receive_probed<Container>(status);
+  }
+
+  /// Sends a list to each of some ranks and returns the lists sent here, by sender. Only ranks that have something
+  /// to say talk, so the cost does not grow with the communicator.
+  template <class T>
+  std::map<int, std::vector<T>> exchange(std::map<int, std::vector<T>> outgoing) const {
+    std::map<int, std::vector<T>> incoming;
+    std::vector<MPI_Request> sends;
+    for (auto& [to, items] : outgoing) {
+      if (items.empty()) continue;
+      if (to == rank_) {
+        incoming[to] = std::move(items);
+      } else {
+        MPI_Issend(items.data(), byte_count(items), MPI_BYTE, to, exchange_tag, handle_, &sends.emplace_back());
+      }
+    }
+    receive_until_all_delivered(sends, [&](const MPI_Status& status) {
+      incoming[status.MPI_SOURCE] = receive_probed<std::vector<T>>(status);
+    });
+    return incoming;
+  }
+
+ private:
+  struct Adopt {};
+  Communicator(MPI_Comm owned, Adopt);
+
+  template <class T>
+  T reduce(T value, MPI_Op operation) const {
+    reduce_in_place(std::span<T>(&value, 1), operation);
+    return value;
+  }
+
+  template <class Container>
+  static int byte_count(const Container& items) {
+    static_assert(std::is_trivially_copyable_v<typename Container::value_type>);
+    return detail::mpi_count(items.size() * sizeof(typename Container::value_type));
+  }
+
+  template <class Container>
+  Container receive_probed(const MPI_Status& status) const {
+    int bytes = 0;
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    Container items;
+    items.resize(bytes / sizeof(typename Container::value_type));
+    MPI_Recv(items.data(), bytes, MPI_BYTE, status.MPI_SOURCE, status.MPI_TAG, handle_, MPI_STATUS_IGNORE);
+    return items;
+  }
+
+  void receive_until_all_delivered(std::vector<MPI_Request>& sends,
+                                   const std::function<void(const MPI_Status&)>& receive_one) const;
+
+  MPI_Comm handle_;
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+}  // namespace kaon

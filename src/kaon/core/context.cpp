@@ -1,0 +1,35 @@
+#include "kaon/core/context.hpp"
+
+#include "kaon/core/placement.hpp"
+
+namespace kaon {
+
+Context::Context(MPI_Comm ranks, const Device& device)
+    : communicator_(ranks),
+      device_(device),
+      halo_device_(backend::concurrent_instance(device)),
+      mpi_reads_device_memory_(backend::mpi_reads_device_memory()),
+      partial_sums_("kaon::context::partial_sums", 2 * most_sums) {
+  const int ranks_on_node = communicator_.node().size();
+  host_bytes_ = communicator_.min(std::min(node_memory_bytes() / ranks_on_node, address_space_bytes()));
+  const auto gpu_bytes = backend::device_memory_bytes(device_);
+  device_bytes_ =
+      communicator_.min(gpu_bytes ? *gpu_bytes / divide_up(ranks_on_node, backend::visible_devices()) : host_bytes_);
+}
+
+double Context::wall_seconds(const Stopwatch& since) const {
+  device_.fence();
+  return communicator_.max(since.seconds());
+}
+
+void Context::require_memory(std::string_view what, double host_bytes_on_rank, double device_bytes_on_rank) const {
+  const auto require = [&](double needed, double available, std::string_view kind) {
+    if (needed <= available) return;
+    fail("{} needs about {:.4g} GB of {} on each of {} rank{}, and a rank has {:.4g} GB; use more nodes", what,
+         needed / 1e9, kind, communicator_.size(), communicator_.size() == 1 ? "" : "s", available / 1e9);
+  };
+  require(host_bytes_on_rank, host_bytes_, "memory");
+  require(device_bytes_on_rank, device_bytes_, on_gpu ? "GPU memory" : "memory");
+}
+
+}  // namespace kaon

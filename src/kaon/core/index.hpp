@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace kaon {
+
+using GlobalIndex = std::int64_t;
+using LocalIndex = std::int32_t;
+
+template <class Integer>
+constexpr Integer divide_up(Integer count, Integer divisor) {
+  return count / divisor + (count % divisor != 0 ? 1 : 0);
+}
+
+struct IndexRange {
+  GlobalIndex begin = 0;
+  GlobalIndex end = 0;
+
+  constexpr GlobalIndex size() const { return end - begin; }
+  constexpr bool contains(GlobalIndex index) const { return begin <= index && index < end; }
+};
+
+/// One of `parts` consecutive shares of `count` items, whose sizes differ by at most one.
+constexpr IndexRange even_share(GlobalIndex count, GlobalIndex part, GlobalIndex parts) {
+  const GlobalIndex size = count / parts;
+  const GlobalIndex extra = count % parts;
+  const GlobalIndex begin = part * size + std::min(part, extra);
+  return {begin, begin + size + (part < extra ? 1 : 0)};
+}
+
+}  // namespace kaon

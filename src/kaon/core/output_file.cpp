@@ -1,0 +1,120 @@
+#include "kaon/core/output_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <charconv>
+#include <cstring>
+#include <random>
+#include <utility>
+
+namespace kaon {
+
+namespace fs = std::filesystem;
+
+OutputFile::OutputFile(const Communicator& communicator, const std::string& path)
+    : communicator_(communicator), path_(path) {
+  communicator_.agree([&] {
+    if (communicator_.is_root()) open();
+  });
+}
+
+OutputFile::~OutputFile() { discard(); }
+
+void OutputFile::check(const Communicator& communicator, const std::string& path) {
+  std::error_code ignored;
+  // Opening and closing a pipe would end its reader's input.
+  if (communicator.any(communicator.is_root() && fs::is_fifo(path, ignored))) return;
+  const OutputFile probe(communicator, path);
+}
+
+void OutputFile::open() {
+  std::error_code ignored;
+  const auto status = fs::status(path_, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    // A device or pipe cannot be replaced by a rename, and a folder fails here.
+    descriptor_ = ::open(path_.c_str(), O_WRONLY);
+  } else {
+    target_ = fs::exists(status) ? fs::canonical(path_) : fs::path(path_);
+    if (!target_.has_filename()) fail("cannot write '{}': it names no file", path_);
+    partial_ = target_.parent_path() / fmt::format(".kaon-{:08x}.partial", std::random_device{}());
+    descriptor_ = ::open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
+  }
+  if (descriptor_ < 0) fail("cannot write {}: {}", path_, std::strerror(errno));
+  if (fs::is_regular_file(status)) fs::permissions(partial_, status.permissions(), ignored);
+  stream_ = gzdopen(::dup(descriptor_), path_.ends_with(".gz") ? "wb1" : "wbT");
+}
+
+void OutputFile::discard() {
+  if (stream_ != nullptr) gzclose(std::exchange(stream_, nullptr));
+  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  if (!partial_.empty()) ::unlink(partial_.c_str());
+}
+
+// A failure is only noted here, because other ranks may be in the middle of sending.
+void OutputFile::append(std::string_view bytes) {
+  if (first_errno_ == 0 && gzfwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) {
+    first_errno_ = errno != 0 ? errno : EIO;
+  }
+}
+
+void OutputFile::fail_if_unwritten() const {
+  communicator_.agree([&] {
+    if (first_errno_ != 0) fail("cannot write {}: {}", path_, std::strerror(first_errno_));
+  });
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (communicator_.is_root()) append(bytes);
+  fail_if_unwritten();
+}
+
+void OutputFile::write_in_rank_order(GlobalIndex items, const std::function<void(IndexRange, std::string&)>& format) {
+  constexpr GlobalIndex items_in_piece = 1 << 14;
+  std::string piece;
+  for (GlobalIndex begin = 0; begin < items; begin += items_in_piece) {
+    piece.clear();
+    format({begin, std::min(begin + items_in_piece, items)}, piece);
+    if (communicator_.is_root()) {
+      append(piece);
+    } else if (!piece.empty()) {
+      communicator_.send(piece, 0);
+    }
+  }
+  if (communicator_.is_root()) {
+    for (int rank = 1; rank < communicator_.size(); ++rank) {
+      while (!(piece = communicator_.receive<std::string>(rank)).empty()) append(piece);
+    }
+  } else {
+    communicator_.send(std::string(), 0);
+  }
+  fail_if_unwritten();
+}
+
+void OutputFile::write_numbers(std::span<const double> numbers, int columns) {
+  write_in_rank_order(static_cast<GlobalIndex>(numbers.size()), [&](IndexRange range, std::string& text) {
+    char digits[32];
+    for (GlobalIndex index = range.begin; index < range.end; ++index) {
+      text.append(digits, std::to_chars(digits, std::end(digits), numbers[index], std::chars_format::scientific, 16).ptr);
+      text += (index + 1) % columns == 0 ? '\n' : ' ';
+    }
+  });
+}
+
+void OutputFile::commit() {
+  if (communicator_.is_root() && first_errno_ == 0) {
+    const bool written = gzclose(std::exchange(stream_, nullptr)) == Z_OK &&
+                         (partial_.empty() || (::fsync(descriptor_) == 0 && ::rename(partial_.c_str(), target_.c_str()) == 0));
+    if (written) {
+      partial_.clear();
+    } else {
+      first_errno_ = errno != 0 ? errno : EIO;
+    }
+    discard();
+  }
+  fail_if_unwritten();
+}
+
+}  // namespace kaon

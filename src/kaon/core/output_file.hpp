@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "kaon/core/communicator.hpp"
+
+struct gzFile_s;
+
+namespace kaon {
+
+/// A file that appears whole or not at all: the root writes a hidden sibling and commit() renames it.
+/// A name ending in .gz is compressed. Every member is collective.
+class OutputFile {
+ public:
+  OutputFile(const Communicator& communicator, const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Fails now if `path` could not be written later.
+  static void check(const Communicator& communicator, const std::string& path);
+
+  /// Appends the root's `bytes`.
+  void write(std::string_view bytes);
+
+  /// Appends every rank's items in rank order. `format` adds a short range of this rank's items to a buffer.
+  void write_in_rank_order(GlobalIndex items, const std::function<void(IndexRange, std::string&)>& format);
+
+  /// Appends every rank's numbers in rank order, `columns` to a line, with the 17 digits that identify a double.
+  void write_numbers(std::span<const double> numbers, int columns = 1);
+
+  void commit();
+
+ private:
+  void open();
+  void append(std::string_view bytes);
+  void discard();
+  void fail_if_unwritten() const;
+
+  const Communicator& communicator_;
+  std::string path_;
+  std::filesystem::path target_;
+  std::filesystem::path partial_;
+  int descriptor_ = -1;
+  gzFile_s* stream_ = nullptr;
+  int first_errno_ = 0;
+};
+
+}  // namespace kaon

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cmath>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "kaon/core/backend.hpp"
+
+/// For the small functions that kernels are made of, whose operands must stay in registers.
+#ifdef KAON_GPU
+#define KAON_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#define KAON_UNROLL _Pragma("unroll")
+#else
+#define KAON_INLINE inline __attribute__((always_inline))
+#define KAON_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+namespace kaon {
+
+#if defined(__AVX512F__)
+inline constexpr int simd_bytes = 64;
+#elif defined(__AVX__)
+inline constexpr int simd_bytes = 32;
+#else
+inline constexpr int simd_bytes = 16;
+#endif
+
+template <class T>
+inline constexpr int pack_width = on_gpu ? 1 : simd_bytes / static_cast<int>(sizeof(T));
+
+namespace detail {
+
+template <class T, int Width>
+struct PackOf {
+  typedef T type __attribute__((vector_size(Width * sizeof(T))));  // NOLINT(modernize-use-using): GCC needs typedef
+};
+template <class T>
+struct PackOf<T, 1> {
+  using type = T;
+};
+
+template <class P>
+auto lane_type(P pack) {
+  if constexpr (std::is_arithmetic_v<P>) {
+    return pack;
+  } else {
+    return pack[0];
+  }
+}
+
+template <class P, class Lanes, int... Index>
+KAON_INLINE P make_pack(const Lanes& value_of, std::integer_sequence<int, Index...>) {
+  return P{value_of(Index)...};
+}
+
+}  // namespace detail
+
+/// A SIMD register of T on a CPU, one T on a GPU. Arithmetic, comparisons and `?:` work lane by lane, also with a
+/// scalar on one side.
+template <class T, int Width = pack_width<T>>
+using Pack = typename detail::PackOf<T, Width>::type;
+
+template <class P>
+using LaneOf = decltype(detail::lane_type(std::declval<P>()));
+
+template <class P>
+inline constexpr int lanes_of = sizeof(P) / sizeof(LaneOf<P>);
+
+template <class P>
+KAON_INLINE P splat(LaneOf<P> value) {
+  // Subtracting zero, unlike adding it, is exact for every value, so the compiler drops it.
+  return value - P{};
+}
+
+template <class P>
+KAON_INLINE LaneOf<P> lane(const P& pack, [[maybe_unused]] int index) {
+  if constexpr (std::is_arithmetic_v<P>) {
+    return pack;
+  } else {
+    return pack[index];
+  }
+}
+
+/// `from` needs no alignment.
+template <class P>
+KAON_INLINE P load_pack(const LaneOf<P>* from) {
+  if constexpr (std::is_arithmetic_v<P>) {
+    return *from;
+  } else {
+    P pack;
+    std::memcpy(&pack, from, sizeof(P));
+    return pack;
+  }
+}
+
+template <class P>
+KAON_INLINE void store_pack(LaneOf<P>* to, const P& pack) {
+  if constexpr (std::is_arithmetic_v<P>) {
+    *to = pack;
+  } else {
+    std::memcpy(to, &pack, sizeof(P));
+  }
+}
+
+template <class To, class From>
+KAON_INLINE To convert_pack(const From& pack) {
+  if constexpr (std::is_arithmetic_v<From>) {
+    return static_cast<To>(pack);
+  } else {
+    return __builtin_convertvector(pack, To);
+  }
+}
+
+/// Marks a loaded pack that is used several times. x86 compilers would otherwise load it again for each use.
+template <class P>
+KAON_INLINE P in_register(P pack) {
+#if defined(__AVX__) && !defined(KAON_GPU)
+  asm("" : "+v"(pack));
+#endif
+  return pack;
+}
+
+/// The pack whose lanes are value_of(0), value_of(1) and so on.
+template <class P, class Lanes>
+KAON_INLINE P make_pack(const Lanes& value_of) {
+  if constexpr (std::is_arithmetic_v<P>) {
+    return value_of(0);
+  } else {
+    return detail::make_pack<P>(value_of, std::make_integer_sequence<int, lanes_of<P>>());
+  }
+}
+
+template <class P>
+KAON_INLINE P square_root(const P& pack) {
+  return make_pack<P>([&](int index) { return std::sqrt(lane(pack, index)); });
+}
+
+}  // namespace kaon

@@ -1,0 +1,75 @@
+#include "kaon/core/placement.hpp"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <fstream>
+#include <limits>
+
+namespace kaon {
+namespace {
+
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+// A container's files hold the word "max" where there is no limit, which does not read as a number.
+double container_cores() {
+  double quota = 0;
+  double period = 0;
+  std::ifstream file("/sys/fs/cgroup/cpu.max");
+  return file >> quota >> period ? quota / period : unlimited;
+}
+
+double container_memory_bytes() {
+  double bytes = 0;
+  std::ifstream file("/sys/fs/cgroup/memory.max");
+  return file >> bytes ? bytes : unlimited;
+}
+
+}  // namespace
+
+std::vector<int> allowed_cores() {
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  sched_getaffinity(0, sizeof(mask), &mask);
+  std::vector<int> cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &mask)) cores.push_back(core);
+  }
+  return cores;
+}
+
+std::string format_cores(const std::vector<int>& cores) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < cores.size(); first = ++last) {
+    while (last + 1 < cores.size() && cores[last + 1] == cores[last] + 1) ++last;
+    text += fmt::format("{}{}", text.empty() ? "" : ",", cores[first]);
+    if (last > first) text += fmt::format("-{}", cores[last]);
+  }
+  return text;
+}
+
+int share_of_cores(const Communicator& node) {
+  const std::vector<int> cores = allowed_cores();
+  std::vector<int> ranks_on_core(CPU_SETSIZE, 0);
+  for (const int core : cores) ranks_on_core[core] = 1;
+  node.reduce_in_place(std::span(ranks_on_core), MPI_SUM);
+  double share = 0;
+  for (const int core : cores) share += 1.0 / ranks_on_core[core];
+  share = std::min(share, container_cores() / node.size());
+  return std::max(1, static_cast<int>(std::floor(share + 1e-9)));
+}
+
+double node_memory_bytes() {
+  const double physical = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return std::min(physical, container_memory_bytes());
+}
+
+double address_space_bytes() {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur == RLIM_INFINITY ? unlimited : static_cast<double>(limit.rlim_cur);
+}
+
+}  // namespace kaon

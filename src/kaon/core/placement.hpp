@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kaon/core/communicator.hpp"
+
+namespace kaon {
+
+/// The cores that this process may run on.
+std::vector<int> allowed_cores();
+
+/// Such as "0-3,8".
+std::string format_cores(const std::vector<int>& cores);
+
+/// This rank's fair share of its cores, at least one, when the ranks of `node` divide those they have in common.
+int share_of_cores(const Communicator& node);
+
+/// The memory of this node, or of the container if that is less.
+double node_memory_bytes();
+
+/// The process's address-space limit (`ulimit -v`); infinite without one.
+double address_space_bytes();
+
+}  // namespace kaon

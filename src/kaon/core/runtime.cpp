@@ -1,0 +1,51 @@
+#include "kaon/core/runtime.hpp"
+
+#include <cstdlib>
+
+#include "kaon/core/backend.hpp"
+#include "kaon/core/communicator.hpp"
+#include "kaon/core/placement.hpp"
+#include "kaon/core/text.hpp"
+
+namespace kaon {
+namespace {
+
+std::optional<int> threads_from_environment() {
+  const char* setting = std::getenv("OMP_NUM_THREADS");
+  const auto threads = setting != nullptr ? parse_integer(setting) : std::nullopt;
+  if (!threads || *threads < 1 || *threads > 4096) return std::nullopt;
+  return static_cast<int>(*threads);
+}
+
+}  // namespace
+
+bool start_mpi() {
+  int running = 0;
+  MPI_Initialized(&running);
+  if (running != 0) return false;
+  // Without mpirun, Open MPI would otherwise start a helper daemon, which needs ssh to be installed.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  return true;
+}
+
+Runtime::Runtime(std::optional<int> threads) : owns_mpi_(start_mpi()), owns_kokkos_(!Kokkos::is_initialized()) {
+  if (!owns_kokkos_) return;
+  const Communicator world(MPI_COMM_WORLD);
+  const Communicator node = world.node();
+  const int fair_share = share_of_cores(node);
+  const int devices = backend::visible_devices();
+  world.agree([&] {
+    if (on_gpu && devices == 0) fail("this is a {} build, and rank {} sees no GPU", KAON_BACKEND_NAME, world.rank());
+  });
+  backend::initialize_kokkos({.threads = threads.value_or(threads_from_environment().value_or(fair_share)),
+                              .device = node.rank() % std::max(devices, 1)});
+}
+
+Runtime::~Runtime() {
+  if (owns_kokkos_) Kokkos::finalize();
+  if (owns_mpi_) MPI_Finalize();
+}
+
+}  // namespace kaon

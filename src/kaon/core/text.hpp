@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "kaon/core/error.hpp"
+
+namespace kaon {
+
+/// A decimal number in any locale, with an optional `+` and a C or Fortran exponent. NaN and infinity are numbers.
+std::optional<double> parse_real(std::string_view word);
+std::optional<std::int64_t> parse_integer(std::string_view word);
+
+std::string lower_case(std::string_view text);
+
+/// A user's word made safe and short enough to stand in a message.
+std::string quote(std::string_view word);
+
+/// The tokenizer of every text format: lines of words between blanks, tabs and commas. Errors name file and line.
+class Tokenizer {
+ public:
+  /// Each of `comment_marks` starts a comment that lasts to the end of its line. The views must outlive this.
+  Tokenizer(std::string_view text, std::string_view file, std::string_view comment_marks, std::int64_t first_line = 1);
+
+  /// Moves to the next line that has a word; false at the end of the text.
+  bool next_line();
+  bool has_word() const { return position_ < text_.size() && kind(text_[position_]) == word_character; }
+  int words_left() const;
+  std::string_view peek() const;
+
+  /// These consume a word; `what` names it if it is missing or malformed.
+  std::string_view word(std::string_view what);
+  std::int64_t integer(std::string_view what);
+  double finite_real(std::string_view what);
+  void expect_end_of_line() const;
+
+  /// Consumes the line if it holds no number, as a table's header row does.
+  bool skip_header_row();
+
+  std::int64_t line() const { return line_; }
+
+  template <class... Args>
+  [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
+    kaon::fail("{}, line {}: {}", file_, line_, fmt::format(format, std::forward<Args>(args)...));
+  }
+
+ private:
+  enum Kind : std::uint8_t { word_character, separator, line_end };
+  Kind kind(char character) const { return kinds_[static_cast<unsigned char>(character)]; }
+  void skip_separators();
+
+  std::string_view text_;
+  std::string_view file_;
+  std::size_t position_ = 0;
+  std::int64_t line_;
+  bool started_ = false;
+  Kind kinds_[256] = {};
+};
+
+}  // namespace kaon

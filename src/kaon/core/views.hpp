@@ -1,0 +1,103 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "kaon/core/context.hpp"
+
+namespace kaon {
+
+template <class T>
+using DeviceView = Kokkos::View<T*, Kokkos::Device<Device, DeviceMemory>>;
+template <class T>
+using HostView = Kokkos::View<T*, Kokkos::HostSpace>;
+/// Host memory that a GPU copies from and to at full speed.
+template <class T>
+using PinnedView = Kokkos::View<T*, PinnedMemory>;
+
+/// A labelled view whose contents are not yet set.
+template <class View>
+View allocate(const std::string& label, std::size_t size) {
+  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
+}
+
+template <class View>
+View part_of(const View& view, std::size_t begin, std::size_t size) {
+  return Kokkos::subview(view, std::pair(begin, begin + size));
+}
+
+/// A host container seen as a view, which does not own it.
+template <class Container>
+auto view_of(Container& items) {
+  return HostView<std::remove_pointer_t<decltype(items.data())>>(items.data(), items.size());
+}
+
+template <class View>
+auto span_of(const View& view) {
+  static_assert(Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename View::memory_space>::accessible);
+  return std::span(view.data(), view.size());
+}
+
+/// The one way between host and device. It follows the work queued on `instance`, waits, and counts bytes and time.
+template <class To, class From>
+void transfer(Context& context, const Device& instance, const char* label, const To& to, const From& from) {
+  if (context.profile().times_kernels()) instance.fence();
+  const Stopwatch stopwatch;
+  Kokkos::deep_copy(instance, to, from);
+  instance.fence();
+  const auto bytes = static_cast<double>(from.size() * sizeof(typename From::value_type));
+  context.profile().add(label, {Activity::copy, 1, stopwatch.seconds(), bytes});
+}
+
+template <class T, class Host>
+void copy_to_device(Context& context, const DeviceView<T>& to, const Host& from) {
+  transfer(context, context.device(), "kaon::copy::to_device", to, from);
+}
+
+template <class Host, class T>
+void copy_to_host(Context& context, const Host& to, const DeviceView<T>& from) {
+  transfer(context, context.device(), "kaon::copy::to_host", to, from);
+}
+
+/// `host` on the device. In a CPU build that is the same array, and nothing is copied.
+template <class T>
+DeviceView<T> on_device(Context& context, const HostView<T>& host) {
+  if constexpr (on_gpu) {
+    const auto copy = allocate<DeviceView<T>>(host.label(), host.size());
+    copy_to_device(context, copy, host);
+    return copy;
+  } else {
+    return host;
+  }
+}
+
+/// `device` on the host, to be read. In a CPU build that is the same array, and nothing is copied.
+template <class T>
+HostView<const T> on_host(Context& context, const DeviceView<T>& device) {
+  if constexpr (on_gpu) {
+    const auto copy = allocate<HostView<std::remove_const_t<T>>>("kaon::copy::host", device.size());
+    copy_to_host(context, copy, device);
+    return copy;
+  } else {
+    return device;
+  }
+}
+
+template <class T>
+DeviceView<T> upload(Context& context, const std::string& label, const std::vector<T>& items) {
+  const auto view = allocate<DeviceView<T>>(label, items.size());
+  copy_to_device(context, view, view_of(items));
+  return view;
+}
+
+template <class T>
+std::vector<std::remove_const_t<T>> download(Context& context, const DeviceView<T>& view) {
+  std::vector<std::remove_const_t<T>> items(view.size());
+  copy_to_host(context, view_of(items), view);
+  return items;
+}
+
+}  // namespace kaon

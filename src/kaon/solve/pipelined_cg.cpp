@@ -1,0 +1,138 @@
+#include <cmath>
+
+#include "kaon/core/access.hpp"
+#include "kaon/core/global_sums.hpp"
+#include "kaon/solve/krylov.hpp"
+
+namespace kaon {
+namespace {
+
+/// With M the preconditioner, the recurrences carry w = A M r, s = A p and z = A M s; m = M w and n = A m are
+/// computed. M is diagonal, so M r and M s need no vectors of their own.
+class PipelinedConjugateGradient final : public KrylovMethod {
+ public:
+  PipelinedConjugateGradient(Context& context, const SlicedMatrix& matrix, DiagonalScaling preconditioner)
+      : context_(context),
+        matrix_(matrix),
+        preconditioner_(preconditioner),
+        rows_(matrix.row_partition().local_size()),
+        r_("kaon::pipecg::r", matrix.row_partition()),
+        w_("kaon::pipecg::w", matrix.row_partition()),
+        n_("kaon::pipecg::n", matrix.row_partition()),
+        s_("kaon::pipecg::s", matrix.row_partition()),
+        z_("kaon::pipecg::z", matrix.row_partition()),
+        p_(matrix.make_operand("kaon::pipecg::p")),
+        m_(matrix.make_operand("kaon::pipecg::m")),
+        sums_(context, "kaon::pipecg::sums", sum_count) {}
+
+  const Vector& residual() const override { return r_; }
+  const Vector& spare_operand() const override { return m_; }
+
+  void start() override {
+    fill(context_, p_, 0);
+    beta_ = 0;
+    recompute_products();
+  }
+
+  Step step(const Vector& x, double scale) override {
+    if (steps_since_products_ == steps_between_products || !(curvature_ > 0)) recompute_products();
+    if (!std::isfinite(curvature_)) return {Status::breakdown};
+    if (curvature_ <= 0) return {Status::not_positive_definite};
+    const double alpha = gamma_ / curvature_;
+    update(x, scale, alpha, beta_);
+    sums_.start();
+    matrix_.multiply(m_, n_);
+    const auto sums = sums_.finish();
+    beta_ = sums[r_m_r] / gamma_;
+    gamma_ = sums[r_m_r];
+    curvature_ = sums[w_m_r] - beta_ * gamma_ / alpha;
+    ++steps_since_products_;
+    return {std::isfinite(sums[r_r]) ? Status::advanced : Status::breakdown, std::sqrt(sums[r_r])};
+  }
+
+  void update(const Vector& solution, double scale, double alpha, double beta) {
+    const DiagonalScaling precondition = preconditioner_;
+    const double* n = n_.data();
+    double *x = solution.data(), *r = r_.data(), *w = w_.data(), *s = s_.data(), *z = z_.data(), *p = p_.data(),
+           *m = m_.data();
+    launch_sum<sum_count>(
+        context_, {"kaon::pipecg::update", preconditioner_.bytes(rows_)},
+        Access().reads(n_).updates(solution).updates(r_).updates(w_).updates(s_).updates(z_).updates(p_).writes(m_),
+        rows_, sums_.local(0, sum_count), KOKKOS_LAMBDA(LocalIndex row, Sums<sum_count> & sums) {
+          const double factor = precondition(row, 1);
+          const double new_z = n[row] + beta * z[row];
+          const double new_s = w[row] + beta * s[row];
+          const double new_p = factor * r[row] + beta * p[row];
+          const double new_r = r[row] - alpha * new_s;
+          const double new_w = w[row] - alpha * new_z;
+          x[row] += scale * (alpha * new_p);
+          z[row] = new_z;
+          s[row] = new_s;
+          p[row] = new_p;
+          r[row] = new_r;
+          w[row] = new_w;
+          m[row] = factor * new_w;
+          sums[r_m_r] += new_r * (factor * new_r);
+          sums[w_m_r] += new_w * (factor * new_r);
+          sums[r_r] += new_r * new_r;
+        });
+  }
+
+  /// product = A M vector, which leaves M vector in m.
+  void multiply_preconditioned(const Vector& vector, const Vector& product) {
+    const DiagonalScaling precondition = preconditioner_;
+    const double* in = vector.data();
+    double* m = m_.data();
+    launch(
+        context_, {"kaon::pipecg::precondition", preconditioner_.bytes(rows_)}, Access().reads(vector).writes(m_), rows_,
+        KOKKOS_LAMBDA(LocalIndex row) { m[row] = precondition(row, in[row]); });
+    matrix_.multiply(m_, product);
+  }
+
+  // The recurrences for products with A amplify rounding errors, and would stall far above what plain CG reaches.
+  // The curvature of the next direction, M r + beta p, is computed outright too, so its sign can be trusted.
+  void recompute_products() {
+    matrix_.multiply(p_, s_);
+    multiply_preconditioned(s_, z_);
+    multiply_preconditioned(r_, w_);
+    const double beta = beta_;
+    const double *r = r_.data(), *w = w_.data(), *s = s_.data(), *p = p_.data(), *m = m_.data();
+    launch_sum<sum_count>(
+        context_, {"kaon::pipecg::curvature"}, Access().reads(r_).reads(w_).reads(s_).reads(p_).reads(m_), rows_,
+        sums_.local(0, sum_count), KOKKOS_LAMBDA(LocalIndex row, Sums<sum_count> & sums) {
+          sums[0] += r[row] * m[row];
+          sums[1] += (m[row] + beta * p[row]) * (w[row] + beta * s[row]);
+        });
+    sums_.start();
+    multiply_preconditioned(w_, n_);
+    const auto sums = sums_.finish();
+    gamma_ = sums[0];
+    curvature_ = sums[1];
+    steps_since_products_ = 0;
+  }
+
+  enum Sum { r_m_r, w_m_r, r_r, sum_count };
+
+ private:
+  static constexpr int steps_between_products = 50;
+
+  Context& context_;
+  const SlicedMatrix& matrix_;
+  DiagonalScaling preconditioner_;
+  LocalIndex rows_;
+  Vector r_, w_, n_, s_, z_, p_, m_;
+  GlobalSums sums_;
+  double beta_ = 0;
+  double gamma_ = 0;
+  double curvature_ = 0;
+  int steps_since_products_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const SlicedMatrix& matrix,
+                                                DiagonalScaling preconditioner) {
+  return std::make_unique<PipelinedConjugateGradient>(context, matrix, preconditioner);
+}
+
+}  // namespace kaon

@@ -1,0 +1,65 @@
+#include "kaon/sparse/files.hpp"
+
+#include <filesystem>
+
+#include "kaon/core/text.hpp"
+#include "kaon/sparse/matrix_market.hpp"
+#include "kaon/sparse/matrix_properties.hpp"
+#include "kaon/sparse/model_problems.hpp"
+#include "kaon/sparse/petsc_binary.hpp"
+
+namespace kaon {
+namespace {
+
+enum class MatrixFormat { matrix_market, petsc };
+
+MatrixFormat format_of(const std::string& path) {
+  const std::string name = lower_case(path.ends_with(".gz") ? path.substr(0, path.size() - 3) : path);
+  if (name.ends_with(".mtx")) return MatrixFormat::matrix_market;
+  if (name.ends_with(".petsc")) return MatrixFormat::petsc;
+  fail("cannot tell the format of {}; end its name with .mtx, .mtx.gz or .petsc", path);
+}
+
+}  // namespace
+
+Matrix load_matrix(Context& context, const std::string& name) {
+  if (is_model_problem(name)) return make_model_problem(context, name);
+  context.communicator().agree([&] {
+    std::error_code ignored;
+    const bool looks_built_in = name.find(':') != std::string::npos && name.find('/') == std::string::npos;
+    if (context.communicator().is_root() && looks_built_in && !std::filesystem::exists(name, ignored)) {
+      fail("{} is no file and no built-in problem; the problems are {}", quote(name), model_problem_names);
+    }
+  });
+  SharedInput input(context.communicator(), name);
+  return is_petsc_binary(input.peek(8)) ? read_petsc_binary(context, input) : read_matrix_market(context, input);
+}
+
+void check_matrix_output(const Communicator& communicator, const std::string& path) {
+  format_of(path);
+  OutputFile::check(communicator, path);
+}
+
+void save_matrix(Context& context, const std::string& path, const Matrix& matrix) {
+  const MatrixFormat format = format_of(path);
+  OutputFile file(context.communicator(), path);
+  if (format == MatrixFormat::petsc) {
+    write_petsc_binary(context, file, matrix);
+  } else {
+    write_matrix_market(context, file, matrix);
+  }
+  file.commit();
+}
+
+Vector load_vector(Context& context, const std::string& path, GlobalIndex rows) {
+  SharedInput input(context.communicator(), path);
+  return row_sums(context, read_column(context, input, rows));
+}
+
+void save_vector(Context& context, const std::string& path, const Vector& vector) {
+  OutputFile file(context.communicator(), path);
+  write_matrix_market(context, file, vector);
+  file.commit();
+}
+
+}  // namespace kaon

@@ -1,0 +1,19 @@
+#pragma once
+
+// Matrix Market files, and the plain lists of numbers that stand in for its arrays. All of it is collective.
+
+#include "kaon/core/input_file.hpp"
+#include "kaon/core/output_file.hpp"
+#include "kaon/sparse/matrix.hpp"
+
+namespace kaon {
+
+Matrix read_matrix_market(Context& context, SharedInput& input);
+
+/// A Matrix Market file of one column or one row, or a number on each line. Any length but `rows` is refused.
+Matrix read_column(Context& context, SharedInput& input, GlobalIndex rows);
+
+void write_matrix_market(Context& context, OutputFile& file, const Matrix& matrix);
+void write_matrix_market(Context& context, OutputFile& file, const Vector& vector);
+
+}  // namespace kaon

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kaon/sparse/slices.hpp"
+
+namespace kaon {
+
+/// A copy of a matrix that is laid out for products, and does not keep the original alive. Products are collective,
+/// and `x` must come from make_operand().
+class SlicedMatrix {
+ public:
+  SlicedMatrix(Context& context, const Matrix& matrix);
+
+  const Partition& row_partition() const { return rows_; }
+  const Slices& slices() const { return slices_; }
+
+  /// A vector with the ghosts that a product reads. Its contents are not yet set.
+  Vector make_operand(const std::string& label) const { return {context_, label, halo_}; }
+
+  /// y = A x
+  void multiply(const Vector& x, const Vector& y) const;
+  /// y = A x, and this rank's part of x . y in `product`, which is not waited for.
+  void multiply_and_dot(const Vector& x, const Vector& y, const DeviceView<double>& product) const;
+  /// r = b - A x
+  void residual(const Vector& b, const Vector& x, const Vector& r) const;
+
+ private:
+  void check_operands(const Vector& x, const Vector& y) const;
+
+  Context& context_;
+  Partition rows_;
+  std::shared_ptr<const Halo> halo_;
+  Slices slices_;
+};
+
+}  // namespace kaon

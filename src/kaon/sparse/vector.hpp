@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kaon/core/field.hpp"
+
+namespace kaon {
+
+/// A vector shared out by rows. The functions below are collective, and their vectors have one partition.
+using Vector = Field;
+
+Vector make_vector(Context& context, const std::string& label, const Partition& partition, double value = 0);
+
+void fill(Context& context, const Vector& x, double value);
+/// y = factor * x; the two may be the same vector.
+void assign(Context& context, const Vector& y, const Vector& x, double factor = 1);
+double dot(Context& context, const Vector& x, const Vector& y);
+
+/// The 2-norm, whatever the magnitude of the entries. Infinite if one of them is not finite.
+double norm(Context& context, const Vector& x);
+
+/// The power of two that brings `magnitude` close to one.
+double normalising_factor(double magnitude);
+
+}  // namespace kaon
