@@ -1,0 +1,88 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_library(kaon_host_tests OBJECT
+  amplitude/process_test.cpp
+  core/communicator_test.cpp
+  core/files_test.cpp
+  core/text_test.cpp
+  support/main.cpp
+)
+target_include_directories(kaon_host_tests PUBLIC .)
+target_link_libraries(kaon_host_tests PUBLIC kaon_host GTest::gtest)
+kaon_compile_flags(kaon_host_tests)
+
+add_executable(kaon_tests
+  amplitude/details_test.cpp
+  amplitude/invariance_test.cpp
+  amplitude/mixed_precision_test.cpp
+  amplitude/values_test.cpp
+  core/access_test.cpp
+  core/numbers_test.cpp
+  solve/solver_test.cpp
+  sparse/files_test.cpp
+  sparse/product_test.cpp
+)
+target_link_libraries(kaon_tests PRIVATE kaon_host_tests Kaon::kaon)
+kaon_compile_flags(kaon_tests)
+# The tests' own code need not be fast, and compiles in half the time.
+target_compile_options(kaon_host_tests PRIVATE -O1)
+target_compile_options(kaon_tests PRIVATE -O1)
+
+set(environment
+  OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_odls_base_sigkill_timeout=0
+  OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  PYTHONDONTWRITEBYTECODE=1
+  KAON=$<TARGET_FILE:kaon_program>
+  KAON_CMAKE=${CMAKE_COMMAND}
+  KAON_MPIRUN=${MPIEXEC_EXECUTABLE}
+)
+
+# kaon_test(NAME name COMMAND ... [LABELS ...] [ENVIRONMENT ...])
+function(kaon_test)
+  cmake_parse_arguments(PARSE_ARGV 0 test "" NAME "COMMAND;LABELS;ENVIRONMENT")
+  add_test(NAME ${test_NAME} COMMAND ${test_COMMAND} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${test_NAME} PROPERTIES
+    ENVIRONMENT "${environment};${test_ENVIRONMENT}" LABELS "${test_LABELS}" TIMEOUT 900)
+endfunction()
+
+foreach(part Core Sparse Solve Amplitude)
+  string(TOLOWER ${part} name)
+  set(command $<TARGET_FILE:kaon_tests> --gtest_filter=${part}*)
+  kaon_test(NAME ${name}.2_threads COMMAND ${command} ENVIRONMENT OMP_NUM_THREADS=2)
+  # Each rank evaluates matrix elements on its own; the command line's tests cover sharing out events.
+  if(NOT part STREQUAL Amplitude)
+    foreach(ranks 2 4)
+      kaon_test(NAME ${name}.${ranks}_ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${command})
+    endforeach()
+  endif()
+endforeach()
+kaon_test(NAME core.16_ranks
+  COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 16 $<TARGET_FILE:kaon_tests> --gtest_filter=Core*:SparseProduct*)
+kaon_test(NAME core.staged_halos ENVIRONMENT KAON_GPU_AWARE_MPI=0
+  COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:kaon_tests> --gtest_filter=CoreAccess*:SparseProduct*)
+
+if(NOT KAON_BACKEND MATCHES "openmp|serial")
+  add_library(host_view_as_device_view OBJECT EXCLUDE_FROM_ALL core/host_view_as_device_view.cpp)
+  target_link_libraries(host_view_as_device_view PRIVATE Kaon::kaon)
+  kaon_test(NAME core.host_view_is_no_device_view
+    COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target host_view_as_device_view)
+  set_tests_properties(core.host_view_is_no_device_view PROPERTIES
+    PASS_REGULAR_EXPRESSION "[Ii]ncompatible View|no instance of constructor|no matching constructor")
+endif()
+
+foreach(name codegen common configure me solve)
+  kaon_test(NAME cli.${name} COMMAND Python3::Interpreter tests/cli/${name}_test.py)
+endforeach()
+
+set(KAON_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Other programs' results, for the tests labelled external")
+if(EXISTS ${KAON_REFERENCE_DATA})
+  foreach(name matrix_elements solvers)
+    kaon_test(NAME external.${name} COMMAND Python3::Interpreter tests/cli/external_${name}_test.py
+      LABELS external ENVIRONMENT KAON_REFERENCE_DATA=${KAON_REFERENCE_DATA})
+  endforeach()
+endif()

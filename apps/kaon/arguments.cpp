@@ -69,6 +69,8 @@ void Arguments::count(const std::string& name, std::int64_t& value, std::int64_t
   command_.add_option_function<std::string>(name, store, help)->type_name("N")->default_str(value > 0 ? std::to_string(value) : "");
 }
 
+void Arguments::require(const std::string& name) { command_.get_option(name)->required(); }
+
 void Arguments::needs(const std::string& name, const std::string& other) { command_.get_option(name)->needs(other); }
 
 void Arguments::excludes(const std::string& name, const std::vector<std::string>& others) {

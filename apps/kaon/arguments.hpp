@@ -27,6 +27,7 @@ class Arguments {
   /// A whole number within bounds, which may be written like 1e6.
   void count(const std::string& name, std::int64_t& value, std::int64_t least, std::int64_t most, const std::string& help);
 
+  void require(const std::string& name);
   void needs(const std::string& name, const std::string& other);
   void excludes(const std::string& name, const std::vector<std::string>& others);
 

@@ -27,6 +27,7 @@ class Command {
 std::unique_ptr<Command> make_solve_command();
 std::unique_ptr<Command> make_matrix_command();
 std::unique_ptr<Command> make_me_command();
+std::unique_ptr<Command> make_codegen_command();
 std::unique_ptr<Command> make_info_command();
 
 }  // namespace kaon::cli

@@ -52,6 +52,7 @@ ExitStatus run_command(Command& command, const CommonOptions& options) {
   report.set("threads", backend::host_threads());
   const ExitStatus status = command.run(context, report);
   report.set("seconds/total", context.wall_seconds(total));
+  report.set("peak_mib", context.communicator().sum(peak_resident_bytes()) / (1 << 20));
   if (options.profile) report_profile(context, report);
   warn_of_doubtful_settings(context, options, report);
   if (context.communicator().is_root()) report.print(options.json);
@@ -78,7 +79,7 @@ ExitStatus run(int argc, char** argv) {
   std::optional<Runtime> runtime;
   try {
     std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make : {make_solve_command, make_matrix_command, make_me_command, make_info_command}) {
+    for (const auto make : {make_solve_command, make_matrix_command, make_me_command, make_codegen_command, make_info_command}) {
       commands.push_back(make());
     }
     const Invocation invocation = parse_command_line(argc, argv, commands);

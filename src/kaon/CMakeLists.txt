@@ -1,7 +1,11 @@
 configure_file(core/config.hpp.in ${PROJECT_BINARY_DIR}/include/kaon/core/config.hpp)
+include(${PROJECT_SOURCE_DIR}/cmake/ProjectFiles.cmake)
+kaon_embed_project_files(${CMAKE_CURRENT_BINARY_DIR}/project_files.cpp)
 
 # Code without kernels stays away from Kokkos, which keeps it quick to compile and out of a GPU compiler's hands.
 add_library(kaon_host STATIC
+  ${CMAKE_CURRENT_BINARY_DIR}/project_files.cpp
+  amplitude/codegen/codegen.cpp
   amplitude/model/param_card.cpp
   amplitude/model/process.cpp
   amplitude/model/standard_model.cpp
@@ -71,5 +75,9 @@ add_library(kaon STATIC
 )
 target_include_directories(kaon SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(kaon PUBLIC kaon_host Kokkos::kokkos Kokkos::kokkoskernels)
+if(KAON_BACKEND STREQUAL cuda)
+  # Under nvcc, fmt 9 turns constexpr off but still calls it.
+  target_compile_definitions(kaon PUBLIC FMT_USE_CONSTEXPR=1 FMT_CONSTEVAL=)
+endif()
 kaon_compile_flags(kaon)
 add_library(Kaon::kaon ALIAS kaon)

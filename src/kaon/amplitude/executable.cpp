@@ -21,7 +21,8 @@ template <class Scalar>
 std::vector<Instruction<Scalar>> rounded(const std::vector<Instruction<double>>& code) {
   std::vector<Instruction<Scalar>> result(code.size());
   for (std::size_t index = 0; index < code.size(); ++index) {
-    result[index] = {.op = code[index].op, .value = static_cast<Scalar>(code[index].value)};
+    result[index].op = code[index].op;
+    result[index].value = static_cast<Scalar>(code[index].value);
     std::copy_n(code[index].arg, argument_count, result[index].arg);
   }
   return result;
@@ -90,7 +91,9 @@ void Executable<Scalar>::place_memory(const Process& process) {
   const auto bytes = static_cast<double>(team_bytes);
   context_.require_memory(fmt::format("the process '{}'", process.name()), 0, 2 * bytes);
   teams_ = static_cast<int>(std::min<double>(teams_, context_.device_bytes() / 2 / bytes));
-  slab_ = allocate<DeviceView<char>>("kaon::amplitude::slab", teams_ * team_bytes);
+  // Whole huge pages keep a CPU's working set from colliding with itself in a physically indexed cache.
+  slab_ = allocate<DeviceView<char>>("kaon::amplitude::slab", teams_ * team_bytes + 2 * huge_page_bytes);
+  slab_ = part_of(slab_, huge_page_bytes - reinterpret_cast<std::uintptr_t>(slab_.data()) % huge_page_bytes, teams_ * team_bytes);
 }
 
 template <class Scalar>

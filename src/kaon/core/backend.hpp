@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #include "kaon/core/config.hpp"
 
@@ -31,6 +32,10 @@ using PinnedMemory = Kokkos::HostSpace;
 using DeviceMemory = Device::memory_space;
 
 namespace backend {
+
+/// The operand of a reduction's join().
+template <class T>
+using Joined = std::conditional_t<(KOKKOS_VERSION < 30700), volatile T, T>;
 
 struct Settings {
   int threads = 1;

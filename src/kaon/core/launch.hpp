@@ -92,14 +92,18 @@ struct ForEach {
 
 template <int N, class Body>
 struct SumEach {
-  using value_type = double[];
-  int value_count = N;
+  // With an array as the value instead, Kokkos would run no more CUDA blocks than a block has threads.
+  using value_type = Sums<N>;
   Chunks chunks;
   Body body;
   /// The sums of earlier pieces of the same reduction, or null.
   const double* carried = nullptr;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const Team& team, double* total) const {
+  KOKKOS_INLINE_FUNCTION void join(backend::Joined<Sums<N>>& total, const backend::Joined<Sums<N>>& part) const {
+    for (int index = 0; index < N; ++index) total.value[index] = total.value[index] + part.value[index];
+  }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team, Sums<N>& total) const {
     const Body local = body;
     Sums<N> sums;
     chunks.for_each_item(team, [&](LocalIndex item) { local(item, sums); });
@@ -120,9 +124,10 @@ void launch_for(Context& context, const Device& instance, const Kernel& kernel, 
 template <int N, class Body>
 void launch_sum(Context& context, const Kernel& kernel, LocalIndex begin, LocalIndex end, const Body& body,
                 const double* carried, const DeviceView<double>& result) {
-  SumEach<N, Body> functor{N, plan_chunks(context, kernel, begin, end), body, carried};
+  SumEach<N, Body> functor{plan_chunks(context, kernel, begin, end), body, carried};
   const auto policy = team_policy(context.device(), functor, Kokkos::ParallelReduceTag());
-  Kokkos::parallel_reduce(kernel.label, policy, functor, result);
+  Kokkos::parallel_reduce(kernel.label, policy, functor,
+                          Kokkos::View<Sums<N>, DeviceMemory>(reinterpret_cast<Sums<N>*>(result.data())));
 }
 
 template <class Body>
@@ -184,8 +189,9 @@ GlobalIndex offsets_from_counts(Context& context, const Kernel& kernel, const De
 template <class Predicate>
 DeviceView<LocalIndex> select_items(Context& context, const Kernel& kernel, LocalIndex items, const Predicate& chosen) {
   const auto offsets = allocate<DeviceView<LocalIndex>>(kernel.label, items + std::size_t{1});
-  const GlobalIndex count = offsets_from_counts(
-      context, kernel, offsets, KOKKOS_LAMBDA(LocalIndex item) { return chosen(item) ? 1 : 0; });
+  // nvcc 13.0 crashes on a kernel lambda within the initialiser of a const integer in a template.
+  const auto one_if_chosen = KOKKOS_LAMBDA(LocalIndex item) { return chosen(item) ? 1 : 0; };
+  const GlobalIndex count = offsets_from_counts(context, kernel, offsets, one_if_chosen);
   const auto selected = allocate<DeviceView<LocalIndex>>(kernel.label, count);
   for_each(
       context, kernel, count > 0 ? items : 0, KOKKOS_LAMBDA(LocalIndex item) {

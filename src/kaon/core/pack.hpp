@@ -10,9 +10,16 @@
 /// For the small functions that kernels are made of, whose operands must stay in registers.
 #ifdef KAON_GPU
 #define KAON_INLINE KOKKOS_FORCEINLINE_FUNCTION
-#define KAON_UNROLL _Pragma("unroll")
 #else
 #define KAON_INLINE inline __attribute__((always_inline))
+#endif
+
+/// For short loops over such operands. nvcc hands the host's copy of a kernel to a compiler that knows no such hint.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define KAON_UNROLL _Pragma("unroll")
+#elif defined(KAON_GPU)
+#define KAON_UNROLL
+#else
 #define KAON_UNROLL _Pragma("GCC unroll 32")
 #endif
 

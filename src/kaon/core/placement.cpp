@@ -1,12 +1,14 @@
 #include "kaon/core/placement.hpp"
 
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <cmath>
 #include <fstream>
 #include <limits>
+#include <memory>
 
 namespace kaon {
 namespace {
@@ -70,6 +72,17 @@ double address_space_bytes() {
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);
   return limit.rlim_cur == RLIM_INFINITY ? unlimited : static_cast<double>(limit.rlim_cur);
+}
+
+double peak_resident_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+}
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  if (std::align(huge_page_bytes, huge_page_bytes, memory, bytes) == nullptr) return;
+  madvise(memory, bytes - bytes % huge_page_bytes, MADV_HUGEPAGE);
 }
 
 }  // namespace kaon

@@ -22,4 +22,12 @@ double node_memory_bytes();
 /// The process's address-space limit (`ulimit -v`); infinite without one.
 double address_space_bytes();
 
+/// The most memory that this process has had resident.
+double peak_resident_bytes();
+
+inline constexpr std::size_t huge_page_bytes = 2 << 20;
+
+/// Asks for huge pages under the untouched host memory given, which saves page faults and TLB misses.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
 }  // namespace kaon

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kaon/core/context.hpp"
+#include "kaon/core/placement.hpp"
 
 namespace kaon {
 
@@ -21,7 +22,11 @@ using PinnedView = Kokkos::View<T*, PinnedMemory>;
 /// A labelled view whose contents are not yet set.
 template <class View>
 View allocate(const std::string& label, std::size_t size) {
-  return View(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
+  View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
+  if constexpr (std::is_same_v<typename View::memory_space, Kokkos::HostSpace>) {
+    prefer_huge_pages(view.data(), size * sizeof(typename View::value_type));
+  }
+  return view;
 }
 
 template <class View>

@@ -38,8 +38,8 @@ template <class Stencil>
 Matrix assemble(Context& context, const Partition& rows, const Stencil& stencil) {
   RowMaker<Stencil> maker{stencil, rows.owned().begin};
   maker.storage.offsets = allocate<DeviceView<LocalIndex>>("kaon::matrix::offsets", rows.local_size() + std::size_t{1});
-  const GlobalIndex entries = offsets_from_counts(
-      context, {kernel_label}, maker.storage.offsets, KOKKOS_LAMBDA(LocalIndex row) { return maker.length(row); });
+  const auto length = KOKKOS_LAMBDA(LocalIndex row) { return maker.length(row); };
+  const GlobalIndex entries = offsets_from_counts(context, {kernel_label}, maker.storage.offsets, length);
   context.communicator().agree([&] {
     maker.storage.columns = allocate<DeviceView<GlobalIndex>>("kaon::matrix::global_columns", entries);
     maker.storage.values = allocate<DeviceView<double>>("kaon::matrix::values", entries);

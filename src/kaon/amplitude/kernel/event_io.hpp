@@ -46,19 +46,19 @@ struct EventBatch {
     return factor;
   }
 
-  template <class State>
-  KAON_INLINE void begin(State& state, int first_event) const {
-    using Real = typename State::Real;
+  template <class EventPack>
+  KAON_INLINE void begin(EventPack& pack, int first_event) const {
+    using Real = typename EventPack::Real;
     const auto event = static_cast<std::size_t>(first_event);
-    state.momenta = momenta + event / events_in_block * events_in_block * 4 * legs + event % events_in_block;
-    state.details = details + event;
-    state.detail_stride = detail_stride;
-    state.coupling_ratio = state.scale = splat<Real>(1);
-    if (alpha_s != nullptr) state.coupling_ratio = convert_pack<Real>(square_root(relative_alpha_s<typename State::Wide>(first_event)));
-    if constexpr (sizeof(typename State::Scalar) == sizeof(float)) {
-      auto energy = state.momentum_of(0, 0);
-      if (state.constants.incoming == 2) energy += state.momentum_of(1, 0);
-      state.scale = make_pack<Real>([&](int index) { return balancing_scale(static_cast<float>(lane(energy, index))); });
+    pack.momenta = momenta + event / events_in_block * events_in_block * 4 * legs + event % events_in_block;
+    pack.details = details + event;
+    pack.detail_stride = detail_stride;
+    pack.coupling_ratio = pack.scale = splat<Real>(1);
+    if (alpha_s != nullptr) pack.coupling_ratio = convert_pack<Real>(square_root(relative_alpha_s<typename EventPack::Wide>(first_event)));
+    if constexpr (sizeof(typename EventPack::Scalar) == sizeof(float)) {
+      auto energy = pack.momentum_of(0, 0);
+      if (pack.constants.incoming == 2) energy += pack.momentum_of(1, 0);
+      pack.scale = make_pack<Real>([&](int index) { return balancing_scale(static_cast<float>(lane(energy, index))); });
     }
   }
 
@@ -75,15 +75,15 @@ struct EventBatch {
     return scale;
   }
 
-  template <class State>
-  KAON_INLINE void finish(const State& state, int first_event) const {
-    using Wide = typename State::Wide;
-    using Real = typename State::Real;
-    Wide value = convert_pack<Wide>(state.total) * coupling_factor<Wide>(first_event);
-    if constexpr (sizeof(typename State::Scalar) == sizeof(float)) {
-      const auto in_range = (state.total > 1e-25F) & (state.total < 1e30F);
-      const auto trusted = in_range & (state.uncancelled <= state.total * static_cast<float>(most_cancellation));
-      const Wide inverse_square = convert_pack<Wide>(splat<Real>(1) / (state.scale * state.scale));
+  template <class EventPack>
+  KAON_INLINE void finish(const EventPack& pack, int first_event) const {
+    using Wide = typename EventPack::Wide;
+    using Real = typename EventPack::Real;
+    Wide value = convert_pack<Wide>(pack.total) * coupling_factor<Wide>(first_event);
+    if constexpr (sizeof(typename EventPack::Scalar) == sizeof(float)) {
+      const auto in_range = (pack.total > 1e-25F) & (pack.total < 1e30F);
+      const auto trusted = in_range & (pack.uncancelled <= pack.total * static_cast<float>(most_cancellation));
+      const Wide inverse_square = convert_pack<Wide>(splat<Real>(1) / (pack.scale * pack.scale));
       for (int leg = 0; leg < legs; ++leg) value *= inverse_square;
       value = make_pack<Wide>([&](int index) { return lane(trusted, index) != 0 ? lane(value, index) : needs_double; });
     }

@@ -90,6 +90,9 @@ namespace kaon::amplitude {
 enum class Op : std::uint32_t { KAON_OPERATIONS(KAON_ENUMERATOR) end_of_level };
 #undef KAON_ENUMERATOR
 
+/// Whether the accumulators go on to the next instruction.
+constexpr bool is_term(Op op) { return op >= Op::add_real && op <= Op::record_square; }
+
 inline constexpr int argument_count = 5;
 inline constexpr std::uint32_t no_detail = 0xffffffff;
 

@@ -1,31 +1,64 @@
 #pragma once
 
-#include "kaon/amplitude/kernel/product_operations.hpp"
-#include "kaon/amplitude/kernel/source_operations.hpp"
-#include "kaon/amplitude/kernel/square_operations.hpp"
-#include "kaon/amplitude/kernel/store_operations.hpp"
+#include "kaon/amplitude/kernel/operations.hpp"
 
 namespace kaon::amplitude {
 
-/// Runs instructions up to the next Op::end_of_level, and returns the one after that.
+/// For a GPU: runs instructions up to the next Op::end_of_level, and returns the one after that.
 template <class State>
 KAON_INLINE const typename State::Code* run_level(State& state, const typename State::Code* next) {
-  // A GPU fetches an instruction ahead, since each one starts a chain of dependent loads; programs end with a spare.
+  // Each instruction starts a chain of dependent loads, so it is fetched one ahead; programs end with a spare.
   typename State::Code fetched = *next;
   while (true) {
-    const typename State::Code held = fetched;
-    const typename State::Code& code = on_gpu ? held : *next;
-    ++next;
-    if constexpr (on_gpu) fetched = *next;
+    const typename State::Code code = fetched;
+    fetched = *++next;
     switch (code.op) {
 #define KAON_CASE(name, arithmetic) \
   case Op::name: operations::name(state, code); break;
       KAON_OPERATIONS(KAON_CASE)
 #undef KAON_CASE
-      case Op::end_of_level: return next;
-      default: __builtin_unreachable();
+      default: return next;
     }
   }
 }
+
+/// For a CPU: each operation is a function that jumps to the next one's. In one large switch, compilers spill the
+/// accumulators; as arguments they stay in the eight vector registers that calling conventions provide.
+template <class State>
+class ThreadedCode {
+ public:
+  using Code = typename State::Code;
+  using Real = typename State::Real;
+  using EventPack = Events<typename State::Scalar>;
+
+  static void run_level(EventPack& events, char* memory, const Code* next) {
+    const Real zero{};
+    while (next->op != Op::end_of_level) {
+      next = handler(next)(events, memory, next, zero, zero, zero, zero, zero, zero, zero, zero);
+    }
+  }
+
+ private:
+  using Handler = const Code* (*)(EventPack&, char*, const Code*, Real, Real, Real, Real, Real, Real, Real, Real);
+
+  // Only terms jump on. The others return, so that the stack stays shallow even where tail calls are not optimised.
+  template <Op Operation, void (*Execute)(State&, const Code&)>
+  static const Code* handle(EventPack& events, char* memory, const Code* code, Real re0, Real im0, Real re1, Real im1,
+                            Real re2, Real im2, Real re3, Real im3) {
+    State state{events, memory, {{re0, im0}, {re1, im1}, {re2, im2}, {re3, im3}}};
+    Execute(state, *code++);
+    if constexpr (!is_term(Operation)) return code;
+    const auto& sum = state.sum;
+    return handler(code)(events, memory, code, sum[0].re, sum[0].im, sum[1].re, sum[1].im, sum[2].re, sum[2].im, sum[3].re,
+                         sum[3].im);
+  }
+
+  KAON_INLINE static Handler handler(const Code* code) {
+#define KAON_HANDLER(name, arithmetic) handle<Op::name, operations::name<State>>,
+    static constexpr Handler handlers[] = {KAON_OPERATIONS(KAON_HANDLER)};
+#undef KAON_HANDLER
+    return handlers[static_cast<int>(code->op)];
+  }
+};
 
 }  // namespace kaon::amplitude

@@ -36,13 +36,13 @@ struct ThreadLayout {
   EventBatch batch;
   char* slab;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+  void operator()(const Team& team) const {
     for (int block = team.league_rank() * events_in_block; block < batch.events; block += team.league_size() * events_in_block) {
       for (int event = block; event < block + events_in_block && event < batch.events; event += pack_width<Scalar>) {
-        MachineState<Scalar, pair_bytes> state{program.constants, slab + team.league_rank() * program.group_bytes};
-        batch.begin(state, event);
-        run_level(state, program.code);
-        batch.finish(state, event);
+        Events<Scalar> pack{program.constants};
+        batch.begin(pack, event);
+        ThreadedCode<MachineState<Scalar, pair_bytes>>::run_level(pack, slab + team.league_rank() * program.group_bytes, program.code);
+        batch.finish(pack, event);
       }
     }
   }
@@ -68,21 +68,22 @@ struct TeamLayout {
 
     for (int first = team.league_rank() * events_in_team; first < batch.events; first += team.league_size() * events_in_team) {
       const int event = first + member;
-      MachineState<Scalar, pair_bytes> state{program.constants, memory};
+      Events<Scalar> pack{program.constants};
+      MachineState<Scalar, pair_bytes> state{pack, memory};
       const Instruction<Scalar>* next = first_instruction;
-      if (event < batch.events) batch.begin(state, event);
+      if (event < batch.events) batch.begin(pack, event);
       for (int level = 0; level < program.levels; ++level) {
         if (event < batch.events) next = run_level(state, next);
-        if (level + 1 == program.levels) state.store(program.totals, worker, {state.total, state.uncancelled});
+        if (level + 1 == program.levels) state.store(program.totals, worker, {pack.total, pack.uncancelled});
         team.team_barrier();
       }
       if (worker > 0) continue;
       for (int other = 1; other < workers; ++other) {
         const auto part = state.load(program.totals, other);
-        state.total += part.re;
-        state.uncancelled += part.im;
+        pack.total += part.re;
+        pack.uncancelled += part.im;
       }
-      if (event < batch.events) batch.finish(state, event);
+      if (event < batch.events) batch.finish(pack, event);
     }
   }
 };

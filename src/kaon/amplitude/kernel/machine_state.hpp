@@ -18,17 +18,14 @@ struct Constants {
   const std::uint32_t* orbits = nullptr;
 };
 
-/// One pack of events on its way through a program. Successive pairs of its memory lie PairBytes apart.
-template <class ScalarType, int PairBytes>
-struct MachineState {
+/// One pack of events on its way through a program.
+template <class ScalarType>
+struct Events {
   using Scalar = ScalarType;
   using Real = Pack<Scalar>;
   using Wide = Pack<double, pack_width<Scalar>>;
-  using Number = Complex<Real>;
-  using Code = Instruction<Scalar>;
 
   Constants<Scalar> constants;
-  char* memory = nullptr;
   /// The first leg's energy for the pack's first event.
   const double* momenta = nullptr;
   /// The first event's first detail, and the distance to its next; see Op::record_square.
@@ -39,16 +36,42 @@ struct MachineState {
   /// A factor on every external state, which keeps single precision in range.
   Real scale{};
 
-  Number sum[4] = {};
   Real total{};
   /// What the total would be if nothing cancelled, as Op::magnitude estimates it.
   Real uncancelled{};
 
+  KAON_INLINE Wide momentum_of(int leg, int mu) const {
+    return load_pack<Wide>(momenta + (4 * leg + mu) * events_in_block);
+  }
+};
+
+/// What operations work on. Successive pairs of the events' memory lie PairBytes apart.
+template <class ScalarType, int PairBytes>
+struct MachineState {
+  using Scalar = ScalarType;
+  using Real = typename Events<Scalar>::Real;
+  using Wide = typename Events<Scalar>::Wide;
+  using Number = Complex<Real>;
+  using Code = Instruction<Scalar>;
+
+  Events<Scalar>& events;
+  char* memory = nullptr;
+  Number sum[4] = {};
+
   KAON_INLINE Number load(std::uint32_t offset, int pair) const {
-    return *reinterpret_cast<const Number*>(memory + offset + pair * PairBytes);
+    const Number& stored = *reinterpret_cast<const Number*>(memory + offset + pair * PairBytes);
+    // A GPU moves a pair in one instruction. GCC would copy a pair of packs through the stack, half a pack at a time.
+    if constexpr (on_gpu) return stored;
+    return {stored.re, stored.im};
   }
   KAON_INLINE void store(std::uint32_t offset, int pair, const Number& value) const {
-    *reinterpret_cast<Number*>(memory + offset + pair * PairBytes) = value;
+    Number& stored = *reinterpret_cast<Number*>(memory + offset + pair * PairBytes);
+    if constexpr (on_gpu) {
+      stored = value;
+    } else {
+      stored.re = value.re;
+      stored.im = value.im;
+    }
   }
 
   /// A component of a real vector, which takes two pairs, or of anything complex.
@@ -71,10 +94,6 @@ struct MachineState {
   KAON_INLINE void store_vector(std::uint32_t offset, int first_pair, const FourVector<Real>& vector) const {
     store(offset, first_pair, {vector[0], vector[1]});
     store(offset, first_pair + 1, {vector[2], vector[3]});
-  }
-
-  KAON_INLINE Wide momentum_of(int leg, int mu) const {
-    return load_pack<Wide>(momenta + (4 * leg + mu) * events_in_block);
   }
 
   KAON_INLINE static Real factor(const Code& code) { return splat<Real>(code.value); }

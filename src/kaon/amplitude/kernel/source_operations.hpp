@@ -11,19 +11,19 @@ template <class State>
 KAON_INLINE FourVector<typename State::Real> leg_momentum(const State& state, int leg) {
   FourVector<typename State::Real> p;
   KAON_UNROLL
-  for (int mu = 0; mu < 4; ++mu) p[mu] = convert_pack<typename State::Real>(state.momentum_of(leg, mu));
+  for (int mu = 0; mu < 4; ++mu) p[mu] = convert_pack<typename State::Real>(state.events.momentum_of(leg, mu));
   return p;
 }
 
 /// Stores and returns the momentum that flows in through the legs in the mask arg[1]. Sums are always in double.
 template <class State>
-KAON_INLINE FourVector<typename State::Wide> momentum(State& state, const typename State::Code& code) {
+KAON_INLINE FourVector<typename State::Wide> store_momentum(State& state, const typename State::Code& code) {
   FourVector<typename State::Wide> sum{};
   for (int leg = 0; code.arg[1] >> leg != 0; ++leg) {
     if ((code.arg[1] >> leg & 1) == 0) continue;
-    const double sign = leg < state.constants.incoming ? 1 : -1;
+    const double sign = leg < state.events.constants.incoming ? 1 : -1;
     KAON_UNROLL
-    for (int mu = 0; mu < 4; ++mu) sum[mu] += sign * state.momentum_of(leg, mu);
+    for (int mu = 0; mu < 4; ++mu) sum[mu] += sign * state.events.momentum_of(leg, mu);
   }
   FourVector<typename State::Real> rounded;
   KAON_UNROLL
@@ -32,11 +32,13 @@ KAON_INLINE FourVector<typename State::Wide> momentum(State& state, const typena
   return sum;
 }
 
+KAON_OPERATION(momentum) { store_momentum(state, code); }
+
 /// The momentum, followed by 1 / (p^2 - M^2 + i M Gamma) for pole arg[2].
 KAON_OPERATION(propagator) {
   using Real = typename State::Real;
-  const auto p = momentum(state, code);
-  const double* pole = state.constants.poles + 2 * code.arg[2];
+  const auto p = store_momentum(state, code);
+  const double* pole = state.events.constants.poles + 2 * code.arg[2];
   const Real re = convert_pack<Real>(dot(p, p) - pole[0]);
   const Real im = splat<Real>(static_cast<typename State::Scalar>(pole[1]));
   const Real inverse_norm = splat<Real>(1) / (re * re + im * im);
@@ -46,7 +48,7 @@ KAON_OPERATION(propagator) {
 /// The states of leg arg[1], one after the other. The value is 1 / M.
 template <int States, class State>
 KAON_INLINE void store_polarisations(State& state, const typename State::Code& code) {
-  const auto states = polarisations(leg_momentum(state, code.arg[1]), state.factor(code), state.scale);
+  const auto states = polarisations(leg_momentum(state, code.arg[1]), state.factor(code), state.events.scale);
   KAON_UNROLL
   for (int index = 0; index < States; ++index) state.store_vector(code.arg[0], 2 * index, states[index]);
 }
@@ -59,7 +61,7 @@ KAON_OPERATION(massive_polarisations) {
 
 /// The left-handed state, then the right-handed one.
 KAON_OPERATION(massless_spinors) {
-  const auto spinors = helicity_spinors(leg_momentum(state, code.arg[1]), state.scale);
+  const auto spinors = helicity_spinors(leg_momentum(state, code.arg[1]), state.events.scale);
   KAON_UNROLL
   for (int index = 0; index < 2; ++index) {
     state.store(code.arg[0], index, spinors.against[index]);
@@ -69,7 +71,7 @@ KAON_OPERATION(massless_spinors) {
 
 /// The mostly left-handed state, then the other. The value is the mass, negative for an outgoing leg's v spinors.
 KAON_OPERATION(massive_spinors) {
-  const auto spinors = helicity_spinors(leg_momentum(state, code.arg[1]), state.scale);
+  const auto spinors = helicity_spinors(leg_momentum(state, code.arg[1]), state.events.scale);
   const typename State::Real minor = state.factor(code) / spinors.energy_plus_length;
   KAON_UNROLL
   for (int index = 0; index < 2; ++index) {
@@ -81,13 +83,13 @@ KAON_OPERATION(massive_spinors) {
 }
 
 KAON_OPERATION(external_scalar) {
-  state.store(code.arg[0], 0, {state.scale, typename State::Real{}});
+  state.store(code.arg[0], 0, {state.events.scale, typename State::Real{}});
 }
 
 /// The event's relative strong coupling to the power arg[1], as a scalar.
 KAON_OPERATION(coupling_power) {
-  auto power = state.coupling_ratio;
-  for (std::uint32_t exponent = 1; exponent < code.arg[1]; ++exponent) power *= state.coupling_ratio;
+  auto power = state.events.coupling_ratio;
+  for (std::uint32_t exponent = 1; exponent < code.arg[1]; ++exponent) power *= state.events.coupling_ratio;
   state.store(code.arg[0], 0, {power, typename State::Real{}});
 }
 

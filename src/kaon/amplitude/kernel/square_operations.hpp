@@ -16,7 +16,7 @@ KAON_INLINE void add_square(typename State::Real& sum, const typename State::Num
 template <class State>
 KAON_INLINE void add_to_detail(const State& state, std::uint32_t detail, const typename State::Real& value) {
   using Wide = typename State::Wide;
-  double* target = state.details + detail * state.detail_stride;
+  double* target = state.events.details + detail * state.events.detail_stride;
   if constexpr (on_gpu) {
     Kokkos::atomic_add(target, convert_pack<Wide>(value));
   } else {
@@ -35,7 +35,7 @@ KAON_OPERATION(record_square) {
 /// The Walsh-Hadamard transform, in place, of the orbit at arg[3].
 template <int Size, class State>
 KAON_INLINE void transform(State& state, const typename State::Code& code) {
-  const std::uint32_t* orbit = state.constants.orbits + code.arg[3];
+  const std::uint32_t* orbit = state.events.constants.orbits + code.arg[3];
   for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1]; ++repeat, first += code.arg[2]) {
     typename State::Number values[Size];
     KAON_UNROLL
@@ -69,7 +69,7 @@ KAON_INLINE void square(State& state, const typename State::Code& code) {
   const int columns = static_cast<int>(code.value);
   Real squares[2] = {};
   for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1]; ++repeat, first += code.arg[2]) {
-    const typename State::Scalar* factors = state.constants.colour_factors + code.arg[3];
+    const typename State::Scalar* factors = state.events.constants.colour_factors + code.arg[3];
     typename State::Number rows[Rows];
     KAON_UNROLL
     for (int column = 0; column < Rows; ++column, factors += Rows) {
@@ -86,7 +86,7 @@ KAON_INLINE void square(State& state, const typename State::Code& code) {
     KAON_UNROLL
     for (int row = 0; row < Rows; ++row) add_square<State>(squares[row % 2], rows[row]);
   }
-  state.total += squares[0] + squares[1];
+  state.events.total += squares[0] + squares[1];
   if (code.arg[4] != no_detail) add_to_detail(state, code.arg[4], squares[0] + squares[1]);
   state.clear();
 }
@@ -104,7 +104,7 @@ KAON_OPERATION(magnitude) {
       add_square<State>(norms[side], state.load(code.arg[side], pair));
     }
   }
-  state.uncancelled += state.factor(code) * norms[0] * norms[1];
+  state.events.uncancelled += state.factor(code) * norms[0] * norms[1];
 }
 
 /// Keeps a GPU worker in step with its neighbours.

@@ -20,7 +20,7 @@ class Assembler {
       : table_(table), layout_(layout), places_(table.nodes.size()), streams_(layout.workers) {}
 
   Program assemble() {
-    find_lifetimes();
+    group_by_level();
     program_.memory_pairs = table_.amplitude_pairs;
     program_.totals = in_bytes(reserve(layout_.workers));
     for (std::size_t level = 0; level < levels_.size(); ++level) {
@@ -45,41 +45,29 @@ class Assembler {
   }
 
  private:
-  std::span<const Step> steps_of(int node) const {
-    return std::span(table_.steps).subspan(table_.nodes[node].first_step, table_.nodes[node].steps);
-  }
-
-  // Operands precede their users, so one backward pass finds what is needed and until when.
-  void find_lifetimes() {
-    std::vector<int> last_use(table_.nodes.size(), -1);
-    for (int node = static_cast<int>(table_.nodes.size()) - 1; node >= 0; --node) {
-      const std::size_t level = table_.nodes[node].level;
-      const bool has_result = table_.nodes[node].pairs > 0;
-      if (has_result ? last_use[node] < 0 : steps_of(node)[0].op == Op::magnitude && !layout_.magnitudes) continue;
-      levels_.resize(std::max(levels_.size(), level + 1));
+  void group_by_level() {
+    const std::vector<int> last_use = last_uses(table_, layout_.magnitudes);
+    for (int node = 0; node < std::ssize(table_.nodes); ++node) {
+      if (last_use[node] < 0) continue;
+      levels_.resize(std::max<std::size_t>(levels_.size(), last_use[node] + 1));
       last_used_.resize(levels_.size());
-      levels_[level].push_back(node);
-      if (has_result) last_used_[last_use[node]].push_back(node);
-      program_.currents += has_result ? 1 : 0;
-      for (const Step& step : steps_of(node)) {
-        program_.arithmetic += arithmetic_of(step);
-        for (const Operand& operand : step.args) {
-          if (operand.node >= 0) last_use[operand.node] = std::max(last_use[operand.node], static_cast<int>(level));
-        }
-      }
+      levels_[table_.nodes[node].level].push_back(node);
+      for (const Step& step : table_.steps_of(node)) program_.arithmetic += arithmetic_of(step);
+      if (table_.nodes[node].pairs == 0) continue;
+      last_used_[last_use[node]].push_back(node);
+      ++program_.currents;
     }
-    for (std::vector<int>& nodes : levels_) std::reverse(nodes.begin(), nodes.end());
   }
 
   std::uint64_t shape_of(int node) const {
     std::uint64_t hash = 0;
-    for (const Step& step : steps_of(node)) hash = hash * 1099511628211 + static_cast<std::uint64_t>(step.op) + 1;
+    for (const Step& step : table_.steps_of(node)) hash = hash * 1099511628211 + static_cast<std::uint64_t>(step.op) + 1;
     return hash;
   }
 
   double cost_of(int node) const {
     double cost = 0;
-    for (const Step& step : steps_of(node)) cost += arithmetic_of(step) + step_overhead;
+    for (const Step& step : table_.steps_of(node)) cost += arithmetic_of(step) + step_overhead;
     return cost;
   }
 
@@ -110,7 +98,7 @@ class Assembler {
   std::uint32_t in_bytes(std::uint32_t pairs) const { return pairs * layout_.pair_bytes; }
 
   void emit(int node, int worker) {
-    for (const Step& step : steps_of(node)) {
+    for (const Step& step : table_.steps_of(node)) {
       Instruction<double>& instruction = streams_[worker].emplace_back(Instruction<double>{.op = step.op, .value = step.value});
       for (int index = 0; index < argument_count; ++index) {
         const Operand& operand = step.args[index];
@@ -156,6 +144,22 @@ class Assembler {
 };
 
 }  // namespace
+
+// Operands precede their users, so one backward pass is enough.
+std::vector<int> last_uses(const Table& table, bool magnitudes) {
+  std::vector<int> last_use(table.nodes.size(), -1);
+  for (int node = static_cast<int>(table.nodes.size()) - 1; node >= 0; --node) {
+    const int level = table.nodes[node].level;
+    if (table.nodes[node].pairs == 0 && (magnitudes || table.steps_of(node)[0].op != Op::magnitude)) last_use[node] = level;
+    if (last_use[node] < 0) continue;
+    for (const Step& step : table.steps_of(node)) {
+      for (const Operand& operand : step.args) {
+        if (operand.node >= 0) last_use[operand.node] = std::max(last_use[operand.node], level);
+      }
+    }
+  }
+  return last_use;
+}
 
 Program assemble(const Table& table, const ProgramLayout& layout) { return Assembler(table, layout).assemble(); }
 

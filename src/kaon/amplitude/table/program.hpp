@@ -33,6 +33,9 @@ struct Program {
   double arithmetic = 0;
 };
 
+/// For each node, the last level that runs or reads it; -1 if it is not needed.
+std::vector<int> last_uses(const Table& table, bool magnitudes);
+
 Program assemble(const Table& table, const ProgramLayout& layout);
 
 }  // namespace kaon::amplitude

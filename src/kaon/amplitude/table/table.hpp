@@ -3,6 +3,7 @@
 // A process as a table of operations on currents, before memory is assigned to them.
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "kaon/amplitude/kernel/instruction.hpp"
@@ -71,6 +72,8 @@ struct Table {
   int computed_helicities = 0;
   /// With details, an event has one for each helicity combination of the process, and then one for each of these.
   std::vector<std::vector<ColourLines>> colour_flows;
+
+  std::span<const Step> steps_of(int node) const { return std::span(steps).subspan(nodes[node].first_step, nodes[node].steps); }
 };
 
 Table build_table(const Process& process, const TableOptions& options);

@@ -1,0 +1,1 @@
+"""The peers of scripts/compare, one to a module."""

@@ -1,0 +1,70 @@
+"""Values and rates beside MadGraph's Fortran standalone, which is generated and compiled with -O2 for each process."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from .runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
+
+DRIVER = Path(__file__).resolve().parents[2] / "benchmarks" / "madgraph_driver.f"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("mg5", type=Path, help="MadGraph's bin/mg5_aMC")
+    parser.add_argument("processes", nargs="+", metavar="PROCESS")
+    parser.add_argument("--card", type=Path, help="an SLHA card for both sides")
+    parser.add_argument("--events", type=int, default=32, help="how many points to compare")
+    parser.add_argument("--rtol", type=float, default=1e-10, help="exit with 1 above this difference")
+    parser.add_argument("--no-timing", action="store_true")
+    parser.add_argument("--save", type=Path, metavar="FOLDER", help="keep the points with MadGraph's values there")
+
+
+def build_standalone(mg5: Path, process: str, card: Path | None, folder: Path) -> Path:
+    (folder / "commands").write_text(f"set auto_update 0\ngenerate {process}\noutput standalone standalone -f\n")
+    output_of([sys.executable, mg5.resolve(), "commands"], folder)
+    source = folder / "standalone" / "Source"
+    subprocesses = list(folder.glob("standalone/SubProcesses/P*"))
+    if len(subprocesses) != 1:
+        raise FileNotFoundError(f"MadGraph made {len(subprocesses)} subprocesses for {process}")
+    shutil.copy(card or folder / "standalone" / "Cards" / "param_card.dat", folder / "param_card.dat")
+    shutil.copy(folder / "standalone" / "Cards" / "ident_card.dat", folder)
+    sources = [DRIVER, subprocesses[0] / "matrix.f", *source.glob("DHELAS/*.f")]
+    flags = ["-O2", "-w", "-ffixed-line-length-132", "-I", subprocesses[0], "-I", source / "MODEL"]
+    output_of(["gfortran", *flags, *sources, "-Lstandalone/lib", "-lmodel", "-o", "driver"], folder)
+    return folder / "driver"
+
+
+def compare(kaon: Kaon, arguments: argparse.Namespace, text: str, folder: Path) -> bool:
+    card = ["--card", arguments.card] if arguments.card else []
+    points = folder / "points.txt"
+    # Only a process that Kaon has parsed goes into MadGraph's command language.
+    process = kaon("me", text, *card, "--events", arguments.events, "--save-momenta", points)["process"]
+    momenta = [line.rsplit(maxsplit=1)[0] for line in points.read_text().splitlines() if not line.startswith("#")]
+    driver = build_standalone(arguments.mg5, process, arguments.card, folder)
+
+    def run_driver(seconds: float) -> list[str]:
+        lines = output_of([driver], folder, "\n".join([f"{len(momenta)} {seconds}", *momenta, ""])).splitlines()
+        return [line.split()[1] for line in lines if line.startswith("result")]
+
+    lines = [f"{point} {value}" for point, value in zip(momenta, run_driver(0)[:-1], strict=True)]
+    points.write_text("\n".join([f"# process: {process}", *lines, ""]))
+    if arguments.save:
+        shutil.copy(points, arguments.save / (process.replace("/", "without").replace(" ", "_") + ".txt"))
+    check = kaon("me", process, *card, "--momenta", points, "--check", "--rtol", arguments.rtol)
+    cells = [""] * 4
+    if not arguments.no_timing:
+        cells = Rates.take_turns(kaon.timed_rate(process, *card), lambda: float(run_driver(0.5)[-1]), arguments.rounds).cells()
+    print_row(f"`{process}`", f"{check['max_relative_difference'] or 0:.1e}" + ("" if check["check_passed"] else " FAILED"), *cells)
+    return bool(check["check_passed"])
+
+
+def run(kaon: Kaon, arguments: argparse.Namespace) -> int:
+    stay_on_one_core()
+    print_header("Process", "Largest difference", "Kaon", "MadGraph", "Ratio", "Range")
+    passed = True
+    for process in arguments.processes:
+        with tempfile.TemporaryDirectory() as folder:
+            passed = compare(kaon, arguments, process, Path(folder)) and passed
+    return 0 if passed else 1

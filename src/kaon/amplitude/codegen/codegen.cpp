@@ -1,0 +1,121 @@
+#include "kaon/amplitude/codegen/codegen.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <list>
+
+#include "kaon/amplitude/codegen/project_files.hpp"
+#include "kaon/amplitude/table/program.hpp"
+#include "kaon/core/output_file.hpp"
+
+namespace kaon {
+namespace {
+
+using amplitude::Operand;
+using amplitude::Step;
+using amplitude::Table;
+
+/// Beyond this, compilers take many minutes, and the code no longer fits an instruction cache.
+constexpr std::size_t most_steps = 3000;
+constexpr const char* marker_file = "kaon/amplitude/kernel/instruction.hpp";
+
+std::string_view name_of(amplitude::Op op) {
+#define KAON_NAME(name, arithmetic) #name,
+  constexpr std::string_view names[] = {KAON_OPERATIONS(KAON_NAME)};
+#undef KAON_NAME
+  return names[static_cast<int>(op)];
+}
+
+std::string in_pairs(std::uint32_t pairs) { return fmt::format("{} * pair", pairs); }
+
+std::string source_of(const Step& step, const std::vector<std::uint32_t>& places) {
+  std::vector<std::string> arguments;
+  for (const Operand& operand : step.args) {
+    arguments.push_back(operand.node == Operand::literal ? fmt::format("{}", operand.offset)
+                                                         : in_pairs((operand.node >= 0 ? places[operand.node] : 0) + operand.offset));
+  }
+  while (!arguments.empty() && arguments.back() == "0") arguments.pop_back();
+  return fmt::format("    operations::{0}(state, {{Op::{0}, {{{1}}}, {2}}});\n", name_of(step.op), fmt::join(arguments, ", "), step.value);
+}
+
+/// An array must not be empty.
+template <class T>
+std::string array_of(const std::vector<T>& items) {
+  return items.empty() ? "0" : fmt::format("{}", fmt::join(items, ", "));
+}
+
+// Nodes keep the order in which they were first needed, which holds the fewest values at a time.
+std::map<std::string, std::string> substitutions(const Process& process, const Table& table) {
+  const std::vector<int> last_use = amplitude::last_uses(table, false);
+  std::vector<std::uint32_t> places;
+  auto memory_pairs = static_cast<std::uint32_t>(table.amplitude_pairs);
+  std::string steps;
+  std::size_t step_count = 0;
+  for (std::size_t node = 0; node < table.nodes.size(); ++node) {
+    places.push_back(memory_pairs);
+    if (last_use[node] < 0) continue;
+    memory_pairs += table.nodes[node].pairs;
+    step_count += table.nodes[node].steps;
+    if (step_count > most_steps) {
+      fail("the process '{}' is too large for straight-line code, with over {} steps; kaon me evaluates it as it is", process.name(), most_steps);
+    }
+    for (const Step& step : table.steps_of(static_cast<int>(node))) steps += source_of(step, places);
+  }
+  std::vector<std::string> orbits;
+  orbits.reserve(table.orbits.size());
+  for (const std::uint32_t slot : table.orbits) orbits.push_back(in_pairs(slot));
+  return {{"process", process.name()},
+          {"kokkos_dir", amplitude::built_with_kokkos()},
+          {"legs", std::to_string(process.legs())},
+          {"incoming", std::to_string(process.incoming())},
+          {"events_in_block", std::to_string(amplitude::events_in_block)},
+          {"alpha_s", fmt::format("{}", process.model().alpha_s)},
+          {"lowest_qcd", std::to_string(table.lowest_qcd)},
+          {"poles", array_of(table.poles)},
+          {"colour_factors", array_of(table.colour_factors)},
+          {"orbits", array_of(orbits)},
+          {"memory_pairs", std::to_string(memory_pairs)},
+          {"steps", steps}};
+}
+
+std::string filled(std::string text, const std::map<std::string, std::string>& values) {
+  for (const auto& [key, value] : values) {
+    const std::string field = fmt::format("{{{{{}}}}}", key);
+    for (auto place = text.find(field); place != std::string::npos; place = text.find(field, place + value.size())) {
+      text.replace(place, field.size(), value);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> generate_project(const Process& process) {
+  const auto values = substitutions(process, amplitude::build_table(process, {.amplitudes_in_chunk = 1, .colour_repeats = 1, .memory_limit = 1e9}));
+  std::map<std::string, std::string> files;
+  for (const auto& [path, text] : amplitude::project_files()) {
+    const bool is_template = path.ends_with(".in");
+    files[path.substr(0, path.size() - (is_template ? 3 : 0))] = is_template ? filled(text, values) : text;
+  }
+  return files;
+}
+
+void save_project(const Communicator& communicator, const std::map<std::string, std::string>& files, const std::string& folder) {
+  namespace fs = std::filesystem;
+  const fs::path root(folder);
+  communicator.agree([&] {
+    if (!communicator.is_root()) return;
+    if (fs::exists(root) && !(fs::is_directory(root) && (fs::is_empty(root) || fs::exists(root / marker_file)))) {
+      fail("{} exists, and is neither an empty folder nor a generated project", folder);
+    }
+    for (const auto& file : files) fs::create_directories((root / file.first).parent_path());
+  });
+  // Nothing is replaced until everything has been written.
+  std::list<OutputFile> outputs;
+  for (const auto& [path, text] : files) outputs.emplace_back(communicator, root / path).write(text);
+  for (OutputFile& output : outputs) output.commit();
+}
+
+}  // namespace kaon

@@ -1,0 +1,33 @@
+"""kaon codegen."""
+
+import json
+import os
+import subprocess
+import unittest
+
+from harness import KaonTest
+
+
+class CodegenTest(KaonTest):
+    def check_project(self, process):
+        self.kaon("codegen", process, "-o", "project", ranks=2)
+        self.kaon("me", process, "--events", 101, "--save-momenta", "points.txt")
+        cmake = os.environ.get("KAON_CMAKE", "cmake")
+        commands = [[cmake, "-S", "project", "-B", "build"], [cmake, "--build", "build", "-j2"], ["build/check", "points.txt"]]
+        for command in commands:
+            result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+            self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        self.assertLess(json.loads(result.stdout)["max_relative_difference"], 1e-12)
+
+    def test_generated_code_gives_the_tables_values_also_over_an_earlier_project(self):
+        self.check_project("u u~ > t t~ QED=2")
+        self.check_project("g g > g g")
+
+    def test_refuses_large_processes_and_other_peoples_folders(self):
+        self.assert_refused(["codegen", "g g > t t~ g g g", "-o", "project"], "too large for straight-line code")
+        self.write("notes.txt", "mine")
+        self.assert_refused(["codegen", "g g > g g", "-o", "."], "neither an empty folder nor a generated project")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,67 @@
+#include "kaon/core/input_file.hpp"
+#include "kaon/core/output_file.hpp"
+#include "kaon/core/text.hpp"
+#include "support/errors.hpp"
+#include "support/folder.hpp"
+
+namespace kaon {
+namespace {
+
+class CoreFiles : public testing::Test {
+ protected:
+  Communicator ranks{MPI_COMM_WORLD};
+  test::Folder folder{ranks};
+};
+
+TEST_F(CoreFiles, OutputAppearsOnlyWhenCommitted) {
+  const std::string path = folder.write("out.txt", "older");
+  OutputFile(ranks, path).write("abandoned");
+  EXPECT_EQ(folder.read("out.txt"), "older");
+  OutputFile file(ranks, path);
+  file.write("newer");
+  EXPECT_EQ(folder.read("out.txt"), "older");
+  file.commit();
+  EXPECT_EQ(folder.read("out.txt"), "newer");
+  EXPECT_EQ(folder.file_count(), 1);
+}
+
+TEST_F(CoreFiles, UnwritablePlacesAreRefused) {
+  EXPECT_REFUSED(OutputFile::check(ranks, folder.path("missing/out.txt")), "No such file or directory");
+  EXPECT_REFUSED(OutputFile::check(ranks, folder.path("")), "Is a directory");
+  OutputFile full(ranks, "/dev/full");
+  EXPECT_REFUSED(full.write("text"); full.commit(), "No space left");
+  EXPECT_EQ(folder.file_count(), 0);
+}
+
+TEST_F(CoreFiles, LinesComeBackInOrderWithTheirNumbers) {
+  constexpr GlobalIndex lines = 600'000;
+  for (const char* name : {"lines.txt", "lines.txt.gz"}) {
+    const IndexRange share = even_share(lines, ranks.rank(), ranks.size());
+    OutputFile file(ranks, folder.path(name));
+    file.write_in_rank_order(share.size(), [&](IndexRange range, std::string& text) {
+      for (GlobalIndex line = range.begin; line < range.end; ++line) text += fmt::format("{}\n", share.begin + line + 1);
+    });
+    file.commit();
+
+    SharedInput input(ranks, folder.path(name));
+    GlobalIndex in_place = 0;
+    for (TextBlock block; input.deal(block);) {
+      for (Tokenizer words(block.text, name, "", block.first_line); words.next_line();) {
+        in_place += words.integer("the number") == words.line() ? 1 : 0;
+      }
+    }
+    EXPECT_EQ(ranks.sum(in_place), lines);
+  }
+  const std::string compressed = folder.read("lines.txt.gz");
+  const std::string cut = folder.write("cut.gz", compressed.substr(0, compressed.size() / 2));
+  EXPECT_REFUSED(SharedInput(ranks, cut).read_all(), "truncated");
+}
+
+TEST_F(CoreFiles, InputDropsAByteOrderMarkAndNamesWhatIsMissing) {
+  EXPECT_EQ(SharedInput(ranks, folder.write("marked.txt", "\xEF\xBB\xBFtext")).read_all(), "text");
+  EXPECT_REFUSED(SharedInput(ranks, folder.path("absent.txt")), "absent.txt: No such file");
+  EXPECT_REFUSED(SharedInput(ranks, folder.path("")), "Is a directory");
+}
+
+}  // namespace
+}  // namespace kaon
