@@ -42,7 +42,8 @@ void compare(Context& context, const std::string& name) {
   }
   sliced.residual(y, x, difference);
   if (!(norm(context, difference) <= 1e-12 * norm(context, y))) fail("the products with {} differ", name);
-  fmt::print("| `{}` | {:.3g} | {:.3g} | {:.2f} |\n", name, 1e3 * median(ours), 1e3 * median(theirs), median(theirs) / median(ours));
+  fmt::print("| `{}` | {:.3g} | {:.3g} | {:.2f} |\n", name, 1e3 * median(ours), 1e3 * median(theirs),
+             median(theirs) / median(ours));
 }
 
 }  // namespace

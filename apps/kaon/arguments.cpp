@@ -32,7 +32,8 @@ void refuse_extras(const CLI::App& app) {
   for (const CLI::Option* option : app.get_options()) {
     if (option->nonpositional()) choices.push_back(option->get_name());
   }
-  if (!extras[0].starts_with('-')) fail("unexpected argument {}; put quotes round a process or a name with spaces", quote(extras[0]));
+  if (!extras[0].starts_with('-'))
+    fail("unexpected argument {}; put quotes round a process or a name with spaces", quote(extras[0]));
   fail("unknown option {}; kaon {} takes {}", quote(extras[0]), app.get_name(), fmt::join(choices, ", "));
 }
 
@@ -42,9 +43,12 @@ void Arguments::positional(const std::string& name, std::string& value, const st
   command_.add_option(name, value, help)->required()->type_name("");
 }
 
-void Arguments::flag(const std::string& name, bool& value, const std::string& help) { command_.add_flag(name, value, help); }
+void Arguments::flag(const std::string& name, bool& value, const std::string& help) {
+  command_.add_flag(name, value, help);
+}
 
-void Arguments::option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help) {
+void Arguments::option(const std::string& name, const std::string& placeholder, std::string& value,
+                       const std::string& help) {
   const auto store = [name, &value](const std::string& text) {
     if (text.empty()) fail("{} needs a value that is not empty", name);
     value = text;
@@ -55,18 +59,26 @@ void Arguments::option(const std::string& name, const std::string& placeholder, 
 void Arguments::number(const std::string& name, double& value, const std::string& help) {
   const auto store = [name, &value](const std::string& text) {
     value = parse_real(text).value_or(-1);
-    if (!std::isfinite(value) || value < 0) fail("{} takes a finite number that is not negative, not {}", name, quote(text));
+    if (!std::isfinite(value) || value < 0)
+      fail("{} takes a finite number that is not negative, not {}", name, quote(text));
   };
-  command_.add_option_function<std::string>(name, store, help)->type_name("X")->default_str(value > 0 ? fmt::format("{}", value) : "");
+  command_.add_option_function<std::string>(name, store, help)
+      ->type_name("X")
+      ->default_str(value > 0 ? fmt::format("{}", value) : "");
 }
 
-void Arguments::count(const std::string& name, std::int64_t& value, std::int64_t least, std::int64_t most, const std::string& help) {
+void Arguments::count(const std::string& name, std::int64_t& value, std::int64_t least, std::int64_t most,
+                      const std::string& help) {
   const auto store = [=, &value](const std::string& text) {
     const double real = parse_real(text).value_or(-1);
-    value = parse_integer(text).value_or(real == std::floor(real) && std::abs(real) < 1e18 ? static_cast<std::int64_t>(real) : -1);
-    if (value < least || value > most) fail("{} takes a whole number from {} to {}, not {}", name, least, most, quote(text));
+    value = parse_integer(text).value_or(
+        real == std::floor(real) && std::abs(real) < 1e18 ? static_cast<std::int64_t>(real) : -1);
+    if (value < least || value > most)
+      fail("{} takes a whole number from {} to {}, not {}", name, least, most, quote(text));
   };
-  command_.add_option_function<std::string>(name, store, help)->type_name("N")->default_str(value > 0 ? std::to_string(value) : "");
+  command_.add_option_function<std::string>(name, store, help)
+      ->type_name("N")
+      ->default_str(value > 0 ? std::to_string(value) : "");
 }
 
 void Arguments::require(const std::string& name) { command_.get_option(name)->required(); }

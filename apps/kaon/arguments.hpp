@@ -21,11 +21,12 @@ class Arguments {
 
   /// `placeholder` stands for the value in the help. What a variable holds beforehand is its default.
   void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
-  
+
   /// A finite number that is not negative.
   void number(const std::string& name, double& value, const std::string& help);
   /// A whole number within bounds, which may be written like 1e6.
-  void count(const std::string& name, std::int64_t& value, std::int64_t least, std::int64_t most, const std::string& help);
+  void count(const std::string& name, std::int64_t& value, std::int64_t least, std::int64_t most,
+             const std::string& help);
 
   void require(const std::string& name);
   void needs(const std::string& name, const std::string& other);

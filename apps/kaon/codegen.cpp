@@ -21,7 +21,8 @@ class CodegenCommand final : public Command {
 
   ExitStatus run(Context& context, Report& report) override {
     const Communicator& ranks = context.communicator();
-    const Process process(standard_model(card_.empty() ? ParamCard::standard() : ParamCard::read(ranks, card_)), process_);
+    const Process process(standard_model(card_.empty() ? ParamCard::standard() : ParamCard::read(ranks, card_)),
+                          process_);
     save_project(ranks, generate_project(process), folder_);
     report.set("process", process.name());
     report.set("folder", folder_);

@@ -50,7 +50,8 @@ class InfoCommand final : public Command {
       report.set(entry + "cores", cores[rank]);
       report.set(entry + "threads", threads[rank]);
       report.set(entry + "device", devices[rank]);
-      report.line("Rank {} on {}: cores {}, threads {}, device {}", rank, hosts[rank], cores[rank], threads[rank], devices[rank]);
+      report.line("Rank {} on {}: cores {}, threads {}, device {}", rank, hosts[rank], cores[rank], threads[rank],
+                  devices[rank]);
     }
     return done;
   }

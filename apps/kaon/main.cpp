@@ -21,8 +21,8 @@ void report_profile(Context& context, Report& report) {
     report.set(entry + "calls", cost.calls);
     report.set(entry + "seconds", cost.seconds);
     report.set(entry + "bytes", cost.bytes);
-    report.line("{:<36} {:<9} {:>9} {:>10.4f} {:>11.2f} {:>8.1f}", label, name_of(cost.activity), cost.calls, cost.seconds,
-                cost.bytes / 1e6, cost.seconds > 0 ? cost.bytes / cost.seconds / 1e9 : 0);
+    report.line("{:<36} {:<9} {:>9} {:>10.4f} {:>11.2f} {:>8.1f}", label, name_of(cost.activity), cost.calls,
+                cost.seconds, cost.bytes / 1e6, cost.seconds > 0 ? cost.bytes / cost.seconds / 1e9 : 0);
   }
 }
 
@@ -79,7 +79,8 @@ ExitStatus run(int argc, char** argv) {
   std::optional<Runtime> runtime;
   try {
     std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make : {make_solve_command, make_matrix_command, make_me_command, make_codegen_command, make_info_command}) {
+    for (const auto make :
+         {make_solve_command, make_matrix_command, make_me_command, make_codegen_command, make_info_command}) {
       commands.push_back(make());
     }
     const Invocation invocation = parse_command_line(argc, argv, commands);

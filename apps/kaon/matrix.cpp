@@ -11,7 +11,8 @@ class MatrixCommand final : public Command {
   std::string description() const override { return "Describe a matrix, and convert it"; }
 
   void declare(Arguments& arguments) override {
-    arguments.positional("MATRIX", matrix_, "A Matrix Market or PETSc binary file, or a built-in problem such as poisson7:64");
+    arguments.positional("MATRIX", matrix_,
+                         "A Matrix Market or PETSc binary file, or a built-in problem such as poisson7:64");
     arguments.option("-o,--output", "FILE", output_, "Write it as .mtx, .mtx.gz or .petsc");
   }
 
@@ -28,7 +29,8 @@ class MatrixCommand final : public Command {
     report.set("symmetric", symmetric);
     report.set("sum", sums.sum);
     report.set("sum_abs", sums.sum_abs);
-    report.line("{}: {} by {}, {} entries, {}symmetric", matrix_, matrix.rows(), matrix.columns(), matrix.entries(), symmetric ? "" : "not ");
+    report.line("{}: {} by {}, {} entries, {}symmetric", matrix_, matrix.rows(), matrix.columns(), matrix.entries(),
+                symmetric ? "" : "not ");
     report.line("Sum of entries {:.12g}, of their magnitudes {:.12g}", sums.sum, sums.sum_abs);
     if (!output_.empty()) {
       const Stopwatch writing;

@@ -18,7 +18,8 @@ void report_table(const Process& process, const MatrixElementSummary& summary, R
   report.line("Helicities        {} of {} can contribute, and {} are computed", summary.helicities,
               process.helicity_combinations(), summary.computed_helicities);
   report.line("Currents          {}", program.currents);
-  report.line("Operations        {:.0f} an event (a multiply-add counts once), in {} instructions", program.arithmetic, program.instructions);
+  report.line("Operations        {:.0f} an event (a multiply-add counts once), in {} instructions", program.arithmetic,
+              program.instructions);
   report.line("Memory            {:.1f} kB an event", program.bytes / 1e3);
 }
 
@@ -30,10 +31,13 @@ void report_events(const EventTotals& totals, Precision precision, Report& repor
   report.set("redone_in_double", totals.redone);
   report.set("events_per_second", rate);
   report.set("seconds/evaluate", totals.evaluate_seconds);
-  report.line("{} events in {:.3g} s, {:.3g} a second; mean value {:.12e}", totals.events, totals.evaluate_seconds, rate, totals.mean);
+  report.line("{} events in {:.3g} s, {:.3g} a second; mean value {:.12e}", totals.events, totals.evaluate_seconds,
+              rate, totals.mean);
   if (precision == Precision::mixed) report.line("Mixed precision; {} events were redone in double", totals.redone);
   if (totals.nonfinite > 0) {
-    report.warn(fmt::format("{} events lie on a pole or overflow; their values are not finite, and are left out of the mean", totals.nonfinite));
+    report.warn(
+        fmt::format("{} events lie on a pole or overflow; their values are not finite, and are left out of the mean",
+                    totals.nonfinite));
   }
 }
 
@@ -54,9 +58,11 @@ class MeCommand final : public Command {
     arguments.option("--precision", "double|mixed", precision_, "mixed keeps only momenta and denominators in double");
     arguments.flag("--describe", describe_, "Show the size of the process's table, and evaluate nothing");
     arguments.option("-o,--output", "FILE", outputs_.values, "Write each event's value");
-    arguments.option("--save-momenta", "FILE", outputs_.momenta, "Write each event's momenta and value, as --check reads them");
+    arguments.option("--save-momenta", "FILE", outputs_.momenta,
+                     "Write each event's momenta and value, as --check reads them");
     arguments.option("--helicities", "FILE", outputs_.helicities, "Write each event's value for each helicity");
-    arguments.option("--draw", "FILE", outputs_.draws, "Write helicities and a leading-colour flow drawn for each event");
+    arguments.option("--draw", "FILE", outputs_.draws,
+                     "Write helicities and a leading-colour flow drawn for each event");
     arguments.needs("--check", "--momenta");
     arguments.excludes("--momenta", {"--events", "--sqrt-s"});
     arguments.excludes("--describe", {"--momenta", "--output", "--save-momenta", "--helicities", "--draw"});
@@ -84,8 +90,8 @@ class MeCommand final : public Command {
     }
 
     EventLoop loop(context, *element, outputs);
-    const EventTotals totals =
-        file ? loop.run(*file, process.legs()) : loop.run(FlatPhaseSpace(process, sqrt_s_, seed_), process.legs(), events_);
+    const EventTotals totals = file ? loop.run(*file, process.legs())
+                                    : loop.run(FlatPhaseSpace(process, sqrt_s_, seed_), process.legs(), events_);
     outputs.commit();
     report_events(totals, precision, report);
     return check_ ? report_check(totals, report) : done;
@@ -97,8 +103,8 @@ class MeCommand final : public Command {
     report.set("max_relative_difference", totals.largest_difference);
     report.set("worst_line", totals.worst_line);
     report.set("check_passed", passed);
-    report.line("Check {}: the largest relative difference is {:.2e}, on line {} (tolerance {:g})", passed ? "passed" : "FAILED",
-                totals.largest_difference, totals.worst_line, tolerance_);
+    report.line("Check {}: the largest relative difference is {:.2e}, on line {} (tolerance {:g})",
+                passed ? "passed" : "FAILED", totals.largest_difference, totals.worst_line, tolerance_);
     return passed ? done : missed_tolerance;
   }
 

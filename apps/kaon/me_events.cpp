@@ -8,7 +8,8 @@ namespace {
 /// Enough events to fill the device, but few enough for a CPU's cache, and for progress to show every second or so.
 LocalIndex batch_size(const Context& context, const MatrixElement& element) {
   const double processors = backend::processors(context.device());
-  const double for_each_processor = std::clamp(2e9 / element.summary().program.arithmetic, 64.0, on_gpu ? 32768.0 : 8192.0);
+  const double for_each_processor =
+      std::clamp(2e9 / element.summary().program.arithmetic, 64.0, on_gpu ? 32768.0 : 8192.0);
   return static_cast<LocalIndex>(processors * 64 * std::floor(for_each_processor / 64));
 }
 
@@ -24,8 +25,9 @@ EventLoop::EventLoop(Context& context, const MatrixElement& element, EventOutput
 
 EventTotals EventLoop::run(const FlatPhaseSpace& phase_space, int legs, GlobalIndex events) {
   const Communicator& ranks = context_.communicator();
-  const GlobalIndex batch = std::min<GlobalIndex>(ranks.min(std::min(batch_size(context_, element_), outputs_.largest_batch())),
-                                                  divide_up<GlobalIndex>(events, ranks.size()));
+  const GlobalIndex batch =
+      std::min<GlobalIndex>(ranks.min(std::min(batch_size(context_, element_), outputs_.largest_batch())),
+                            divide_up<GlobalIndex>(events, ranks.size()));
   const Momenta room(legs, static_cast<LocalIndex>(batch));
   for (GlobalIndex done = 0; done < events; done += batch * ranks.size()) {
     progress_.show("{} of {} events", done, events);
@@ -49,7 +51,8 @@ EventTotals EventLoop::run(MomentaFile& file, int legs) {
 }
 
 DeviceView<double> EventLoop::evaluate(GlobalIndex first_event, const Momenta& momenta) {
-  if (std::cmp_less(values_.size(), momenta.events())) values_ = DeviceView<double>("kaon::me::values", momenta.events());
+  if (std::cmp_less(values_.size(), momenta.events()))
+    values_ = DeviceView<double>("kaon::me::values", momenta.events());
   DeviceView<double> values = part_of(values_, 0, momenta.events());
   context_.device().fence();
   const Stopwatch evaluating;

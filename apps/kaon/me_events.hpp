@@ -21,7 +21,8 @@ struct EventTotals {
   std::int64_t worst_line = 0;
 };
 
-/// Takes the events of `kaon me` through a matrix element in rounds, each shared out evenly. Every member is collective.
+/// Takes the events of `kaon me` through a matrix element in rounds, each shared out evenly. Every member is
+/// collective.
 class EventLoop {
  public:
   EventLoop(Context& context, const MatrixElement& element, EventOutputs& outputs);

@@ -40,7 +40,8 @@ void EventOutputs::write(GlobalIndex first_event, const Momenta& momenta, const 
     if (momenta_) write_momenta(momenta, span_of(host_values));
   }
   if (!detailed_) return;
-  const EventDetails details = detailed_->evaluate(momenta, allocate<DeviceView<double>>("kaon::me::totals", values.size()));
+  const EventDetails details =
+      detailed_->evaluate(momenta, allocate<DeviceView<double>>("kaon::me::totals", values.size()));
   if (helicities_) helicities_->write_numbers(details.helicity_values(context_), details.helicities());
   if (draws_) write_draws(first_event, details);
 }
@@ -70,8 +71,9 @@ void EventOutputs::write_draws(GlobalIndex first_event, const EventDetails& deta
     for (GlobalIndex event = range.begin; event < range.end; ++event) {
       const std::vector<int> helicities = process_.helicities(draws[event].helicity);
       for (int leg = 0; leg < process_.legs(); ++leg) {
-        text += fmt::format("{:2} {}{}", helicities[leg], fmt::join(detailed_->colour_flows()[draws[event].flow][leg], " "),
-                            leg + 1 < process_.legs() ? "  " : "\n");
+        text +=
+            fmt::format("{:2} {}{}", helicities[leg], fmt::join(detailed_->colour_flows()[draws[event].flow][leg], " "),
+                        leg + 1 < process_.legs() ? "  " : "\n");
       }
     }
   });

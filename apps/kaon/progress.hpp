@@ -12,7 +12,8 @@ namespace kaon::cli {
 /// A line on standard error that long work keeps rewriting, if that is a terminal. It is wiped at the end.
 class Progress {
  public:
-  explicit Progress(const Communicator& communicator) : visible_(communicator.is_root() && isatty(STDERR_FILENO) != 0) {}
+  explicit Progress(const Communicator& communicator)
+      : visible_(communicator.is_root() && isatty(STDERR_FILENO) != 0) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() {

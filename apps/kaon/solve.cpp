@@ -12,7 +12,8 @@ namespace {
 
 void save_history(const Communicator& ranks, const std::string& path, const std::vector<double>& history) {
   std::string text = "iteration,relative_residual\n";
-  for (std::size_t iteration = 0; iteration < history.size(); ++iteration) text += fmt::format("{},{}\n", iteration, history[iteration]);
+  for (std::size_t iteration = 0; iteration < history.size(); ++iteration)
+    text += fmt::format("{},{}\n", iteration, history[iteration]);
   OutputFile file(ranks, path);
   file.write(text);
   file.commit();
@@ -27,8 +28,9 @@ void report_result(const SolveResult& result, Report& report) {
   report.set("relative_residual", result.relative_residual);
   report.set("method", name_of(result.method));
   report.set("pc", name_of(result.preconditioner));
-  report.line("{} after {} iterations of {} with preconditioner {}{}", result.converged() ? "Converged" : "NOT CONVERGED",
-              result.iterations, name_of(result.method), name_of(result.preconditioner),
+  report.line("{} after {} iterations of {} with preconditioner {}{}",
+              result.converged() ? "Converged" : "NOT CONVERGED", result.iterations, name_of(result.method),
+              name_of(result.preconditioner),
               result.restarts > 0 ? fmt::format(" (restarts from the true residual: {})", result.restarts) : "");
   report.line("Relative residual {:.3e}, recomputed from b - Ax", result.relative_residual);
   if (!result.converged()) report.warn(result.message);
@@ -40,7 +42,9 @@ class SolveCommand final : public Command {
   std::string description() const override { return "Solve a sparse linear system A x = b"; }
 
   void declare(Arguments& arguments) override {
-    arguments.positional("MATRIX", matrix_, "A Matrix Market or PETSc binary file, or poisson7:N, poisson27:N, aniso:N, jump:N or diagonal:N");
+    arguments.positional(
+        "MATRIX", matrix_,
+        "A Matrix Market or PETSc binary file, or poisson7:N, poisson27:N, aniso:N, jump:N or diagonal:N");
     arguments.option("--rhs", "ones|rowsums|FILE", rhs_, "The right-hand side; rowsums is A times ones");
     arguments.option("--x0", "FILE", guess_, "The starting guess (default: zero)");
     arguments.option("--method", "auto|cg|pipecg", method_, "The Krylov method");

@@ -55,8 +55,14 @@ def compare(kaon: Kaon, arguments: argparse.Namespace, text: str, folder: Path) 
     check = kaon("me", process, *card, "--momenta", points, "--check", "--rtol", arguments.rtol)
     cells = [""] * 4
     if not arguments.no_timing:
-        cells = Rates.take_turns(kaon.timed_rate(process, *card), lambda: float(run_driver(0.5)[-1]), arguments.rounds).cells()
-    print_row(f"`{process}`", f"{check['max_relative_difference'] or 0:.1e}" + ("" if check["check_passed"] else " FAILED"), *cells)
+        cells = Rates.take_turns(
+            kaon.timed_rate(process, *card), lambda: float(run_driver(0.5)[-1]), arguments.rounds
+        ).cells()
+    print_row(
+        f"`{process}`",
+        f"{check['max_relative_difference'] or 0:.1e}" + ("" if check["check_passed"] else " FAILED"),
+        *cells,
+    )
     return bool(check["check_passed"])
 
 

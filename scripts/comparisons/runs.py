@@ -40,7 +40,9 @@ class Kaon:
         """A measurement of events a second that lasts about half a second."""
 
         def rate(events: int) -> float:
-            return float(self("me", process, "--events", events, *options, ranks=ranks, threads=threads)["events_per_second"])
+            return float(
+                self("me", process, "--events", events, *options, ranks=ranks, threads=threads)["events_per_second"]
+            )
 
         batch = 64 * ranks * threads
         events = batch * max(1, round(rate(max(batch, round(0.1 * rate(batch)))) / 2 / batch))

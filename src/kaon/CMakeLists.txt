@@ -78,6 +78,11 @@ target_link_libraries(kaon PUBLIC kaon_host Kokkos::kokkos Kokkos::kokkoskernels
 if(KAON_BACKEND STREQUAL cuda)
   # Under nvcc, fmt 9 turns constexpr off but still calls it.
   target_compile_definitions(kaon PUBLIC FMT_USE_CONSTEXPR=1 FMT_CONSTEVAL=)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.4)
+    # The amplitude interpreter's switch should be one jump, not a search. Kokkos's nvcc_wrapper does not know the flag.
+    get_property(launcher GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+    set_property(TARGET kaon PROPERTY RULE_LAUNCH_COMPILE "env NVCC_APPEND_FLAGS=--jump-table-density=0 ${launcher}")
+  endif()
 endif()
 kaon_compile_flags(kaon)
 add_library(Kaon::kaon ALIAS kaon)

@@ -14,7 +14,8 @@ class AmplitudeDetails : public testing::Test {
     const DetailedMatrixElement element(context, process);
     flows = element.colour_flows();
     const Momenta momenta = on_device(context, process, points);
-    return element.evaluate(momenta, DeviceView<double>("kaon::test", momenta.events()), upload(context, "kaon::test", alpha_s));
+    return element.evaluate(momenta, DeviceView<double>("kaon::test", momenta.events()),
+                            upload(context, "kaon::test", alpha_s));
   }
 
   /// The share of each helicity that has one, written like "+-+-".
@@ -43,8 +44,10 @@ TEST_F(AmplitudeDetails, HelicitiesAddUpToTheValue) {
     const std::vector<double> couplings{0.1, 0.118, 0.15};
     const std::vector<double> values = details_of(process, points, couplings).helicity_values(context);
     std::vector<double> sums(3, 0.0);
-    for (std::size_t index = 0; index < values.size(); ++index) sums[index / process.helicity_combinations()] += values[index];
-    const std::vector<double> expected = evaluate(context, MatrixElement(context, process), on_device(context, process, points), couplings);
+    for (std::size_t index = 0; index < values.size(); ++index)
+      sums[index / process.helicity_combinations()] += values[index];
+    const std::vector<double> expected =
+        evaluate(context, MatrixElement(context, process), on_device(context, process, points), couplings);
     EXPECT_TRUE(agree(sums, expected, 1e-11)) << text;
   }
 }

@@ -15,7 +15,9 @@ TEST_P(AmplitudeInvariance, UnderBoostsGaugeChangesAndPermutations) {
   const Process process = make_process(GetParam(), zero_width_card());
   const MatrixElement element(context, process);
   const Points points = flat_points(context, process, 3);
-  const auto values_at = [&](const Points& momenta) { return evaluate(context, element, on_device(context, process, momenta)); };
+  const auto values_at = [&](const Points& momenta) {
+    return evaluate(context, element, on_device(context, process, momenta));
+  };
   const std::vector<double> values = values_at(points);
   EXPECT_TRUE(agree(values_at(boosted(boosted(points, 1, 0.7), 3, -0.4)), values, 1e-10));
   Points swapped = points;

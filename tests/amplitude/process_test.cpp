@@ -75,7 +75,8 @@ TEST(AmplitudeTable, ComputesNoCurrentTwice) {
 
 const std::string small_card =
     "BLOCK SMINPUTS\r\n 1 1.325070D+02\r\n 2 1.16639e-5 # Gf\r\n 3 .13\r\n#Block mass\r\n# 6 1\r\n"
-    "block Yukawa Q= 91\n5 0\n6 160\n15 0\nBlock qnumbers 9000001\n1 0 0 text\nBlock MASS\n5 0\n15 0\n23 91.188\n25 125\n";
+    "block Yukawa Q= 91\n5 0\n6 160\n15 0\nBlock qnumbers 9000001\n1 0 0 text\nBlock MASS\n5 0\n15 0\n23 91.188\n25 "
+    "125\n";
 const std::string widths = "DECAY 6 1.5\n 1.0 2 5 24\nDecay 23 2.4\ndecay 24 2\nDECAY 25 0";
 
 TEST(AmplitudeCard, IgnoresCaseCommentsAndOtherBlocks) {
@@ -90,7 +91,8 @@ TEST(AmplitudeCard, IgnoresCaseCommentsAndOtherBlocks) {
 TEST(AmplitudeCard, NeverFallsBackSilently) {
   const auto read = [](const std::string& text) { standard_model(ParamCard(text, "card")); };
   EXPECT_REFUSED(read(small_card + widths), "the mass of t (mass 6) is missing");
-  EXPECT_REFUSED(read(small_card + "6 173\nDECAY 6 Auto\n" + widths.substr(12 + 12)), "line 19: the width of t (decay 6)");
+  EXPECT_REFUSED(read(small_card + "6 173\nDECAY 6 Auto\n" + widths.substr(12 + 12)),
+                 "line 19: the width of t (decay 6)");
   EXPECT_REFUSED(read(small_card + "6 -173\n" + widths), "not negative");
   EXPECT_REFUSED(read(small_card + "6 173\n6 170\n" + widths), "line 19: mass 6 has another value on line 18");
   EXPECT_REFUSED(read(small_card + "top 173\n" + widths), "line 18");

@@ -32,7 +32,8 @@ TEST(AmplitudeValues, MatchTheTextbook) {
   check_textbook("u u > u u", 2, [](double s, double t, double u) {
     return 4.0 / 9 * ((s * s + u * u) / (t * t) + (s * s + t * t) / (u * u)) - 8.0 / 27 * s * s / (u * t);
   });
-  check_textbook("g g > u u~", 1, [](double s, double t, double u) { return (t * t + u * u) * (1 / (6 * t * u) - 3 / (8 * s * s)); });
+  check_textbook("g g > u u~", 1,
+                 [](double s, double t, double u) { return (t * t + u * u) * (1 / (6 * t * u) - 3 / (8 * s * s)); });
   check_textbook("g g > g g", 2, [](double s, double t, double u) {
     return 4.5 * (3 - t * u / (s * s) - s * u / (t * t) - s * t / (u * u));
   });
@@ -60,13 +61,15 @@ TEST(AmplitudeValues, AreRightAlongTheBeamAndAtRest) {
   Context context;
   const auto check_limit = [&](const std::string& text, const auto& point_at) {
     const Process process = make_process(text, zero_width_card());
-    EXPECT_TRUE(agree(evaluate(context, process, point_at(0)), evaluate(context, process, point_at(1e-8)), 1e-7)) << text;
+    EXPECT_TRUE(agree(evaluate(context, process, point_at(0)), evaluate(context, process, point_at(1e-8)), 1e-7))
+        << text;
   };
   const double top = std::sqrt(300.0 * 300 - 173 * 173);
   check_limit("g g > t t~", [&](double angle) {
     return Points{300, 0, 0, 300, 300, 0, 0, -300, 300, top * angle, 0, -top, 300, -top * angle, 0, top};
   });
-  check_limit("g g > t t~", [](double p) { return Points{173, 0, 0, 173, 173, 0, 0, -173, 173, 0, p, 0, 173, 0, -p, 0}; });
+  check_limit("g g > t t~",
+              [](double p) { return Points{173, 0, 0, 173, 173, 0, 0, -173, 173, 0, p, 0, 173, 0, -p, 0}; });
   check_limit("e+ e- > z z", [](double p) {
     return Points{91.188, 0, 0, 91.188, 91.188, 0, 0, -91.188, 91.188, p, 0, 0, 91.188, -p, 0, 0};
   });
@@ -86,7 +89,8 @@ TEST(AmplitudeValues, FollowEachEventsStrongCoupling) {
     }
     const Momenta momenta = on_device(context, process, points);
     EXPECT_TRUE(agree(evaluate(context, MatrixElement(context, process), momenta, couplings), expected, 1e-12)) << text;
-    EXPECT_TRUE(agree(evaluate(context, MatrixElement(context, process, Precision::mixed), momenta, couplings), expected, 1e-3));
+    EXPECT_TRUE(agree(evaluate(context, MatrixElement(context, process, Precision::mixed), momenta, couplings),
+                      expected, 1e-3));
   }
 }
 
@@ -96,7 +100,7 @@ TEST(AmplitudeValues, DoNotDependOnBatchesOrSchedules) {
   const Points points = flat_points(context, process, 70);
   const std::vector<double> all = evaluate(context, process, points);
   EXPECT_EQ(evaluate(context, process, Points(points.end() - 24, points.end()))[0], all.back());
-  for (const char* setting : {"chunk=1", "team=3", "vector=32", "chunk=100000", "team=1"}) {
+  for (const char* setting : {"chunk=1", "team=3", "vector=32", "chunk=100000", "overlap=off", "team=1"}) {
     context.schedules().set(fmt::format("{}:{}", amplitude::evaluate_label, setting));
     EXPECT_TRUE(agree(evaluate(context, process, points), all, 1e-13)) << setting;
   }

@@ -13,7 +13,11 @@ class CodegenTest(KaonTest):
         self.kaon("codegen", process, "-o", "project", ranks=2)
         self.kaon("me", process, "--events", 101, "--save-momenta", "points.txt")
         cmake = os.environ.get("KAON_CMAKE", "cmake")
-        commands = [[cmake, "-S", "project", "-B", "build"], [cmake, "--build", "build", "-j2"], ["build/check", "points.txt"]]
+        commands = [
+            [cmake, "-S", "project", "-B", "build"],
+            [cmake, "--build", "build", "-j2"],
+            ["build/check", "points.txt"],
+        ]
         for command in commands:
             result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
             self.assertEqual(result.returncode, 0, result.stdout + result.stderr)

@@ -14,7 +14,9 @@ class MatrixElementsTest(KaonTest):
             header = dict(re.findall(r"^# (\w+): (.*)$", file.read_text(), re.MULTILINE))
             with self.subTest(file.name):
                 inputs = ["--card", file.parent / header["card"], "--momenta", file]
-                self.assertTrue(self.report("me", header["process"], *inputs, "--check", *options, ranks=ranks)["check_passed"])
+                self.assertTrue(
+                    self.report("me", header["process"], *inputs, "--check", *options, ranks=ranks)["check_passed"]
+                )
 
     def test_one_thread(self):
         self.check_all("--threads", 1)
@@ -30,7 +32,9 @@ class MatrixElementsTest(KaonTest):
 
     def test_events_from_madevent(self):
         text = (reference_data() / "events" / "sample.lhe").read_text()
-        events = [event for event in re.findall(r"<event>.*?</event>\n", text, re.DOTALL) if event.count("\n       21 ") == 3]
+        events = [
+            event for event in re.findall(r"<event>.*?</event>\n", text, re.DOTALL) if event.count("\n       21 ") == 3
+        ]
         file = self.write("gluons.lhe", text[: text.index("<event>")] + "".join(events) + "</LesHouchesEvents>\n")
         report = self.report("me", "g g > t t~ g", "--momenta", file, ranks=2)
         self.assertEqual([report["events"], report["nonfinite"]], [len(events), 0])

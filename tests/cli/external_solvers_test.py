@@ -49,8 +49,12 @@ class SolversTest(KaonTest):
     def check_file(self, file, row, nnz):
         with self.subTest(file.name):
             report = self.report("matrix", file, "-o", "copy.mtx", ranks=2)
-            self.assertEqual([report["rows"], report["cols"], report["nnz"]], [int(row["rows"]), int(row["cols"]), int(nnz)])
-            report["sum_of_row_times_value"] = sum(i * value for i, _, value in numbers_in(self.folder / "copy.mtx")[1:])
+            self.assertEqual(
+                [report["rows"], report["cols"], report["nnz"]], [int(row["rows"]), int(row["cols"]), int(nnz)]
+            )
+            report["sum_of_row_times_value"] = sum(
+                i * value for i, _, value in numbers_in(self.folder / "copy.mtx")[1:]
+            )
             for key in ["sum", "sum_abs", "sum_of_row_times_value"]:
                 self.assertAlmostEqual(report[key], float(row[key]), delta=1e-10 * float(row["sum_abs"]))
 

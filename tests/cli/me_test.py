@@ -31,7 +31,9 @@ class MeTest(KaonTest):
     def test_events_do_not_depend_on_ranks_or_threads(self):
         def run(name, *options, ranks=1):
             outputs = ["-o", name, "--draw", f"{name}.draws"]
-            mean = self.report("me", "u g > t t~ u", "--events", 30001, "--seed", 3, *outputs, *options, ranks=ranks)["mean"]
+            mean = self.report("me", "u g > t t~ u", "--events", 30001, "--seed", 3, *outputs, *options, ranks=ranks)[
+                "mean"
+            ]
             return mean, (self.folder / name).read_text(), (self.folder / f"{name}.draws").read_text()
 
         alone = run("a", "--threads", 1)
@@ -79,7 +81,10 @@ class MeTest(KaonTest):
             (POINT.replace("-3", "NaN"), "line 1: pz should be a finite number"),
             ("# nothing\n", "without any event"),
             (f"<LesHouchesEvents>\n{LHE_EVENT}", "without </LesHouchesEvents>"),
-            (f"<LesHouchesEvents>\n{LHE_EVENT.replace(' 2 -1', ' 1 -1')}", "line 5: the process 'u g > u g' has no place"),
+            (
+                f"<LesHouchesEvents>\n{LHE_EVENT.replace(' 2 -1', ' 1 -1')}",
+                "line 5: the process 'u g > u g' has no place",
+            ),
         ]
         for text, message in cases:
             self.assert_refused(["me", "u g > u g", "--momenta", self.write("p.txt", text), "-o", "a.txt"], message)

@@ -12,7 +12,9 @@ class SolveTest(KaonTest):
         for ranks in [1, 3]:
             options = ["--rhs", INPUTS / "rod_load.txt", "-o", "x.mtx", "--history", "history.csv"]
             report = self.report("solve", INPUTS / "rod.mtx", *options, ranks=ranks)
-            self.assertEqual([report[key] for key in ["converged", "rows", "nnz", "method", "pc"]], [True, 9, 25, "cg", "jacobi"])
+            self.assertEqual(
+                [report[key] for key in ["converged", "rows", "nnz", "method", "pc"]], [True, 9, 25, "cg", "jacobi"]
+            )
             self.assertLessEqual({"read", "setup", "solve"}, set(report["seconds"]))
             size, *solution = numbers_in(self.folder / "x.mtx")
             self.assertEqual(size, [9, 1])
@@ -49,14 +51,18 @@ class SolveTest(KaonTest):
         ]
         for text, message in cases:
             self.assert_refused(["solve", self.write("a.mtx", BANNER + text), "-o", "x.mtx"], "a.mtx", message)
-        self.assert_refused(["solve", "poisson7:2", "--rhs", self.write("b.txt", "1\n2\n"), "-o", "x.mtx"], "2 of the 8")
+        self.assert_refused(
+            ["solve", "poisson7:2", "--rhs", self.write("b.txt", "1\n2\n"), "-o", "x.mtx"], "2 of the 8"
+        )
         self.assert_refused(["solve", "absent.mtx", "-o", "x.mtx"], "absent.mtx: No such file")
         self.assert_refused(["solve", "absent.mtx", "-o", "nowhere/x.mtx"], "cannot write nowhere/x.mtx")
 
     def test_an_error_deep_in_a_large_file_has_its_line(self):
         lines = [f"{row} {row} 1.0000000000\n" for row in range(1, 200_001)]
         lines[150_000] = "1 1 oops\n"
-        self.assert_refused(["solve", self.write("a.mtx", BANNER + "200000 200000 200000\n" + "".join(lines))], "line 150003")
+        self.assert_refused(
+            ["solve", self.write("a.mtx", BANNER + "200000 200000 200000\n" + "".join(lines))], "line 150003"
+        )
 
     def test_matrix_describes_and_converts_any_shape(self):
         original = self.write("a.mtx", BANNER + "2 3 3\n1 3 -2\n2 1 0.5\n2 2 4\n")

@@ -39,7 +39,8 @@ TEST_F(CoreFiles, LinesComeBackInOrderWithTheirNumbers) {
     const IndexRange share = even_share(lines, ranks.rank(), ranks.size());
     OutputFile file(ranks, folder.path(name));
     file.write_in_rank_order(share.size(), [&](IndexRange range, std::string& text) {
-      for (GlobalIndex line = range.begin; line < range.end; ++line) text += fmt::format("{}\n", share.begin + line + 1);
+      for (GlobalIndex line = range.begin; line < range.end; ++line)
+        text += fmt::format("{}\n", share.begin + line + 1);
     });
     file.commit();
 

@@ -43,7 +43,9 @@ TEST(CoreRandom, DependsOnSeedAndItemAlone) {
 
 TEST(CoreExactSum, LosesNothingToCancellation) {
   Context context;
-  const auto sum_of = [&](const std::vector<double>& terms) { return exact_sum(context, upload(context, "kaon::test", terms)); };
+  const auto sum_of = [&](const std::vector<double>& terms) {
+    return exact_sum(context, upload(context, "kaon::test", terms));
+  };
   EXPECT_EQ(sum_of({1e300, 1, -1e300, 0x1p-40}), 1 + 0x1p-40);
   EXPECT_EQ(sum_of({1e308, 1e308, -5e-324, -1e308, -1e308}), -5e-324);
   EXPECT_EQ(sum_of({}), 0);
@@ -64,7 +66,8 @@ TEST(CoreExactSum, DoesNotDependOnRanksOrBatches) {
 
 void root_or_negate(Context& context, const DeviceView<float>& values) {
   for_each(
-      context, {"kaon::test::packs"}, static_cast<LocalIndex>(values.size()) / pack_width<float>, KOKKOS_LAMBDA(LocalIndex item) {
+      context, {"kaon::test::packs"}, static_cast<LocalIndex>(values.size()) / pack_width<float>,
+      KOKKOS_LAMBDA(LocalIndex item) {
         float* place = &values(item * pack_width<float>);
         const auto pack = load_pack<Pack<float>>(place);
         store_pack(place, pack > 0 ? square_root(pack) : -pack);

@@ -161,11 +161,14 @@ TEST_P(Solve, IterationsCopyNoVectorAllocateNothingAndAreLabelled) {
     allocations.push_back(tool_record.allocations);
   };
   namespace tools = Kokkos::Tools::Experimental;
-  const auto record_kernel = [](const char* label, std::uint32_t, std::uint64_t*) { tool_record.kernels.emplace_back(label); };
+  const auto record_kernel = [](const char* label, std::uint32_t, std::uint64_t*) {
+    tool_record.kernels.emplace_back(label);
+  };
   tool_record = {};
   tools::set_begin_parallel_for_callback(record_kernel);
   tools::set_begin_parallel_reduce_callback(record_kernel);
-  tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t) { ++tool_record.allocations; });
+  tools::set_allocate_data_callback(
+      [](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t) { ++tool_record.allocations; });
   const bool converged = solve(definite, rhs).result.converged();
   tools::set_begin_parallel_for_callback(nullptr);
   tools::set_begin_parallel_reduce_callback(nullptr);
@@ -176,7 +179,8 @@ TEST_P(Solve, IterationsCopyNoVectorAllocateNothingAndAreLabelled) {
   EXPECT_EQ(allocations[20], allocations[0]);
   EXPECT_LE(copied[20] - copied[0], 20 * 100);
   EXPECT_GT(tool_record.kernels.size(), 40U);
-  for (const std::string& label : tool_record.kernels) EXPECT_TRUE(label.starts_with("kaon::") || label.starts_with("Kokkos::")) << label;
+  for (const std::string& label : tool_record.kernels)
+    EXPECT_TRUE(label.starts_with("kaon::") || label.starts_with("Kokkos::")) << label;
 }
 
 INSTANTIATE_TEST_SUITE_P(Solve, Solve,

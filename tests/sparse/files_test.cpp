@@ -18,7 +18,8 @@ class SparseFiles : public testing::Test {
     const RowsOnHost rows(context, matrix);
     for (LocalIndex row = 0; row < matrix.local_rows(); ++row) {
       for (LocalIndex entry = rows.offsets(row); entry < rows.offsets(row + 1); ++entry) {
-        values[(matrix.row_partition().owned().begin + row) * matrix.columns() + rows.global_column(entry)] += rows.values(entry);
+        values[(matrix.row_partition().owned().begin + row) * matrix.columns() + rows.global_column(entry)] +=
+            rows.values(entry);
       }
     }
     context.communicator().reduce_in_place(std::span(values), MPI_SUM);
@@ -27,7 +28,9 @@ class SparseFiles : public testing::Test {
 
   Dense read_file(const std::string& contents) { return dense(load_matrix(context, folder.write("a.mtx", contents))); }
   Dense read(const std::string& text) { return read_file("%%MatrixMarket matrix " + text); }
-  Dense read_vector(const std::string& text) { return test::collect(context, load_vector(context, folder.write("b.txt", text), 3)); }
+  Dense read_vector(const std::string& text) {
+    return test::collect(context, load_vector(context, folder.write("b.txt", text), 3));
+  }
 
   Context context;
   test::Folder folder{context.communicator()};

@@ -55,7 +55,8 @@ inline Points boosted(Points points, int axis, double rapidity) {
   return points;
 }
 
-inline testing::AssertionResult agree(const std::vector<double>& found, const std::vector<double>& expected, double tolerance) {
+inline testing::AssertionResult agree(const std::vector<double>& found, const std::vector<double>& expected,
+                                      double tolerance) {
   if (found.empty() || found.size() != expected.size()) return testing::AssertionFailure() << found.size() << " values";
   for (std::size_t index = 0; index < found.size(); ++index) {
     if (std::abs(found[index] - expected[index]) < tolerance * expected[index]) continue;

@@ -12,9 +12,11 @@ void scale_to_values(Context& context, const EventDetails& details, const Device
       context, {"kaon::amplitude::scale_details", 16.0 * details.helicities() * details.events(), details.helicities()},
       details.events(), KOKKOS_LAMBDA(LocalIndex event) {
         double total = 0;
-        for (int helicity = 0; helicity < details.helicities(); ++helicity) total += details.helicity_value(event, helicity);
+        for (int helicity = 0; helicity < details.helicities(); ++helicity)
+          total += details.helicity_value(event, helicity);
         const double factor = total > 0 ? values(event) / total : 1;
-        for (int helicity = 0; helicity < details.helicities(); ++helicity) details.helicity_value(event, helicity) *= factor;
+        for (int helicity = 0; helicity < details.helicities(); ++helicity)
+          details.helicity_value(event, helicity) *= factor;
       });
 }
 
@@ -33,7 +35,8 @@ DeviceView<EventDetails::Draw> EventDetails::draw(Context& context, std::uint64_
   const EventDetails details = *this;
   const auto draws = allocate<DeviceView<Draw>>("kaon::amplitude::draws", events_);
   for_each(
-      context, {"kaon::amplitude::draw", 8.0 * static_cast<double>(all_.size()), helicities_}, events_, KOKKOS_LAMBDA(LocalIndex event) {
+      context, {"kaon::amplitude::draw", 8.0 * static_cast<double>(all_.size()), helicities_}, events_,
+      KOKKOS_LAMBDA(LocalIndex event) {
         RandomSequence random(seed, first_event + event, stream);
         draws(event).helicity = details.draw_helicity(event, random.next());
         draws(event).flow = details.draw_flow(event, random.next());
@@ -45,13 +48,15 @@ std::vector<double> EventDetails::helicity_values(Context& context) const {
   const auto by_helicity = on_host(context, all_);
   std::vector<double> by_event;
   for (LocalIndex event = 0; event < events_; ++event) {
-    for (int helicity = 0; helicity < helicities_; ++helicity) by_event.push_back(by_helicity(helicity * stride_ + event));
+    for (int helicity = 0; helicity < helicities_; ++helicity)
+      by_event.push_back(by_helicity(helicity * stride_ + event));
   }
   return by_event;
 }
 
 DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& process)
-    : DetailedMatrixElement(context, process, amplitude::build_table(process, amplitude::table_options(context, process, true))) {}
+    : DetailedMatrixElement(context, process,
+                            amplitude::build_table(process, amplitude::table_options(context, process, true))) {}
 
 DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& process, const amplitude::Table& table)
     : context_(context),

@@ -14,13 +14,21 @@ class EventDetails {
   KOKKOS_INLINE_FUNCTION int colour_flows() const { return colour_flows_; }
 
   /// Numbered as by Process::helicities(). They add up to the event's value.
-  KOKKOS_INLINE_FUNCTION double& helicity_value(LocalIndex event, int helicity) const { return all_(helicity * stride_ + event); }
+  KOKKOS_INLINE_FUNCTION double& helicity_value(LocalIndex event, int helicity) const {
+    return all_(helicity * stride_ + event);
+  }
   /// The flow's leading-colour partial amplitude, squared and summed over helicities. Only ratios have a meaning.
-  KOKKOS_INLINE_FUNCTION double flow_weight(LocalIndex event, int flow) const { return helicity_value(event, helicities_ + flow); }
+  KOKKOS_INLINE_FUNCTION double flow_weight(LocalIndex event, int flow) const {
+    return helicity_value(event, helicities_ + flow);
+  }
 
   /// The first whose running share of the sum exceeds `random`, which is in [0, 1); -1 if the sum is zero or NaN.
-  KOKKOS_INLINE_FUNCTION int draw_helicity(LocalIndex event, double random) const { return pick(event, 0, helicities_, random); }
-  KOKKOS_INLINE_FUNCTION int draw_flow(LocalIndex event, double random) const { return pick(event, helicities_, colour_flows_, random); }
+  KOKKOS_INLINE_FUNCTION int draw_helicity(LocalIndex event, double random) const {
+    return pick(event, 0, helicities_, random);
+  }
+  KOKKOS_INLINE_FUNCTION int draw_flow(LocalIndex event, double random) const {
+    return pick(event, helicities_, colour_flows_, random);
+  }
 
   struct Draw {
     int helicity = -1;

@@ -10,12 +10,11 @@ namespace {
 
 constexpr int warp_threads = 32;
 
-int knob(const char* name, int fallback) {  // TUNING
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::atoi(value) : fallback;
-}
+/// With more scratch memory for each thread, too few teams fit on a multiprocessor, and global memory is faster.
+constexpr std::size_t most_scratch_for_thread = 560;
 
-using GpuPolicy = Kokkos::TeamPolicy<Device, Kokkos::LaunchBounds<most_team_threads, 1>>;
+template <class Scalar>
+using GpuPolicy = Kokkos::TeamPolicy<Device, Kokkos::LaunchBounds<most_team_threads<Scalar>, 1>>;
 
 template <class Scalar>
 std::vector<Instruction<Scalar>> rounded(const std::vector<Instruction<double>>& code) {
@@ -33,9 +32,12 @@ std::vector<Instruction<Scalar>> rounded(const std::vector<Instruction<double>>&
 TableOptions table_options(Context& context, const Process& process, bool details) {
   const Schedule schedule = context.schedules().for_kernel(evaluate_label);
   return {.details = details,
-          .amplitudes_in_chunk = schedule.chunk.value_or(on_gpu ? 2048 : 256),
-          .colour_repeats = knob("K_REPEATS", on_gpu ? 2 : 16),
-          .use_relations = knob("K_RELATIONS", !on_gpu || process.legs() >= 7) != 0,
+          .amplitudes_in_chunk = schedule.chunk.value_or(!on_gpu               ? 256
+                                                         : process.legs() <= 4 ? 16
+                                                                               : 768),
+          .colour_repeats = on_gpu ? 4 : 16,
+          .use_relations = !on_gpu || process.legs() >= 6,
+          .overlap_chunks = on_gpu && schedule.overlap,
           .memory_limit = context.host_bytes()};
 }
 
@@ -51,7 +53,8 @@ Executable<Scalar>::Executable(Context& context, const Process& process, const T
                                            .workers = workers_,
                                            .workers_in_step = on_gpu ? std::max(1, warp_threads / events_in_team_) : 1,
                                            .magnitudes = std::is_same_v<Scalar, float>});
-  summary_ = {program.currents, std::ssize(program.code), program.arithmetic, 2.0 * sizeof(Scalar) * program.memory_pairs};
+  summary_ = {program.currents, std::ssize(program.code), program.arithmetic,
+              2.0 * sizeof(Scalar) * program.memory_pairs};
   levels_ = program.levels;
   totals_ = program.totals;
   group_bytes_ = std::size_t{pair_bytes} * program.memory_pairs;
@@ -72,18 +75,20 @@ void Executable<Scalar>::choose_teams(const Table& table) {
   const Schedule schedule = context_.schedules().for_kernel(evaluate_label);
   const std::size_t steps = table.steps.size();
   // Whole groups of events and whole warps, within the limit on threads.
-  events_in_team_ = static_cast<int>(std::bit_ceil<unsigned>(std::clamp(schedule.vector.value_or(steps < 300 ? 16 : 8), group, most_team_threads)));
+  events_in_team_ = static_cast<int>(std::bit_ceil<unsigned>(
+      std::clamp(schedule.vector.value_or(steps < 500 ? 16 : 8), group, most_team_threads<Scalar>)));
   const int step = std::max(1, warp_threads / events_in_team_);
-  const int wanted = schedule.team.value_or(steps < 300 ? 4 : steps < 3000 ? 16 : 64);
-  workers_ = std::min(divide_up(wanted, step) * step, most_team_threads / events_in_team_);
+  const int wanted = schedule.team.value_or(steps < 200 ? 4 : steps < 500 ? 8 : steps < 3000 ? 32 : 64);
+  workers_ = std::min(divide_up(wanted, step) * step, most_team_threads<Scalar> / events_in_team_);
 }
 
 template <class Scalar>
 void Executable<Scalar>::place_memory(const Process& process) {
   const int threads = events_in_team_ * workers_;
   const std::size_t team_bytes = events_in_team_ / events_in_group<Scalar> * group_bytes_;
-  teams_ = backend::processors(context_.device()) * (on_gpu ? knob("K_THREADS", most_team_threads) / threads : 1);
-  in_scratch_ = on_gpu && team_bytes + 16 <= static_cast<std::size_t>(GpuPolicy::scratch_size_max(0)) && knob("K_SCRATCH", 1) != 0;
+  teams_ = backend::processors(context_.device()) * (on_gpu ? most_team_threads<Scalar> / threads : 1);
+  in_scratch_ = on_gpu && team_bytes + 16 <= static_cast<std::size_t>(GpuPolicy<Scalar>::scratch_size_max(0)) &&
+                team_bytes <= most_scratch_for_thread * threads;
   if (in_scratch_) {
     teams_ *= 16;
     return;
@@ -93,30 +98,38 @@ void Executable<Scalar>::place_memory(const Process& process) {
   teams_ = static_cast<int>(std::min<double>(teams_, context_.device_bytes() / 2 / bytes));
   // Whole huge pages keep a CPU's working set from colliding with itself in a physically indexed cache.
   slab_ = allocate<DeviceView<char>>("kaon::amplitude::slab", teams_ * team_bytes + 2 * huge_page_bytes);
-  slab_ = part_of(slab_, huge_page_bytes - reinterpret_cast<std::uintptr_t>(slab_.data()) % huge_page_bytes, teams_ * team_bytes);
+  slab_ = part_of(slab_, huge_page_bytes - reinterpret_cast<std::uintptr_t>(slab_.data()) % huge_page_bytes,
+                  teams_ * team_bytes);
 }
 
 template <class Scalar>
-void Executable<Scalar>::run(const Momenta& momenta, const DeviceView<const double>& alpha_s, const DeviceView<double>& values,
-                             const DeviceView<double>& details, std::size_t detail_stride) const {
+void Executable<Scalar>::run(const Momenta& momenta, const DeviceView<const double>& alpha_s,
+                             const DeviceView<double>& values, const DeviceView<double>& details,
+                             std::size_t detail_stride) const {
   const auto events = static_cast<std::size_t>(momenta.events());
   if (momenta.legs() != legs_) fail("the process has {} particles, but the momenta are for {}", legs_, momenta.legs());
   if (values.size() < events || (alpha_s.size() > 0 && alpha_s.size() < events)) {
     fail("{} events need room for as many values, and as many couplings if any are given", events);
   }
   if (events == 0) return;
-  const DeviceProgram<Scalar> program{code_.data(), first_instruction_.data(), levels_, totals_, group_bytes_,
-                                      {incoming_, poles_.data(), colour_factors_.data(), orbits_.data()}};
-  const EventBatch batch{&momenta(0, 0, 0), momenta.events(), legs_,         alpha_s.size() > 0 ? alpha_s.data() : nullptr,
-                         model_alpha_s_,    lowest_qcd_,      values.data(), details.data(), detail_stride};
+  const DeviceProgram<Scalar> program{code_.data(), first_instruction_.data(),
+                                      levels_,      totals_,
+                                      group_bytes_, {incoming_, poles_.data(), colour_factors_.data(), orbits_.data()}};
+  const EventBatch batch{
+      &momenta(0, 0, 0), momenta.events(), legs_,         alpha_s.size() > 0 ? alpha_s.data() : nullptr,
+      model_alpha_s_,    lowest_qcd_,      values.data(), details.data(),
+      detail_stride};
   const KernelTimer timer(context_, context_.device(), {evaluate_label, momenta.bytes() + 8.0 * momenta.events()});
   if constexpr (on_gpu) {
-    GpuPolicy policy(context_.device(), std::min(teams_, divide_up(batch.events, events_in_team_)), events_in_team_ * workers_);
+    GpuPolicy<Scalar> policy(context_.device(), std::min(teams_, divide_up(batch.events, events_in_team_)),
+                             events_in_team_ * workers_);
     if (in_scratch_) {
       policy.set_scratch_size(0, Kokkos::PerTeam(events_in_team_ / events_in_group<Scalar> * group_bytes_ + 16));
-      Kokkos::parallel_for(evaluate_label, policy, TeamLayout<Scalar, true>{program, batch, nullptr, events_in_team_, workers_});
+      Kokkos::parallel_for(evaluate_label, policy,
+                           TeamLayout<Scalar, true>{program, batch, nullptr, events_in_team_, workers_});
     } else {
-      Kokkos::parallel_for(evaluate_label, policy, TeamLayout<Scalar, false>{program, batch, slab_.data(), events_in_team_, workers_});
+      Kokkos::parallel_for(evaluate_label, policy,
+                           TeamLayout<Scalar, false>{program, batch, slab_.data(), events_in_team_, workers_});
     }
   } else {
     Kokkos::parallel_for(evaluate_label, Kokkos::TeamPolicy<Device>(context_.device(), teams_, 1),

@@ -64,8 +64,9 @@ FlatPhaseSpace::FlatPhaseSpace(const Process& process, double sqrt_s, std::uint6
   for (int leg = 0; leg < legs_; ++leg) masses_[leg] = process.particle(leg).mass;
   if (incoming_ == 1) sqrt_s_ = masses_[0];
   if (incoming_ == legs_ - 1) sqrt_s_ = masses_[incoming_];
-  const double threshold = std::max(incoming_ == 1 ? 0 : masses_[0] + masses_[1],
-                                    incoming_ == legs_ - 1 ? 0 : std::accumulate(masses_ + incoming_, masses_ + legs_, 0.0));
+  const double threshold =
+      std::max(incoming_ == 1 ? 0 : masses_[0] + masses_[1],
+               incoming_ == legs_ - 1 ? 0 : std::accumulate(masses_ + incoming_, masses_ + legs_, 0.0));
   if (!(sqrt_s_ > threshold) || !std::isfinite(sqrt_s_)) {
     fail("the process '{}' needs an energy above {:g} GeV, but has {:g}", process.name(), threshold, sqrt_s_);
   }
@@ -96,7 +97,8 @@ KOKKOS_FUNCTION void FlatPhaseSpace::generate_one(GlobalIndex number, const Mome
 }
 
 void FlatPhaseSpace::generate(Context& context, GlobalIndex first_event, const Momenta& momenta) const {
-  if (momenta.legs() != legs_) fail("the process has {} particles, but the momenta have room for {}", legs_, momenta.legs());
+  if (momenta.legs() != legs_)
+    fail("the process has {} particles, but the momenta have room for {}", legs_, momenta.legs());
   const FlatPhaseSpace space = *this;
   for_each(
       context, {"kaon::phase_space::flat", momenta.bytes(), 4 * legs_}, momenta.events(),

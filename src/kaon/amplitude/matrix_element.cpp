@@ -15,7 +15,8 @@ LocalIndex redo_untrusted(Context& context, const amplitude::Executable<double>&
       context, kernel, momenta.events(), KOKKOS_LAMBDA(LocalIndex event) { return values(event) < 0; });
   const auto count = static_cast<LocalIndex>(events.size());
   if (count == 0) return 0;
-  const auto couplings = allocate<DeviceView<double>>("kaon::amplitude::redone_couplings", alpha_s.size() > 0 ? count : 0);
+  const auto couplings =
+      allocate<DeviceView<double>>("kaon::amplitude::redone_couplings", alpha_s.size() > 0 ? count : 0);
   const auto redone = allocate<DeviceView<double>>("kaon::amplitude::redone_values", count);
   for_each(
       context, kernel, static_cast<LocalIndex>(couplings.size()),
@@ -35,7 +36,8 @@ MatrixElement::MatrixElement(Context& context, const Process& process, Precision
     : MatrixElement(context, process, precision,
                     amplitude::build_table(process, amplitude::table_options(context, process, false))) {}
 
-MatrixElement::MatrixElement(Context& context, const Process& process, Precision precision, const amplitude::Table& table)
+MatrixElement::MatrixElement(Context& context, const Process& process, Precision precision,
+                             const amplitude::Table& table)
     : context_(context), in_double_(context, process, table) {
   if (precision == Precision::mixed) in_single_.emplace(context, process, table);
   summary_ = {table.colour_orderings, table.helicities, table.computed_helicities,

@@ -24,8 +24,8 @@ struct MatrixElementSummary {
   amplitude::ProgramSummary program;
 };
 
-/// A process's squared amplitude: summed over helicities and colours, averaged over the initial ones, and divided by the
-/// permutations of identical outgoing particles. Nothing here communicates; each rank evaluates its own events.
+/// A process's squared amplitude: summed over helicities and colours, averaged over the initial ones, and divided by
+/// the permutations of identical outgoing particles. Nothing here communicates; each rank evaluates its own events.
 class MatrixElement {
  public:
   MatrixElement(Context& context, const Process& process, Precision precision = Precision::double_precision);

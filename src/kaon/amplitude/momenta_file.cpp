@@ -21,8 +21,8 @@ void check_kinematics(const Process& process, const double* momenta, const Token
     if (!(p[0] > 0)) place.fail("particle {} ({}) has energy {}, which is not positive", leg + 1, particle.name, p[0]);
     const double square = p[0] * p[0] - p[1] * p[1] - p[2] * p[2] - p[3] * p[3];
     if (!(std::abs(square - particle.mass * particle.mass) <= kinematic_tolerance * p[0] * p[0])) {
-      place.fail("particle {} ({}) is off shell: its momentum squared is {:.8g}, but its mass squared is {:.8g}", leg + 1,
-                 particle.name, square, particle.mass * particle.mass);
+      place.fail("particle {} ({}) is off shell: its momentum squared is {:.8g}, but its mass squared is {:.8g}",
+                 leg + 1, particle.name, square, particle.mass * particle.mass);
     }
     for (int mu = 0; mu < 4; ++mu) balance[mu] += leg < process.incoming() ? p[mu] : -p[mu];
     energy += leg < process.incoming() ? p[0] : 0;
@@ -33,7 +33,8 @@ void check_kinematics(const Process& process, const double* momenta, const Token
   }
 }
 
-/// Reads the lines after <event>, and puts each incoming and outgoing particle in the process's first free place for it.
+/// Reads the lines after <event>, and puts each incoming and outgoing particle in the process's first free place for
+/// it.
 void parse_lhe_event(const Process& process, Tokenizer& words, double* momenta) {
   const Tokenizer start = words;
   const auto next_line = [&] {
@@ -49,17 +50,21 @@ void parse_lhe_event(const Process& process, Tokenizer& words, double* momenta) 
     int leg = status == -1 ? 0 : process.incoming();
     const int end = status == -1 ? process.incoming() : process.legs();
     while (leg < end && (process.particle(leg).pdg != pdg || (filled >> leg & 1) != 0)) ++leg;
-    if (leg == end) words.fail("the process '{}' has no place for this event's {} particle {}", process.name(), status == -1 ? "incoming" : "outgoing", pdg);
+    if (leg == end)
+      words.fail("the process '{}' has no place for this event's {} particle {}", process.name(),
+                 status == -1 ? "incoming" : "outgoing", pdg);
     filled |= 1U << leg;
     for (int skipped = 0; skipped < 4; ++skipped) words.integer("a mother or colour");
     for (const int mu : {1, 2, 3, 0}) momenta[4 * leg + mu] = words.finite_real(component_names[mu]);
   }
-  if (filled != (1U << process.legs()) - 1) start.fail("the event has fewer particles than the process '{}'", process.name());
+  if (filled != (1U << process.legs()) - 1)
+    start.fail("the event has fewer particles than the process '{}'", process.name());
   check_kinematics(process, momenta, start);
 }
 
 template <class T>
-void share_out(const Communicator& ranks, std::vector<T>& items, GlobalIndex per_event, IndexRange held, GlobalIndex events) {
+void share_out(const Communicator& ranks, std::vector<T>& items, GlobalIndex per_event, IndexRange held,
+               GlobalIndex events) {
   std::map<int, std::vector<T>> outgoing;
   for (int rank = 0; rank < ranks.size() && !items.empty(); ++rank) {
     const IndexRange share = even_share(events, rank, ranks.size());
@@ -68,7 +73,8 @@ void share_out(const Communicator& ranks, std::vector<T>& items, GlobalIndex per
     if (begin < end) outgoing[rank].assign(items.begin() + begin * per_event, items.begin() + end * per_event);
   }
   items.clear();
-  for (const auto& [sender, part] : ranks.exchange(std::move(outgoing))) items.insert(items.end(), part.begin(), part.end());
+  for (const auto& [sender, part] : ranks.exchange(std::move(outgoing)))
+    items.insert(items.end(), part.begin(), part.end());
 }
 
 }  // namespace
@@ -88,7 +94,8 @@ bool MomentaFile::next(EventRecords& records) {
   TextBlock block;
   if (!input_.deal(block, is_lhe_ ? "</event>" : "\n")) {
     const std::int64_t line = std::max<std::int64_t>(1, input_.last_line());
-    if (is_lhe_ && !ranks.any(saw_lhe_end_)) fail("{}, line {}: the file ends without </LesHouchesEvents>", input_.path(), line);
+    if (is_lhe_ && !ranks.any(saw_lhe_end_))
+      fail("{}, line {}: the file ends without </LesHouchesEvents>", input_.path(), line);
     if (events_ == 0) fail("{}, line {}: the file ends without any event", input_.path(), line);
     return false;
   }
@@ -113,7 +120,8 @@ void MomentaFile::parse_table(const TextBlock& block, EventRecords& records) con
       words.fail("expected {} numbers for the {} particles of '{}'{}, but found {}", components, process_.legs(),
                  process_.name(), with_references_ ? " and one to check against" : "", count);
     }
-    for (int index = 0; index < components; ++index) records.momenta.push_back(words.finite_real(component_names[index % 4]));
+    for (int index = 0; index < components; ++index)
+      records.momenta.push_back(words.finite_real(component_names[index % 4]));
     check_kinematics(process_, &records.momenta[records.momenta.size() - components], words);
     if (with_references_) records.references.push_back(words.finite_real("the value to check against"));
     records.lines.push_back(words.line());

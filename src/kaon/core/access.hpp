@@ -93,9 +93,9 @@ void launch_sum(Context& context, const Kernel& kernel, const Access& access, co
   const double* carried = nullptr;
   for (detail::OverlappedLaunch range(context, kernel, access, items); range.next();) {
     const KernelTimer timer(context, context.device(), range.kernel(), range.is_last() ? 1 : 0);
-    const DeviceView<double> sums =
-        range.is_last() ? result
-                        : part_of(DeviceView<double>(context.partial_sums()), range.piece() % 2 * Context::most_sums, N);
+    const DeviceView<double> sums = range.is_last() ? result
+                                                    : part_of(DeviceView<double>(context.partial_sums()),
+                                                              range.piece() % 2 * Context::most_sums, N);
     detail::launch_sum<N>(context, kernel, range.begin(), range.end(), body, carried, sums);
     carried = sums.data();
   }

@@ -120,9 +120,8 @@ class Communicator {
         MPI_Issend(items.data(), byte_count(items), MPI_BYTE, to, exchange_tag, handle_, &sends.emplace_back());
       }
     }
-    receive_until_all_delivered(sends, [&](const MPI_Status& status) {
-      incoming[status.MPI_SOURCE] = receive_probed<std::vector<T>>(status);
-    });
+    receive_until_all_delivered(
+        sends, [&](const MPI_Status& status) { incoming[status.MPI_SOURCE] = receive_probed<std::vector<T>>(status); });
     return incoming;
   }
 

@@ -9,7 +9,7 @@ Context::Context(MPI_Comm ranks, const Device& device)
       device_(device),
       halo_device_(backend::concurrent_instance(device)),
       mpi_reads_device_memory_(backend::mpi_reads_device_memory()),
-      partial_sums_("kaon::context::partial_sums", 2 * most_sums) {
+      partial_sums_("kaon::context::partial_sums", std::size_t{most_sums} * (2 + (on_gpu ? most_teams : 0))) {
   const int ranks_on_node = communicator_.node().size();
   host_bytes_ = communicator_.min(std::min(node_memory_bytes() / ranks_on_node, address_space_bytes()));
   const auto gpu_bytes = backend::device_memory_bytes(device_);

@@ -37,6 +37,9 @@ class Context {
   /// Room for the partial sums of a reduction that is launched in pieces.
   const Kokkos::View<double*, DeviceMemory>& partial_sums() const { return partial_sums_; }
   static constexpr int most_sums = 32;
+  /// On a GPU, room for each team's sums.
+  double* team_sums() const { return partial_sums_.data() + std::ptrdiff_t{2} * most_sums; }
+  static constexpr int most_teams = 16384;
 
  private:
   Communicator communicator_;

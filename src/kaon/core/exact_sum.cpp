@@ -44,7 +44,8 @@ void ExactSum::add(Context& context, const DeviceView<const double>& values) {
         std::int64_t words[word_count] = {};
         const LocalIndex stride = on_gpu ? items : 1;
         LocalIndex index = on_gpu ? item : item * terms_in_item;
-        for (int term = 0; term < terms_in_item && index < count; ++term, index += stride) add_term(values(index), words);
+        for (int term = 0; term < terms_in_item && index < count; ++term, index += stride)
+          add_term(values(index), words);
         for (int word = 0; word < word_count; ++word) {
           if (words[word] != 0) Kokkos::atomic_add(&totals(word), words[word]);
         }

@@ -14,7 +14,8 @@ void GlobalSums::combine(int first, int count) {
   if (context_.communicator().size() == 1) return;
   const auto host = part_of(host_, first, count);
   copy_to_host(context_, host, local(first, count));
-  timed_wait(context_, wait_label, 8.0 * count, [&] { context_.communicator().reduce_in_place(span_of(host), MPI_SUM); });
+  timed_wait(context_, wait_label, 8.0 * count,
+             [&] { context_.communicator().reduce_in_place(span_of(host), MPI_SUM); });
   copy_to_device(context_, local(first, count), host);
 }
 

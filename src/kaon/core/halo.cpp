@@ -16,7 +16,8 @@ Halo::Halo(Context& context, const Partition& partition, std::vector<GlobalIndex
   std::vector<LocalIndex> entries;
   for (const auto& [asker, indices] : context.communicator().exchange(std::move(wanted))) {
     destinations_.push_back({asker, static_cast<LocalIndex>(entries.size()), static_cast<LocalIndex>(indices.size())});
-    for (const GlobalIndex index : indices) entries.push_back(static_cast<LocalIndex>(index - partition_.owned().begin));
+    for (const GlobalIndex index : indices)
+      entries.push_back(static_cast<LocalIndex>(index - partition_.owned().begin));
   }
   entries_to_send_ = upload(context, "kaon::halo::entries_to_send", entries);
 }
@@ -39,8 +40,8 @@ void HaloExchange::pack() {
   double* incoming = context_.mpi_reads_device_memory() ? ghosts_.data() : staged_in_.data();
   MPI_Request* request = requests_.data();
   for (const Halo::Neighbour& source : halo_->sources()) {
-    MPI_Irecv(incoming + source.begin, source.size, MPI_DOUBLE, source.rank, halo_tag,
-              context_.communicator().handle(), request++);
+    MPI_Irecv(incoming + source.begin, source.size, MPI_DOUBLE, source.rank, halo_tag, context_.communicator().handle(),
+              request++);
   }
   const auto count = static_cast<LocalIndex>(packed_.size());
   const Kernel kernel{"kaon::halo::pack", 20.0 * count};

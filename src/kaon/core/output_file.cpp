@@ -97,7 +97,8 @@ void OutputFile::write_numbers(std::span<const double> numbers, int columns) {
   write_in_rank_order(static_cast<GlobalIndex>(numbers.size()), [&](IndexRange range, std::string& text) {
     char digits[32];
     for (GlobalIndex index = range.begin; index < range.end; ++index) {
-      text.append(digits, std::to_chars(digits, std::end(digits), numbers[index], std::chars_format::scientific, 16).ptr);
+      text.append(digits,
+                  std::to_chars(digits, std::end(digits), numbers[index], std::chars_format::scientific, 16).ptr);
       text += (index + 1) % columns == 0 ? '\n' : ' ';
     }
   });
@@ -105,8 +106,9 @@ void OutputFile::write_numbers(std::span<const double> numbers, int columns) {
 
 void OutputFile::commit() {
   if (communicator_.is_root() && first_errno_ == 0) {
-    const bool written = gzclose(std::exchange(stream_, nullptr)) == Z_OK &&
-                         (partial_.empty() || (::fsync(descriptor_) == 0 && ::rename(partial_.c_str(), target_.c_str()) == 0));
+    const bool written =
+        gzclose(std::exchange(stream_, nullptr)) == Z_OK &&
+        (partial_.empty() || (::fsync(descriptor_) == 0 && ::rename(partial_.c_str(), target_.c_str()) == 0));
     if (written) {
       partial_.clear();
     } else {

@@ -23,6 +23,14 @@
 #define KAON_UNROLL _Pragma("GCC unroll 32")
 #endif
 
+/// Stops a GPU compiler from unrolling a loop further, into more registers than a thread has.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define KAON_PRAGMA(text) _Pragma(#text)
+#define KAON_GPU_UNROLL(count) KAON_PRAGMA(unroll count)
+#else
+#define KAON_GPU_UNROLL(count)
+#endif
+
 namespace kaon {
 
 #if defined(__AVX512F__)
@@ -126,6 +134,27 @@ KAON_INLINE P in_register(P pack) {
   asm("" : "+v"(pack));
 #endif
   return pack;
+}
+
+/// Loads a struct from device memory that no kernel writes. On a GPU the load starts at this very place; the compiler
+/// would otherwise merge like loads, and move them to where nothing hides their latency.
+template <class T>
+KAON_INLINE T load_here(const T* from) {
+#ifdef __CUDA_ARCH__
+  static_assert(sizeof(T) % 16 == 0 && alignof(T) >= 16);
+  uint4 words[sizeof(T) / 16];
+  KAON_UNROLL
+  for (unsigned index = 0; index < sizeof(T) / 16; ++index) {
+    asm volatile("ld.global.nc.L1::evict_last.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[index].x), "=r"(words[index].y), "=r"(words[index].z), "=r"(words[index].w)
+                 : "l"(reinterpret_cast<const uint4*>(from) + index));
+  }
+  T value;
+  memcpy(&value, words, sizeof(T));
+  return value;
+#else
+  return *from;
+#endif
 }
 
 /// The pack whose lanes are value_of(0), value_of(1) and so on.

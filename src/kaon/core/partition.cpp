@@ -42,7 +42,8 @@ IndexRange Partition::range_of(int rank) const {
 }
 
 int Partition::owner(GlobalIndex index) const {
-  if (starts_) return static_cast<int>(std::upper_bound(starts_->begin(), starts_->end(), index) - starts_->begin()) - 1;
+  if (starts_)
+    return static_cast<int>(std::upper_bound(starts_->begin(), starts_->end(), index) - starts_->begin()) - 1;
   const GlobalIndex small = size_ / ranks_;
   const GlobalIndex large_ranks = size_ % ranks_;
   const GlobalIndex in_large = large_ranks * (small + 1);

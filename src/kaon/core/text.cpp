@@ -22,7 +22,8 @@ std::optional<double> parse_fortran_real(std::string_view word) {
   std::string rewritten(word);
   if (const auto letter = word.find_first_of("dD"); letter != std::string_view::npos) {
     rewritten[letter] = 'e';
-  } else if (const auto sign = word.find_first_of("+-", 1); word.size() > 4 && sign == word.size() - 4 && word.find('.') < sign) {
+  } else if (const auto sign = word.find_first_of("+-", 1);
+             word.size() > 4 && sign == word.size() - 4 && word.find('.') < sign) {
     rewritten = fmt::format("{}e{}", word.substr(0, sign), word.substr(sign));
   }
   return parse_whole<double>(rewritten);

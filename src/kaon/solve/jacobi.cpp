@@ -16,7 +16,8 @@ std::optional<Jacobi::DiagonalEntry> find_nonpositive(Context& context, const Ve
         if (values[row] <= 0 && first_row + row < first) first = first_row + row;
       }));
   if (found >= rows.global_size()) return std::nullopt;
-  double value = rows.owned().contains(found) ? download(context, part_of(diagonal.owned(), found - first_row, 1))[0] : 0;
+  double value =
+      rows.owned().contains(found) ? download(context, part_of(diagonal.owned(), found - first_row, 1))[0] : 0;
   context.communicator().broadcast(value, rows.owner(found));
   return Jacobi::DiagonalEntry{found, value};
 }

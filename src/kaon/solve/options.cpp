@@ -27,7 +27,8 @@ Preconditioner parse_preconditioner(std::string_view name) {
 
 void validate(const SolveOptions& options) {
   for (const double tolerance : {options.relative_tolerance, options.absolute_tolerance}) {
-    if (!std::isfinite(tolerance) || tolerance < 0) fail("a tolerance must be finite and not negative, not {}", tolerance);
+    if (!std::isfinite(tolerance) || tolerance < 0)
+      fail("a tolerance must be finite and not negative, not {}", tolerance);
   }
   if (options.max_iterations < 0) fail("the limit on iterations must not be negative, not {}", options.max_iterations);
 }

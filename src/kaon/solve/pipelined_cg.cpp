@@ -35,7 +35,7 @@ class PipelinedConjugateGradient final : public KrylovMethod {
   }
 
   Step step(const Vector& x, double scale) override {
-    if (steps_since_products_ == steps_between_products || !(curvature_ > 0)) recompute_products();
+    if (steps_since_products_ >= steps_between_products_ || !(curvature_ > 0)) refresh();
     if (!std::isfinite(curvature_)) return {Status::breakdown};
     if (curvature_ <= 0) return {Status::not_positive_definite};
     const double alpha = gamma_ / curvature_;
@@ -84,8 +84,8 @@ class PipelinedConjugateGradient final : public KrylovMethod {
     const double* in = vector.data();
     double* m = m_.data();
     launch(
-        context_, {"kaon::pipecg::precondition", preconditioner_.bytes(rows_)}, Access().reads(vector).writes(m_), rows_,
-        KOKKOS_LAMBDA(LocalIndex row) { m[row] = precondition(row, in[row]); });
+        context_, {"kaon::pipecg::precondition", preconditioner_.bytes(rows_)}, Access().reads(vector).writes(m_),
+        rows_, KOKKOS_LAMBDA(LocalIndex row) { m[row] = precondition(row, in[row]); });
     matrix_.multiply(m_, product);
   }
 
@@ -111,11 +111,18 @@ class PipelinedConjugateGradient final : public KrylovMethod {
     steps_since_products_ = 0;
   }
 
+  /// Recomputes the products, and does so sooner or later next time according to how far they had drifted.
+  void refresh() {
+    const double estimate = curvature_;
+    recompute_products();
+    const double drift = std::abs(estimate / curvature_ - 1);
+    if (drift < 1e-8) steps_between_products_ = std::min(2 * steps_between_products_, 128);
+    if (!(drift < 1e-5)) steps_between_products_ = std::max(steps_between_products_ / 4, 1);
+  }
+
   enum Sum { r_m_r, w_m_r, r_r, sum_count };
 
  private:
-  static constexpr int steps_between_products = 50;
-
   Context& context_;
   const SlicedMatrix& matrix_;
   DiagonalScaling preconditioner_;
@@ -126,6 +133,7 @@ class PipelinedConjugateGradient final : public KrylovMethod {
   double gamma_ = 0;
   double curvature_ = 0;
   int steps_since_products_ = 0;
+  int steps_between_products_ = 16;
 };
 
 }  // namespace

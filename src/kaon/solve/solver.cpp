@@ -51,8 +51,8 @@ Solver::Solver(Context& context, const Matrix& matrix, SolveOptions options)
       matrix_(context, matrix) {
   if (options_.preconditioner == Preconditioner::jacobi) jacobi_.emplace(context, matrix);
   const DiagonalScaling scaling = jacobi_ ? jacobi_->scaling() : DiagonalScaling{};
-  method_ = options_.method == Method::cg ? make_cg(context, matrix_, scaling)
-                                          : make_pipelined_cg(context, matrix_, scaling);
+  method_ =
+      options_.method == Method::cg ? make_cg(context, matrix_, scaling) : make_pipelined_cg(context, matrix_, scaling);
 }
 
 double Solver::true_residual_norm(const Vector& b, const Vector& x) {
@@ -139,7 +139,8 @@ std::string Solver::explain(const SolveResult& result) const {
       return fmt::format("The limit of {} iterations was reached.{}", options_.max_iterations, asymmetry);
     case StopReason::stagnated:
       return fmt::format(
-          "The true residual stagnates at {:.1e} through restarts: rounding allows no less on this matrix, so ask for a "
+          "The true residual stagnates at {:.1e} through restarts: rounding allows no less on this matrix, so ask for "
+          "a "
           "larger tolerance.{}",
           result.relative_residual, asymmetry);
     case StopReason::not_positive_definite:

@@ -33,7 +33,8 @@ void check_entries(Context& context, const Partition& rows, GlobalIndex columns,
       });
   if (static_cast<std::size_t>(first_bad) >= storage.values.size()) return;
   const auto offsets = download(context, storage.offsets);
-  const GlobalIndex row = rows.owned().begin + (std::upper_bound(offsets.begin(), offsets.end(), first_bad) - offsets.begin());
+  const GlobalIndex row =
+      rows.owned().begin + (std::upper_bound(offsets.begin(), offsets.end(), first_bad) - offsets.begin());
   const GlobalIndex column = download(context, part_of(storage.columns, first_bad, 1))[0];
   if (column < 0 || column >= columns) {
     fail("row {} has column {}, outside 1 to {} (both counted from 1)", row, static_cast<double>(column) + 1, columns);

@@ -23,8 +23,9 @@ bool parse_next_line(InputFile& file, std::string_view comment_marks, const Pars
 
 void parse_banner(Tokenizer& words, MatrixMarketHeader& header) {
   if (!has_matrix_market_banner(words.word("the banner"))) {
-    words.fail("not a PETSc binary file, nor a Matrix Market file, which starts with a banner such as "
-               "'%%MatrixMarket matrix coordinate real general'");
+    words.fail(
+        "not a PETSc binary file, nor a Matrix Market file, which starts with a banner such as "
+        "'%%MatrixMarket matrix coordinate real general'");
   }
   const auto keyword = [&](std::string_view what) { return lower_case(words.word(what)); };
   if (const std::string object = keyword("'matrix'"); object != "matrix") {
@@ -92,7 +93,8 @@ MatrixMarketHeader read_matrix_market_header(SharedInput& input) {
       fail("{}, line 1: the file is empty", file.path());
     }
     if (!parse_next_line(file, "%#", [&](Tokenizer& words) { parse_sizes(words, header); })) {
-      fail("{}, line {}: the file ends before the matrix's size", file.path(), std::max<std::int64_t>(1, file.line() - 1));
+      fail("{}, line {}: the file ends before the matrix's size", file.path(),
+           std::max<std::int64_t>(1, file.line() - 1));
     }
   });
   input.communicator().broadcast(header);

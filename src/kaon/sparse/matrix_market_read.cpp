@@ -69,13 +69,16 @@ class EntryReader {
       listed += ranks.sum(count);
     }
     if (listed < header_.entries) {
-      fail("{}, line {}: the file ends after {} of {}", input_.path(), std::max<std::int64_t>(1, input_.last_line()), listed, promise());
+      fail("{}, line {}: the file ends after {} of {}", input_.path(), std::max<std::int64_t>(1, input_.last_line()),
+           listed, promise());
     }
     Matrix matrix = collector_.finish();
     const bool has_both_triangles = ranks.any(lists_upper_) && ranks.any(lists_lower_);
     if (has_both_triangles && ranks.sum(collected_) != matrix.entries()) {
-      fail("{}, line 1: the banner declares a symmetry, but the file lists entries in both triangles and repeats some; "
-           "list one triangle, or declare it 'general'", input_.path());
+      fail(
+          "{}, line 1: the banner declares a symmetry, but the file lists entries in both triangles and repeats some; "
+          "list one triangle, or declare it 'general'",
+          input_.path());
     }
     return matrix;
   }
@@ -121,7 +124,8 @@ class EntryReader {
 
   void collect(GlobalIndex index) {
     for (Entry entry : entries_) {
-      if (index >= header_.entries) fail("{}, line {}: the file has more than {}", input_.path(), entry.line, promise());
+      if (index >= header_.entries)
+        fail("{}, line {}: the file has more than {}", input_.path(), entry.line, promise());
       if (header_.is_array) {
         position_.move_to(index);
         entry.row = position_.row();
@@ -150,7 +154,8 @@ class EntryReader {
   bool lists_lower_ = false;
 };
 
-Matrix read_entries(Context& context, SharedInput& input, const MatrixMarketHeader& header, const ReadOptions& options) {
+Matrix read_entries(Context& context, SharedInput& input, const MatrixMarketHeader& header,
+                    const ReadOptions& options) {
   require_room_for_matrix(context, fmt::format("{}, line {}: the matrix", input.path(), header.size_line),
                           static_cast<double>(std::max(header.rows, header.columns)),
                           static_cast<double>(header.entries) * (header.symmetry == Symmetry::general ? 1 : 2));

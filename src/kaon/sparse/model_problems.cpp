@@ -151,7 +151,8 @@ Matrix make_model_problem(Context& context, std::string_view name) {
   const Partition rows = Partition::even(context.communicator(), kind == "diagonal" ? side : side * side * side);
   if (kind == "diagonal") return assemble(context, rows, RandomDiagonal{});
   if (kind == "poisson27") return assemble(context, rows, BoxStencil{side});
-  if (kind == "jump") return assemble(context, rows, StarStencil<HarmonicFaces>{side, random_faces(context, rows, side)});
+  if (kind == "jump")
+    return assemble(context, rows, StarStencil<HarmonicFaces>{side, random_faces(context, rows, side)});
   return assemble(context, rows, StarStencil<UniformFaces>{side, {kind == "aniso" ? 1e-3 : 1}});
 }
 

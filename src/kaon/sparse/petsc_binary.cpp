@@ -49,7 +49,8 @@ Header read_header(SharedInput& input) {
   if (field(0) != matrix_class) fail("{}: this PETSc file does not start with a matrix", input.path());
   const Header header{width, field(1), field(2), field(3)};
   if (header.entries == -1) fail("{}: the matrix is in PETSc's dense format; write it as MATAIJ", input.path());
-  if (header.rows < 0 || header.columns < 0 || header.entries < 0) fail("{}: a size in the header is negative", input.path());
+  if (header.rows < 0 || header.columns < 0 || header.entries < 0)
+    fail("{}: a size in the header is negative", input.path());
   input.on_root([&](InputFile& file) { file.read(size); });
   return header;
 }
@@ -59,7 +60,8 @@ template <class Store>
 void read_array(SharedInput& input, std::string_view name, GlobalIndex count, int width, const Store& store) {
   GlobalIndex stored = 0;
   input.scatter(count * width, [&](std::string_view piece) {
-    for (std::size_t byte = 0; byte + width <= piece.size(); byte += width) store(stored++, decode(&piece[byte], width));
+    for (std::size_t byte = 0; byte + width <= piece.size(); byte += width)
+      store(stored++, decode(&piece[byte], width));
   });
   if (input.communicator().any(stored < count)) fail("{}: the file is truncated within its {}", input.path(), name);
 }

@@ -57,26 +57,38 @@ struct Product {
 
   KAON_INLINE void add_diagonals(Rows* products, int width, const double* values, const SliceIndex* indices,
                                  int first) const {
-    for (int position = 0; position < width; ++position, values += slice_height) {
-      const double* run = x + indices[position].whole + first;
-      KAON_UNROLL
-      for (int pack = 0; pack < packs_in_item; ++pack) {
-        products[pack] += load_pack<Rows>(values + pack * lanes) * load_pack<Rows>(run + pack * lanes);
-      }
-    }
+    add_columns(products, width, values, [&](int position, int pack) {
+      return load_pack<Rows>(x + indices[position].whole + first + pack * lanes);
+    });
   }
 
   KAON_INLINE void add_short_offsets(Rows* products, int width, const double* values, const SliceIndex* indices,
                                      int first) const {
-    const SliceIndex* offsets = indices + width;
-    for (int position = 0; position < width; ++position, values += slice_height, offsets += slice_height / 2) {
+    add_columns(products, width, values, [&](int position, int pack) {
       const double* base = x + indices[position].whole;
+      const SliceIndex* offsets = indices + width + position * (slice_height / 2);
+      return make_pack<Rows>([&](int index) {
+        const int row = first + pack * lanes + index;
+        return base[offsets[row / 2].halves[row % 2]];
+      });
+    });
+  }
+
+  // A GPU hides its memory's latency by asking for several columns at once. So that no branch comes between those
+  // loads, a short last group repeats its final column with a value of zero.
+  template <class Operand>
+  KAON_INLINE static void add_columns(Rows* products, int width, const double* values, const Operand& operand) {
+    constexpr int group = on_gpu ? 8 : 1;
+    for (int start = 0; start < width; start += group) {
       KAON_UNROLL
-      for (int pack = 0; pack < packs_in_item; ++pack) {
-        products[pack] += load_pack<Rows>(values + pack * lanes) * make_pack<Rows>([&](int index) {
-                            const int row = first + pack * lanes + index;
-                            return base[offsets[row / 2].halves[row % 2]];
-                          });
+      for (int member = 0; member < group; ++member) {
+        const bool is_there = member == 0 || start + member < width;
+        const int position = is_there ? start + member : width - 1;
+        KAON_UNROLL
+        for (int pack = 0; pack < packs_in_item; ++pack) {
+          const Rows entries = load_pack<Rows>(values + position * slice_height + pack * lanes);
+          products[pack] += (is_there ? entries : Rows{}) * operand(position, pack);
+        }
       }
     }
   }
@@ -85,8 +97,12 @@ struct Product {
 template <class Finish>
 Product<Finish> product_of(const SlicedMatrix& matrix, const Vector& x, const Finish& finish) {
   const Slices& slices = matrix.slices();
-  return {slices.slices.data(), slices.values.data(), slices.indices.data(), matrix.row_partition().local_size(),
-          x.data(),             finish};
+  return {slices.slices.data(),
+          slices.values.data(),
+          slices.indices.data(),
+          matrix.row_partition().local_size(),
+          x.data(),
+          finish};
 }
 
 Items items_of(const Slices& slices) {
@@ -102,7 +118,8 @@ SlicedMatrix::SlicedMatrix(Context& context, const Matrix& matrix)
 
 void SlicedMatrix::check_operands(const Vector& x, const Vector& y) const {
   if (x.halo() != halo_.get()) fail("a matrix multiplies only vectors from its own make_operand()");
-  if (y.local_size() != rows_.local_size()) fail("a product has {} rows here, not {}", rows_.local_size(), y.local_size());
+  if (y.local_size() != rows_.local_size())
+    fail("a product has {} rows here, not {}", rows_.local_size(), y.local_size());
 }
 
 void SlicedMatrix::multiply(const Vector& x, const Vector& y) const {

@@ -93,8 +93,12 @@ KOKKOS_INLINE_FUNCTION Slice choose_layout(const Source& source, LocalIndex firs
   const LocalIndex width = rows.longest();
   const bool pads_little = GlobalIndex{width} * slice_height <= 2 * GlobalIndex{rows.entries()};
   const auto sized = [&](SliceLayout layout, LocalIndex columns, LocalIndex indices, LocalIndex highest) {
-    return Slice{static_cast<std::uint32_t>(columns), static_cast<std::uint32_t>((indices + 1) / 2), first_row,
-                 static_cast<std::uint16_t>(columns), layout, highest >= source.owned_columns};
+    return Slice{static_cast<std::uint32_t>(columns),
+                 static_cast<std::uint32_t>((indices + 1) / 2),
+                 first_row,
+                 static_cast<std::uint16_t>(columns),
+                 layout,
+                 highest >= source.owned_columns};
   };
   if (rows.height == slice_height && pads_little && width > 0 && width <= largest_short) {
     // A diagonal costs 8 bytes an entry and a column of offsets 10, which buys a quarter more diagonals.
@@ -140,7 +144,8 @@ KOKKOS_INLINE_FUNCTION void write_row(const Source& source, const Slice& slice, 
     for (int position = 0; position < slice.width; ++position) {
       const LocalIndex column = indices[position].whole + row;
       double sum = 0;
-      for (LocalIndex entry = 0; entry < length; ++entry) sum += columns[entry] == column ? source.values[first + entry] : 0;
+      for (LocalIndex entry = 0; entry < length; ++entry)
+        sum += columns[entry] == column ? source.values[first + entry] : 0;
       values[position * slice_height + row] = sum;
     }
   } else if (slice.layout == SliceLayout::short_offsets) {
@@ -163,8 +168,12 @@ KOKKOS_INLINE_FUNCTION void write_row(const Source& source, const Slice& slice, 
 Slices make_slices(Context& context, const Matrix& matrix) {
   const LocalRows& local = matrix.local();
   const LocalIndex owned = matrix.column_partition().local_size();
-  const Source source{local.offsets.data(), local.columns.data(), local.values.data(),
-                      matrix.local_rows(),  owned,                owned + static_cast<LocalIndex>(matrix.halo()->ghosts().size())};
+  const Source source{local.offsets.data(),
+                      local.columns.data(),
+                      local.values.data(),
+                      matrix.local_rows(),
+                      owned,
+                      owned + static_cast<LocalIndex>(matrix.halo()->ghosts().size())};
   const LocalIndex count = divide_up(source.rows, slice_height);
   const auto entries = static_cast<double>(local.values.size());
 

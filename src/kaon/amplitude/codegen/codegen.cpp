@@ -33,11 +33,13 @@ std::string in_pairs(std::uint32_t pairs) { return fmt::format("{} * pair", pair
 std::string source_of(const Step& step, const std::vector<std::uint32_t>& places) {
   std::vector<std::string> arguments;
   for (const Operand& operand : step.args) {
-    arguments.push_back(operand.node == Operand::literal ? fmt::format("{}", operand.offset)
-                                                         : in_pairs((operand.node >= 0 ? places[operand.node] : 0) + operand.offset));
+    arguments.push_back(operand.node == Operand::literal
+                            ? fmt::format("{}", operand.offset)
+                            : in_pairs((operand.node >= 0 ? places[operand.node] : 0) + operand.offset));
   }
   while (!arguments.empty() && arguments.back() == "0") arguments.pop_back();
-  return fmt::format("    operations::{0}(state, {{Op::{0}, {{{1}}}, {2}}});\n", name_of(step.op), fmt::join(arguments, ", "), step.value);
+  return fmt::format("    operations::{0}(state, {{Op::{0}, {{{1}}}, {2}}});\n", name_of(step.op),
+                     fmt::join(arguments, ", "), step.value);
 }
 
 /// An array must not be empty.
@@ -59,9 +61,11 @@ std::map<std::string, std::string> substitutions(const Process& process, const T
     memory_pairs += table.nodes[node].pairs;
     step_count += table.nodes[node].steps;
     if (step_count > most_steps) {
-      fail("the process '{}' is too large for straight-line code, with over {} steps; kaon me evaluates it as it is", process.name(), most_steps);
+      fail("the process '{}' is too large for straight-line code, with over {} steps; kaon me evaluates it as it is",
+           process.name(), most_steps);
     }
     for (const Step& step : table.steps_of(static_cast<int>(node))) steps += source_of(step, places);
+    steps += "    state.clear();\n";
   }
   std::vector<std::string> orbits;
   orbits.reserve(table.orbits.size());
@@ -93,7 +97,8 @@ std::string filled(std::string text, const std::map<std::string, std::string>& v
 }  // namespace
 
 std::map<std::string, std::string> generate_project(const Process& process) {
-  const auto values = substitutions(process, amplitude::build_table(process, {.amplitudes_in_chunk = 1, .colour_repeats = 1, .memory_limit = 1e9}));
+  const auto values = substitutions(
+      process, amplitude::build_table(process, {.amplitudes_in_chunk = 1, .colour_repeats = 1, .memory_limit = 1e9}));
   std::map<std::string, std::string> files;
   for (const auto& [path, text] : amplitude::project_files()) {
     const bool is_template = path.ends_with(".in");
@@ -102,7 +107,8 @@ std::map<std::string, std::string> generate_project(const Process& process) {
   return files;
 }
 
-void save_project(const Communicator& communicator, const std::map<std::string, std::string>& files, const std::string& folder) {
+void save_project(const Communicator& communicator, const std::map<std::string, std::string>& files,
+                  const std::string& folder) {
   namespace fs = std::filesystem;
   const fs::path root(folder);
   communicator.agree([&] {

@@ -7,14 +7,18 @@ namespace kaon::amplitude {
 /// For a GPU: runs instructions up to the next Op::end_of_level, and returns the one after that.
 template <class State>
 KAON_INLINE const typename State::Code* run_level(State& state, const typename State::Code* next) {
-  // Each instruction starts a chain of dependent loads, so it is fetched one ahead; programs end with a spare.
-  typename State::Code fetched = *next;
+  // Each operation fetches the next instruction along with its own operands, so that it waits only once.
+  typename State::Code fetched = load_here(next);
   while (true) {
     const typename State::Code code = fetched;
-    fetched = *++next;
+    ++next;
     switch (code.op) {
-#define KAON_CASE(name, arithmetic) \
-  case Op::name: operations::name(state, code); break;
+#define KAON_CASE(name, arithmetic)        \
+  case Op::name:                           \
+    fetched = load_here(next);             \
+    operations::name(state, code);         \
+    if (!is_term<Op::name>) state.clear(); \
+    break;
       KAON_OPERATIONS(KAON_CASE)
 #undef KAON_CASE
       default: return next;
@@ -47,10 +51,10 @@ class ThreadedCode {
                             Real re2, Real im2, Real re3, Real im3) {
     State state{events, memory, {{re0, im0}, {re1, im1}, {re2, im2}, {re3, im3}}};
     Execute(state, *code++);
-    if constexpr (!is_term(Operation)) return code;
+    if constexpr (!is_term<Operation>) return code;
     const auto& sum = state.sum;
-    return handler(code)(events, memory, code, sum[0].re, sum[0].im, sum[1].re, sum[1].im, sum[2].re, sum[2].im, sum[3].re,
-                         sum[3].im);
+    return handler(code)(events, memory, code, sum[0].re, sum[0].im, sum[1].re, sum[1].im, sum[2].re, sum[2].im,
+                         sum[3].re, sum[3].im);
   }
 
   KAON_INLINE static Handler handler(const Code* code) {

@@ -14,7 +14,8 @@ template <class Scalar>
 inline constexpr int events_in_group = pair_bytes / (2 * sizeof(Scalar));
 
 /// More threads in a team would leave each too few registers.
-inline constexpr int most_team_threads = 512;
+template <class Scalar>
+inline constexpr int most_team_threads = sizeof(Scalar) == sizeof(double) ? 512 : 768;
 
 template <class Scalar>
 struct DeviceProgram {
@@ -37,12 +38,13 @@ struct ThreadLayout {
   char* slab;
 
   void operator()(const Team& team) const {
-    for (int block = team.league_rank() * events_in_block; block < batch.events; block += team.league_size() * events_in_block) {
+    for (int block = team.league_rank() * events_in_block; block < batch.events;
+         block += team.league_size() * events_in_block) {
       for (int event = block; event < block + events_in_block && event < batch.events; event += pack_width<Scalar>) {
-        Events<Scalar> pack{program.constants};
-        batch.begin(pack, event);
-        ThreadedCode<MachineState<Scalar, pair_bytes>>::run_level(pack, slab + team.league_rank() * program.group_bytes, program.code);
-        batch.finish(pack, event);
+        Events<Scalar> pack = begin_events(program.constants, batch, event);
+        ThreadedCode<MachineState<Scalar, pair_bytes>>::run_level(pack, slab + team.league_rank() * program.group_bytes,
+                                                                  program.code);
+        finish_events(pack);
       }
     }
   }
@@ -63,27 +65,29 @@ struct TeamLayout {
     const std::size_t team_bytes = events_in_team / events_in_group<Scalar> * program.group_bytes;
     char* memory = InScratch ? static_cast<char*>(team.team_shmem().get_shmem_aligned(team_bytes, 16))
                              : slab + team.league_rank() * team_bytes;
-    memory += member / events_in_group<Scalar> * program.group_bytes + member % events_in_group<Scalar> * 2 * sizeof(Scalar);
-    const Instruction<Scalar>* first_instruction = program.code + program.first_instruction[worker];
+    memory +=
+        member / events_in_group<Scalar> * program.group_bytes + member % events_in_group<Scalar> * 2 * sizeof(Scalar);
 
-    for (int first = team.league_rank() * events_in_team; first < batch.events; first += team.league_size() * events_in_team) {
+    for (int first = team.league_rank() * events_in_team; first < batch.events;
+         first += team.league_size() * events_in_team) {
       const int event = first + member;
-      Events<Scalar> pack{program.constants};
+      Events<Scalar> pack = begin_events(program.constants, batch, event < batch.events ? event : first);
       MachineState<Scalar, pair_bytes> state{pack, memory};
-      const Instruction<Scalar>* next = first_instruction;
-      if (event < batch.events) batch.begin(pack, event);
+      const Instruction<Scalar>* next = program.code + program.first_instruction[worker];
       for (int level = 0; level < program.levels; ++level) {
         if (event < batch.events) next = run_level(state, next);
         if (level + 1 == program.levels) state.store(program.totals, worker, {pack.total, pack.uncancelled});
         team.team_barrier();
       }
-      if (worker > 0) continue;
-      for (int other = 1; other < workers; ++other) {
+      // The last worker has the least to do at the start of the next events.
+      if (worker + 1 < workers) continue;
+      KAON_GPU_UNROLL(16)
+      for (int other = 0; other + 1 < workers; ++other) {
         const auto part = state.load(program.totals, other);
         pack.total += part.re;
         pack.uncancelled += part.im;
       }
-      if (event < batch.events) batch.finish(pack, event);
+      if (event < batch.events) finish_events(pack);
     }
   }
 };

@@ -18,30 +18,52 @@ struct Constants {
   const std::uint32_t* orbits = nullptr;
 };
 
-/// One pack of events on its way through a program.
+/// The arrays of a batch of events.
+struct EventBatch {
+  /// In blocks; see events_in_block.
+  const double* momenta = nullptr;
+  int events = 0;
+  int legs = 0;
+  /// Null for the model's value.
+  const double* alpha_s = nullptr;
+  double model_alpha_s = 1;
+  int lowest_qcd = 0;
+  double* values = nullptr;
+  /// [detail][event], zeroed, with room for whole blocks; or null.
+  double* details = nullptr;
+  std::size_t detail_stride = 0;
+};
+
+/// One pack of events on its way through a program. It holds little, since a GPU keeps all of it in registers.
 template <class ScalarType>
 struct Events {
   using Scalar = ScalarType;
   using Real = Pack<Scalar>;
   using Wide = Pack<double, pack_width<Scalar>>;
+  static constexpr bool is_single = sizeof(Scalar) == sizeof(float);
 
-  Constants<Scalar> constants;
-  /// The first leg's energy for the pack's first event.
-  const double* momenta = nullptr;
-  /// The first event's first detail, and the distance to its next; see Op::record_square.
-  double* details = nullptr;
-  std::size_t detail_stride = 0;
-  /// The strong coupling over the model's.
-  Real coupling_ratio{};
+  const Constants<Scalar>& constants;
+  const EventBatch& batch;
+  int first = 0;
   /// A factor on every external state, which keeps single precision in range.
   Real scale{};
-
   Real total{};
-  /// What the total would be if nothing cancelled, as Op::magnitude estimates it.
+  /// In single precision, what the total would be if nothing cancelled, as Op::magnitude estimates it.
   Real uncancelled{};
 
   KAON_INLINE Wide momentum_of(int leg, int mu) const {
-    return load_pack<Wide>(momenta + (4 * leg + mu) * events_in_block);
+    const std::size_t block = static_cast<unsigned>(first) / events_in_block;
+    const unsigned place = static_cast<unsigned>(first) % events_in_block;
+    return load_pack<Wide>(batch.momenta + (block * batch.legs * 4 * events_in_block + place) +
+                           (4 * leg + mu) * events_in_block);
+  }
+
+  /// Over the model's. Lanes past the end repeat the last event's.
+  KAON_INLINE Wide relative_alpha_s() const {
+    if (batch.alpha_s == nullptr) return splat<Wide>(1);
+    const int last = batch.events - 1;
+    return make_pack<Wide>([&](int index) { return batch.alpha_s[first + index < last ? first + index : last]; }) /
+           batch.model_alpha_s;
   }
 };
 
@@ -61,8 +83,11 @@ struct MachineState {
   KAON_INLINE Number load(std::uint32_t offset, int pair) const {
     const Number& stored = *reinterpret_cast<const Number*>(memory + offset + pair * PairBytes);
     // A GPU moves a pair in one instruction. GCC would copy a pair of packs through the stack, half a pack at a time.
-    if constexpr (on_gpu) return stored;
-    return {stored.re, stored.im};
+    if constexpr (on_gpu) {
+      return stored;
+    } else {
+      return {stored.re, stored.im};
+    }
   }
   KAON_INLINE void store(std::uint32_t offset, int pair, const Number& value) const {
     Number& stored = *reinterpret_cast<Number*>(memory + offset + pair * PairBytes);
@@ -74,21 +99,26 @@ struct MachineState {
     }
   }
 
-  /// A component of a real vector, which takes two pairs, or of anything complex.
+  /// The components 2 * half and 2 * half + 1 of a real vector, which takes two pairs, or of anything complex.
   template <bool IsReal>
-  KAON_INLINE auto component(std::uint32_t offset, int index) const {
+  KAON_INLINE auto two_components(std::uint32_t offset, int half) const {
     if constexpr (IsReal) {
-      const Number pair = load(offset, index / 2);
-      return index % 2 == 0 ? pair.re : pair.im;
+      const Number pair = load(offset, half);
+      return Components<Real, 2>{{pair.re, pair.im}};
     } else {
-      return load(offset, index);
+      return Components<Number, 2>{{load(offset, 2 * half), load(offset, 2 * half + 1)}};
     }
   }
 
   template <bool IsReal>
   KAON_INLINE auto vector(std::uint32_t offset) const {
-    return FourVector<decltype(component<IsReal>(0, 0))>{{component<IsReal>(offset, 0), component<IsReal>(offset, 1),
-                                                          component<IsReal>(offset, 2), component<IsReal>(offset, 3)}};
+    if constexpr (IsReal) {
+      const Number first = load(offset, 0);
+      const Number second = load(offset, 1);
+      return FourVector<Real>{{first.re, first.im, second.re, second.im}};
+    } else {
+      return FourVector<Number>{{load(offset, 0), load(offset, 1), load(offset, 2), load(offset, 3)}};
+    }
   }
 
   KAON_INLINE void store_vector(std::uint32_t offset, int first_pair, const FourVector<Real>& vector) const {

@@ -14,17 +14,28 @@ template <Form Kind, bool LeftIsReal, bool RightIsReal, int Left, int Right, cla
 KAON_INLINE void add_products(const State& state, const typename State::Code& code, typename State::Number* sums) {
   constexpr int components = Kind == Form::scalars ? 1 : Kind == Form::weyl ? 2 : 4;
   constexpr bool is_spinor = Kind == Form::dirac || Kind == Form::weyl;
+  // A GPU loads a real vector's components in pairs, so each is asked for once; what is not used is not loaded.
+  decltype(state.template two_components<LeftIsReal>(0, 0)) lefts[Left];
+  decltype(state.template two_components<RightIsReal>(0, 0)) rights[Right];
   KAON_UNROLL
   for (int index = 0; index < components; ++index) {
-    const bool is_positive = index == 0 || (is_spinor && index == 3);
-    decltype(state.template component<RightIsReal>(0, 0)) right[Right];
-    KAON_UNROLL
-    for (int column = 0; column < Right; ++column) {
-      right[column] = in_register(state.template component<RightIsReal>(code.arg[Left + column], is_spinor ? index ^ 1 : index));
+    if (!on_gpu || index % 2 == 0) {
+      KAON_UNROLL
+      for (int row = 0; row < Left; ++row)
+        lefts[row] = state.template two_components<LeftIsReal>(code.arg[row], index / 2);
+      KAON_UNROLL
+      for (int column = 0; column < Right; ++column) {
+        rights[column] = state.template two_components<RightIsReal>(code.arg[Left + column], index / 2);
+      }
     }
+    const bool is_positive = index == 0 || (is_spinor && index == 3);
+    std::remove_reference_t<decltype(rights[0][0])> right[Right];
+    KAON_UNROLL
+    for (int column = 0; column < Right; ++column)
+      right[column] = in_register(rights[column][(is_spinor ? index + 1 : index) % 2]);
     KAON_UNROLL
     for (int row = 0; row < Left; ++row) {
-      const auto left = in_register(state.template component<LeftIsReal>(code.arg[row], index));
+      const auto left = in_register(lefts[row][index % 2]);
       KAON_UNROLL
       for (int column = 0; column < Right; ++column) {
         is_positive ? add_product(sums[row * Right + column], left, right[column])
@@ -47,10 +58,13 @@ KAON_OPERATION(product_dirac) { single<Form::dirac>(state, code); }
 KAON_OPERATION(product_weyl) { single<Form::weyl>(state, code); }
 KAON_OPERATION(product_scalar) { single<Form::scalars>(state, code); }
 
-/// Tiles have no coefficient; Op::rescale goes between those whose coefficients differ.
+/// A tile's products have no coefficient. Instead the value multiplies the sums afterwards, and is usually one.
 template <int Left, Form Kind, bool LeftIsReal = false, bool RightIsReal = false, class State>
 KAON_INLINE void tile(State& state, const typename State::Code& code) {
   add_products<Kind, LeftIsReal, RightIsReal, Left, 4 / Left>(state, code, state.sum);
+  if (code.value == 1) return;
+  KAON_UNROLL
+  for (int index = 0; index < 4; ++index) state.sum[index] = times(state.factor(code), state.sum[index]);
 }
 KAON_OPERATION(product_rc_2x2) { tile<2, Form::vectors, real, complex>(state, code); }
 KAON_OPERATION(product_cr_2x2) { tile<2, Form::vectors, complex, real>(state, code); }
@@ -64,10 +78,5 @@ KAON_OPERATION(product_cc_4x1) { tile<4, Form::vectors>(state, code); }
 KAON_OPERATION(product_dirac_4x1) { tile<4, Form::dirac>(state, code); }
 KAON_OPERATION(product_weyl_4x1) { tile<4, Form::weyl>(state, code); }
 KAON_OPERATION(product_scalar_4x1) { tile<4, Form::scalars>(state, code); }
-
-KAON_OPERATION(rescale) {
-  KAON_UNROLL
-  for (int index = 0; index < 4; ++index) state.sum[index] = times(state.factor(code), state.sum[index]);
-}
 
 }  // namespace kaon::amplitude::operations

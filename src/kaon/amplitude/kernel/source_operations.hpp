@@ -19,6 +19,7 @@ KAON_INLINE FourVector<typename State::Real> leg_momentum(const State& state, in
 template <class State>
 KAON_INLINE FourVector<typename State::Wide> store_momentum(State& state, const typename State::Code& code) {
   FourVector<typename State::Wide> sum{};
+  KAON_GPU_UNROLL(1)
   for (int leg = 0; code.arg[1] >> leg != 0; ++leg) {
     if ((code.arg[1] >> leg & 1) == 0) continue;
     const double sign = leg < state.events.constants.incoming ? 1 : -1;
@@ -52,12 +53,8 @@ KAON_INLINE void store_polarisations(State& state, const typename State::Code& c
   KAON_UNROLL
   for (int index = 0; index < States; ++index) state.store_vector(code.arg[0], 2 * index, states[index]);
 }
-KAON_OPERATION(massless_polarisations) {
-  store_polarisations<2>(state, code);
-}
-KAON_OPERATION(massive_polarisations) {
-  store_polarisations<3>(state, code);
-}
+KAON_OPERATION(massless_polarisations) { store_polarisations<2>(state, code); }
+KAON_OPERATION(massive_polarisations) { store_polarisations<3>(state, code); }
 
 /// The left-handed state, then the right-handed one.
 KAON_OPERATION(massless_spinors) {
@@ -82,14 +79,13 @@ KAON_OPERATION(massive_spinors) {
   }
 }
 
-KAON_OPERATION(external_scalar) {
-  state.store(code.arg[0], 0, {state.events.scale, typename State::Real{}});
-}
+KAON_OPERATION(external_scalar) { state.store(code.arg[0], 0, {state.events.scale, typename State::Real{}}); }
 
 /// The event's relative strong coupling to the power arg[1], as a scalar.
 KAON_OPERATION(coupling_power) {
-  auto power = state.events.coupling_ratio;
-  for (std::uint32_t exponent = 1; exponent < code.arg[1]; ++exponent) power *= state.events.coupling_ratio;
+  const auto ratio = convert_pack<typename State::Real>(square_root(state.events.relative_alpha_s()));
+  auto power = ratio;
+  for (std::uint32_t exponent = 1; exponent < code.arg[1]; ++exponent) power *= ratio;
   state.store(code.arg[0], 0, {power, typename State::Real{}});
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // From partial amplitudes to the total. Transforms and squares start at the amplitudes arg[0], and repeat for
-// arg[1] helicities that lie arg[2] apart. They come between currents, so they may treat the accumulators as free.
+// arg[1] helicities that lie arg[2] apart.
 
 #include "kaon/amplitude/kernel/machine_state.hpp"
 
@@ -16,7 +16,7 @@ KAON_INLINE void add_square(typename State::Real& sum, const typename State::Num
 template <class State>
 KAON_INLINE void add_to_detail(const State& state, std::uint32_t detail, const typename State::Real& value) {
   using Wide = typename State::Wide;
-  double* target = state.events.details + detail * state.events.detail_stride;
+  double* target = state.events.batch.details + detail * state.events.batch.detail_stride + state.events.first;
   if constexpr (on_gpu) {
     Kokkos::atomic_add(target, convert_pack<Wide>(value));
   } else {
@@ -32,29 +32,44 @@ KAON_OPERATION(record_square) {
   add_to_detail(state, code.arg[0], squares);
 }
 
-/// The Walsh-Hadamard transform, in place, of the orbit at arg[3].
+/// The Walsh-Hadamard transform, in place, of the amplitudes at `first` plus every Stride-th of `orbit`.
+template <int Size, int Stride, class State>
+KAON_INLINE void butterflies(State& state, std::uint32_t first, const std::uint32_t* orbit) {
+  typename State::Number values[Size];
+  std::uint32_t places[Size];
+  KAON_UNROLL
+  for (int index = 0; index < Size; ++index)
+    values[index] = state.load(places[index] = first + orbit[index * Stride], 0);
+  KAON_UNROLL
+  for (int stage = 0; stage < 3; ++stage) {
+    KAON_UNROLL
+    for (int index = 0; index < Size; ++index) {
+      const int partner = index | 1 << stage;
+      if (partner == index || partner >= Size) continue;
+      const auto difference = values[index] - values[partner];
+      values[index] = values[index] + values[partner];
+      values[partner] = difference;
+    }
+  }
+  KAON_UNROLL
+  for (int index = 0; index < Size; ++index) state.store(places[index], 0, values[index]);
+}
+
+/// Transforms the orbit at arg[3]. Sixteen amplitudes would not fit in registers, so they go as four by four.
 template <int Size, class State>
 KAON_INLINE void transform(State& state, const typename State::Code& code) {
   const std::uint32_t* orbit = state.events.constants.orbits + code.arg[3];
+  KAON_GPU_UNROLL(1)
   for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1]; ++repeat, first += code.arg[2]) {
-    typename State::Number values[Size];
-    KAON_UNROLL
-    for (int index = 0; index < Size; ++index) values[index] = state.load(first + orbit[index], 0);
-    KAON_UNROLL
-    for (int stage = 0; stage < 4; ++stage) {
-      KAON_UNROLL
-      for (int index = 0; index < Size; ++index) {
-        const int partner = index | 1 << stage;
-        if (partner == index || partner >= Size) continue;
-        const auto difference = values[index] - values[partner];
-        values[index] = values[index] + values[partner];
-        values[partner] = difference;
-      }
+    if constexpr (Size < 16) {
+      butterflies<Size, 1>(state, first, orbit);
+    } else {
+      KAON_GPU_UNROLL(1)
+      for (int row = 0; row < 16; row += 4) butterflies<4, 1>(state, first, orbit + row);
+      KAON_GPU_UNROLL(1)
+      for (int column = 0; column < 4; ++column) butterflies<4, 4>(state, first, orbit + column);
     }
-    KAON_UNROLL
-    for (int index = 0; index < Size; ++index) state.store(first + orbit[index], 0, values[index]);
   }
-  state.clear();
 }
 KAON_OPERATION(transform_2) { transform<2>(state, code); }
 KAON_OPERATION(transform_4) { transform<4>(state, code); }
@@ -68,6 +83,7 @@ KAON_INLINE void square(State& state, const typename State::Code& code) {
   using Real = typename State::Real;
   const int columns = static_cast<int>(code.value);
   Real squares[2] = {};
+  KAON_GPU_UNROLL(1)
   for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1]; ++repeat, first += code.arg[2]) {
     const typename State::Scalar* factors = state.events.constants.colour_factors + code.arg[3];
     typename State::Number rows[Rows];
@@ -78,6 +94,7 @@ KAON_INLINE void square(State& state, const typename State::Code& code) {
       for (int row = 0; row < column; ++row) add_product(rows[row], splat<Real>(factors[row]), amplitude);
       rows[column] = times(splat<Real>(factors[column]), amplitude);
     }
+    KAON_GPU_UNROLL(4)
     for (int column = Rows; column < columns; ++column, factors += Rows) {
       const auto amplitude = in_register(state.load(first, column));
       KAON_UNROLL
@@ -88,7 +105,6 @@ KAON_INLINE void square(State& state, const typename State::Code& code) {
   }
   state.events.total += squares[0] + squares[1];
   if (code.arg[4] != no_detail) add_to_detail(state, code.arg[4], squares[0] + squares[1]);
-  state.clear();
 }
 KAON_OPERATION(square_1_row) { square<1>(state, code); }
 KAON_OPERATION(square_2_rows) { square<2>(state, code); }
@@ -97,6 +113,7 @@ KAON_OPERATION(square_4_rows) { square<4>(state, code); }
 
 /// Adds the value times the squared Euclidean norms of arg[0] and arg[1], which are arg[2] and arg[3] pairs long.
 KAON_OPERATION(magnitude) {
+  if (!Events<typename State::Scalar>::is_single) return;
   typename State::Real norms[2] = {};
   KAON_UNROLL
   for (int side = 0; side < 2; ++side) {

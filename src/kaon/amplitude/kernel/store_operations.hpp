@@ -1,6 +1,6 @@
 #pragma once
 
-// Operations that end a current: they write the accumulators to arg[0] and clear them. Propagators take the result
+// Operations that end a current: they write the accumulators to arg[0]. Propagators take the result
 // of Op::propagator as arg[1]; their constant factors are already in the terms.
 
 #include "kaon/amplitude/kernel/vertex_operations.hpp"
@@ -8,10 +8,9 @@
 namespace kaon::amplitude::operations {
 
 template <int Count, class State>
-KAON_INLINE void store_and_clear(State& state, const typename State::Code& code, const typename State::Number* values) {
+KAON_INLINE void store_numbers(State& state, const typename State::Code& code, const typename State::Number* values) {
   KAON_UNROLL
   for (int index = 0; index < Count; ++index) state.store(code.arg[0], index, values[index]);
-  state.clear();
 }
 
 template <int Count, class State, class Weight>
@@ -19,7 +18,6 @@ KAON_INLINE void store_multiple(State& state, const typename State::Code& code, 
                                 const typename State::Number* values) {
   KAON_UNROLL
   for (int index = 0; index < Count; ++index) state.store(code.arg[0], index, times(weight, values[index]));
-  state.clear();
 }
 
 template <class State>
@@ -27,29 +25,30 @@ KAON_INLINE typename State::Number inverse_denominator(const State& state, const
   return state.load(code.arg[1], 2);
 }
 
-KAON_OPERATION(discard) { state.clear(); }
-KAON_OPERATION(store_four) { store_and_clear<4>(state, code, state.sum); }
-KAON_OPERATION(store_left) { store_and_clear<2>(state, code, state.sum); }
-KAON_OPERATION(store_right) { store_and_clear<2>(state, code, state.sum + 2); }
-KAON_OPERATION(store_one) { store_and_clear<1>(state, code, state.sum); }
+KAON_OPERATION(discard) {}
+KAON_OPERATION(store_four) { store_numbers<4>(state, code, state.sum); }
+KAON_OPERATION(store_left) { store_numbers<2>(state, code, state.sum); }
+KAON_OPERATION(store_right) { store_numbers<2>(state, code, state.sum + 2); }
+KAON_OPERATION(store_one) { store_numbers<1>(state, code, state.sum); }
 
 KAON_OPERATION(store_real) {
   const typename State::Number pairs[] = {{state.sum[0].re, state.sum[1].re}, {state.sum[2].re, state.sum[3].re}};
-  store_and_clear<2>(state, code, pairs);
+  store_numbers<2>(state, code, pairs);
 }
 
 /// Each accumulator goes to its own argument.
 KAON_OPERATION(store_tile) {
   KAON_UNROLL
   for (int index = 0; index < 4; ++index) state.store(code.arg[index], 0, state.sum[index]);
-  state.clear();
 }
 
 KAON_OPERATION(propagate_real) {
   const typename State::Number pairs[] = {{state.sum[0].re, state.sum[1].re}, {state.sum[2].re, state.sum[3].re}};
   store_multiple<2>(state, code, inverse_denominator(state, code).re, pairs);
 }
-KAON_OPERATION(propagate_massless_vector) { store_multiple<4>(state, code, inverse_denominator(state, code).re, state.sum); }
+KAON_OPERATION(propagate_massless_vector) {
+  store_multiple<4>(state, code, inverse_denominator(state, code).re, state.sum);
+}
 KAON_OPERATION(propagate_scalar) { store_multiple<1>(state, code, inverse_denominator(state, code), state.sum); }
 
 /// In unitary gauge. The value is 1 / M^2.

@@ -32,9 +32,10 @@ KAON_INLINE Components<FourVector<Real>, 3> polarisations(const FourVector<Real>
   const Real cos_theta = moving ? p[3] * inverse_length : scale;
   const Real sin_theta = pt * inverse_length;
   const Real gamma = p[0] * inverse_mass;
-  return {{{{zero, cos_theta * cos_phi, cos_theta * sin_phi, -sin_theta}},
-           {{zero, -scale * sin_phi, scale * cos_phi, zero}},
-           {{scale * length * inverse_mass, gamma * sin_theta * cos_phi, gamma * sin_theta * sin_phi, gamma * cos_theta}}}};
+  return {
+      {{{zero, cos_theta * cos_phi, cos_theta * sin_phi, -sin_theta}},
+       {{zero, -scale * sin_phi, scale * cos_phi, zero}},
+       {{scale * length * inverse_mass, gamma * sin_theta * cos_phi, gamma * sin_theta * sin_phi, gamma * cos_theta}}}};
 }
 
 template <class Real>

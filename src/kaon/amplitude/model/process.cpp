@@ -103,8 +103,9 @@ void Process::add_order_limit(std::string_view word) {
   if ((relation != "=" && relation != "<=" && relation != "==") || !power || *power < 0) {
     fail("the coupling order {} should be written like QED=2, QED<=2 or QED==2", quote(word));
   }
-  order_limits_.push_back({parse_choice<OrderLimit::Coupling>("coupling", coupling_names, word.substr(0, relation_begin)),
-                           static_cast<int>(std::min<std::int64_t>(*power, 1000)), relation == "=="});
+  order_limits_.push_back(
+      {parse_choice<OrderLimit::Coupling>("coupling", coupling_names, word.substr(0, relation_begin)),
+       static_cast<int>(std::min<std::int64_t>(*power, 1000)), relation == "=="});
 }
 
 bool Process::may_propagate(const Particle& particle) const {

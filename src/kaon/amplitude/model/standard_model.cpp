@@ -19,15 +19,16 @@ struct FermionData {
 };
 
 /// In weak doublets, the upper member first.
-constexpr FermionData fermions[] = {
-    {"u", "u~", 2, 2.0 / 3}, {"d", "d~", 1, -1.0 / 3}, {"c", "c~", 4, 2.0 / 3}, {"s", "s~", 3, -1.0 / 3},
-    {"t", "t~", 6, 2.0 / 3}, {"b", "b~", 5, -1.0 / 3}, {"ve", "ve~", 12, 0},    {"e-", "e+", 11, -1},
-    {"vm", "vm~", 14, 0},    {"mu-", "mu+", 13, -1},   {"vt", "vt~", 16, 0},    {"ta-", "ta+", 15, -1}};
+constexpr FermionData fermions[] = {{"u", "u~", 2, 2.0 / 3},  {"d", "d~", 1, -1.0 / 3}, {"c", "c~", 4, 2.0 / 3},
+                                    {"s", "s~", 3, -1.0 / 3}, {"t", "t~", 6, 2.0 / 3},  {"b", "b~", 5, -1.0 / 3},
+                                    {"ve", "ve~", 12, 0},     {"e-", "e+", 11, -1},     {"vm", "vm~", 14, 0},
+                                    {"mu-", "mu+", 13, -1},   {"vt", "vt~", 16, 0},     {"ta-", "ta+", 15, -1}};
 
 /// The trace of colour matrices in the order of `slots`.
 VertexFlow trace(double coefficient, std::vector<int> slots) {
   VertexFlow flow{coefficient};
-  for (std::size_t place = 0; place < slots.size(); ++place) flow.next[slots[place]] = slots[(place + 1) % slots.size()];
+  for (std::size_t place = 0; place < slots.size(); ++place)
+    flow.next[slots[place]] = slots[(place + 1) % slots.size()];
   return flow;
 }
 
@@ -44,7 +45,8 @@ class StandardModelBuilder {
     add_gluon_vertices();
     add_weak_boson_vertices();
     add_higgs_vertices();
-    for (std::size_t upper = 0; upper < std::size(fermions); upper += 2) add_doublet(fermions[upper], fermions[upper + 1]);
+    for (std::size_t upper = 0; upper < std::size(fermions); upper += 2)
+      add_doublet(fermions[upper], fermions[upper + 1]);
   }
 
   Model take() { return std::move(model_); }
@@ -109,7 +111,8 @@ class StandardModelBuilder {
     higgs_ = add_neutral({"h", 25, 0, Spin::scalar, Colour::singlet, higgs_mass_, width(25, "h")});
   }
 
-  void add_vertex(std::vector<int> particles, Lorentz lorentz, Orders orders, Couplings couplings, VertexFlow flow = {}) {
+  void add_vertex(std::vector<int> particles, Lorentz lorentz, Orders orders, Couplings couplings,
+                  VertexFlow flow = {}) {
     if (couplings == Couplings{}) return;
     model_.vertices.push_back({std::move(particles), lorentz, orders, {{{flow}, couplings}}});
   }
@@ -169,7 +172,8 @@ class StandardModelBuilder {
     const double width = mass > 0 ? fermion_entry("decay", data, "width", data.pdg == 6) : 0;
     const double yukawa = fermion_entry("yukawa", data, "Yukawa mass", is_heavy && mass > 0) / vev_;
     const int fermion = add_with_antiparticle(
-        {data.name, data.pdg, 0, Spin::fermion, is_quark ? Colour::triplet : Colour::singlet, mass, width}, data.antiname);
+        {data.name, data.pdg, 0, Spin::fermion, is_quark ? Colour::triplet : Colour::singlet, mass, width},
+        data.antiname);
     const auto couple = [&](int boson, Lorentz lorentz, Orders orders, double left, double right) {
       add_vertex({anti(fermion), fermion, boson}, lorentz, orders, {left, right},
                  boson == gluon_ ? VertexFlow{1, {2, -1, 1, -1}} : fermion_line(fermion));

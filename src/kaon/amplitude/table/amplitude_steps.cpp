@@ -5,7 +5,9 @@
 namespace kaon::amplitude {
 namespace {
 
-double coefficient_of(const Product& product) { return product.coefficient * product.first.factor * product.second.factor; }
+double coefficient_of(const Product& product) {
+  return product.coefficient * product.first.factor * product.second.factor;
+}
 
 bool are_alike(const CutProduct& a, const CutProduct& b) {
   return a.branch == b.branch && a.product.first.kind == b.product.first.kind &&
@@ -24,7 +26,8 @@ Op tile_operation(const Value& first, const Value& second, bool is_square) {
 }
 
 /// The side with the first tile leg leads. The step's value holds the coefficient that it does not apply.
-std::optional<Step> tile_step(std::span<const CutProducts> helicities, std::size_t index, const std::array<int, 2>& tile_legs) {
+std::optional<Step> tile_step(std::span<const CutProducts> helicities, std::size_t index,
+                              const std::array<int, 2>& tile_legs) {
   const CutProduct& model = helicities[0][index];
   const bool swapped = !has_leg(model.branch, tile_legs[0]);
   const bool is_square = has_leg(model.branch, tile_legs[0]) != has_leg(model.branch, tile_legs[1]);
@@ -57,7 +60,8 @@ std::vector<Step> single_steps(const CutProducts& products) {
   return steps;
 }
 
-std::optional<std::vector<Step>> tile_steps(std::span<const CutProducts> helicities, const std::array<int, 2>& tile_legs) {
+std::optional<std::vector<Step>> tile_steps(std::span<const CutProducts> helicities,
+                                            const std::array<int, 2>& tile_legs) {
   const auto same_size = [&](const CutProducts& products) { return products.size() == helicities[0].size(); };
   if (helicities.size() != 4 || !std::all_of(helicities.begin(), helicities.end(), same_size)) return std::nullopt;
   std::vector<Step> tiles;
@@ -69,13 +73,8 @@ std::optional<std::vector<Step>> tile_steps(std::span<const CutProducts> helicit
   std::stable_sort(tiles.begin(), tiles.end(),
                    [](const Step& a, const Step& b) { return std::pair(a.value, a.op) < std::pair(b.value, b.op); });
   // The accumulators are kept in units of the coefficient at hand.
-  std::vector<Step> steps;
-  for (std::size_t index = 0; index < tiles.size(); ++index) {
-    steps.push_back(tiles[index]);
-    const double next = index + 1 < tiles.size() ? tiles[index + 1].value : 1;
-    if (next != tiles[index].value) steps.push_back({.op = Op::rescale, .value = tiles[index].value / next});
-  }
-  return steps;
+  for (std::size_t index = 0; index + 1 < tiles.size(); ++index) tiles[index].value /= tiles[index + 1].value;
+  return tiles;
 }
 
 }  // namespace kaon::amplitude

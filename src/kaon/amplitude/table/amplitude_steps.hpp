@@ -22,6 +22,7 @@ using CutProducts = std::vector<CutProduct>;
 std::vector<Step> single_steps(const CutProducts& products);
 
 /// Leaves the amplitudes for the four states of `tile_legs` in the accumulators, if their products are alike.
-std::optional<std::vector<Step>> tile_steps(std::span<const CutProducts> helicities, const std::array<int, 2>& tile_legs);
+std::optional<std::vector<Step>> tile_steps(std::span<const CutProducts> helicities,
+                                            const std::array<int, 2>& tile_legs);
 
 }  // namespace kaon::amplitude

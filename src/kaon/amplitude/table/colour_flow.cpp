@@ -26,7 +26,8 @@ ColourFlow ColourFlow::join(const std::array<ColourFlow, 4>& operands, const Ver
   for (int from = 0; from < 4; ++from) {
     const int to = vertex.next[from];
     if (to == none) continue;
-    joined.link(from == out_slot ? open : operands[from].previous(open), to == out_slot ? open : operands[to].next(open));
+    joined.link(from == out_slot ? open : operands[from].previous(open),
+                to == out_slot ? open : operands[to].next(open));
   }
   return joined;
 }

@@ -14,7 +14,8 @@ void append_scaled(ColourTensor& sum, const ColourTensor& tensor, double factor)
 void ColourSpan::add(const ColourTensor& tensor) {
   ColourTensor remainder = tensor;
   for (const auto& [flow, coefficient] : tensor) {
-    if (const auto pivot = basis_.find(flow); pivot != basis_.end()) append_scaled(remainder, pivot->second, -coefficient);
+    if (const auto pivot = basis_.find(flow); pivot != basis_.end())
+      append_scaled(remainder, pivot->second, -coefficient);
   }
   remainder = normalised(std::move(remainder));
   if (remainder.empty()) return;

@@ -24,9 +24,11 @@ ColourSteps::ColourSteps(const ColourSum& sum, TableWriter& writer)
     for (std::size_t first = 0; first < block.rows.size(); first += std::size(by_rows)) {
       const std::size_t rows = std::min(std::size(by_rows), block.rows.size() - first);
       const std::size_t columns = block.rows[first].size();
-      squares_.push_back(colour_step(by_rows[rows - 1], block.first_slot + first, table.colour_factors.size(), columns - first));
+      squares_.push_back(
+          colour_step(by_rows[rows - 1], block.first_slot + first, table.colour_factors.size(), columns - first));
       for (std::size_t column = first; column < columns; ++column) {
-        for (std::size_t row = first; row < first + rows; ++row) table.colour_factors.push_back(block.rows[row][column]);
+        for (std::size_t row = first; row < first + rows; ++row)
+          table.colour_factors.push_back(block.rows[row][column]);
       }
     }
   }
@@ -37,7 +39,8 @@ void ColourSteps::write(const std::vector<std::uint32_t>& details, int most_repe
   write_level(squares_, details, details[0] == no_detail ? most_repeats : 1);
 }
 
-void ColourSteps::write_level(const std::vector<Step>& steps, const std::vector<std::uint32_t>& details, int most_repeats) {
+void ColourSteps::write_level(const std::vector<Step>& steps, const std::vector<std::uint32_t>& details,
+                              int most_repeats) {
   for (std::size_t helicity = 0; helicity < details.size(); helicity += most_repeats) {
     for (Step step : steps) {
       step.args[0].offset += helicity * amplitudes_;

@@ -57,7 +57,8 @@ std::optional<Permutation> as_permutation(const Relabelling& relabelling, const 
   for (const double sign : {1.0, -1.0}) {
     Permutation images;
     for (ColourTensor tensor : tensors) {
-      for (auto& term : tensor) term = {term.first.relabelled(relabelling.names, relabelling.reversed), sign * term.second};
+      for (auto& term : tensor)
+        term = {term.first.relabelled(relabelling.names, relabelling.reversed), sign * term.second};
       const auto found = numbers.find(normalised(std::move(tensor)));
       if (found == numbers.end()) break;
       images.push_back(found->second);
@@ -74,7 +75,8 @@ std::vector<Permutation> find_symmetries(const Process& process, const std::vect
     const auto images = as_permutation(candidate, tensors);
     if (!images || std::is_sorted(images->begin(), images->end()) || symmetries.size() == most_symmetries) continue;
     const auto commutes = [&](const Permutation& other) {
-      return std::all_of(other.begin(), other.end(), [&](int item) { return other[(*images)[item]] == (*images)[other[item]]; });
+      return std::all_of(other.begin(), other.end(),
+                         [&](int item) { return other[(*images)[item]] == (*images)[other[item]]; });
     };
     if (std::all_of(symmetries.begin(), symmetries.end(), commutes)) symmetries.push_back(*images);
   }
@@ -90,7 +92,8 @@ std::vector<std::vector<int>> find_orbits(const std::vector<Permutation>& symmet
     std::vector<int>& orbit = orbits.emplace_back(1, first);
     for (const Permutation& symmetry : symmetries) {
       if (std::find(orbit.begin(), orbit.end(), symmetry[first]) != orbit.end()) continue;
-      for (std::size_t member = 0, size = orbit.size(); member < size; ++member) orbit.push_back(symmetry[orbit[member]]);
+      for (std::size_t member = 0, size = orbit.size(); member < size; ++member)
+        orbit.push_back(symmetry[orbit[member]]);
     }
     for (const int member : orbit) seen[member] = true;
   }
@@ -166,9 +169,11 @@ DenseMatrix factorise(DenseMatrix matrix, std::vector<Mode>& modes, double negli
     std::swap(matrix[step], matrix[pivot]);
     for (std::vector<double>& row : matrix) std::swap(row[step], row[pivot]);
     const double root = std::sqrt(matrix[step][step]);
-    for (std::size_t column = 0; column < size; ++column) matrix[step][column] = column < step ? 0 : matrix[step][column] / root;
+    for (std::size_t column = 0; column < size; ++column)
+      matrix[step][column] = column < step ? 0 : matrix[step][column] / root;
     for (std::size_t row = step + 1; row < size; ++row) {
-      for (std::size_t column = step + 1; column < size; ++column) matrix[row][column] -= matrix[step][row] * matrix[step][column];
+      for (std::size_t column = step + 1; column < size; ++column)
+        matrix[row][column] -= matrix[step][row] * matrix[step][column];
     }
   }
   return matrix;
@@ -191,7 +196,8 @@ ColourSum plan_colour_sum(const Process& process, const std::vector<ColourTensor
       for (std::size_t column = 0; column < modes.size(); ++column) {
         const std::vector<int>& members = orbits[modes[column].orbit];
         for (std::size_t place = 0; place < members.size(); ++place) {
-          const double weight = (is_odd(modes[column].output, place) ? -factor : factor) / static_cast<double>(members.size());
+          const double weight =
+              (is_odd(modes[column].output, place) ? -factor : factor) / static_cast<double>(members.size());
           block[row][column] += weight * rows[modes[row].orbit][members[place]];
         }
       }

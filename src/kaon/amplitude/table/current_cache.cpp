@@ -53,26 +53,27 @@ Wave CurrentCache::get(int ordered, const Helicities& helicities) {
 Wave CurrentCache::get_with_coupling(int ordered, const Helicities& helicities, int power) {
   const Wave plain = get(ordered, helicities);
   if (power == 0) return plain;
-  const int index = helicities.index(orderings_.currents[ordered].current->legs);
-  const auto [found, is_new] = waves_with_coupling_.try_emplace({ordered, index, power});
+  Wave scaled;
   for (const Chirality half : {left, right}) {
-    if (!is_new || !plain.parts[half]) continue;
+    if (!plain.parts[half]) continue;
     const Value coupling{Value::scalar, source(Op::coupling_power, 1, power)};
     const Value part = writer_.as_complex(plain.parts[half]);
     const Op op = part.kind == Value::scalar ? Op::product_scalar
                   : part.kind == Value::weyl ? Op::scalar_times_left
                                              : Op::scalar_times_four;
     const Step step = term(op, 1, {coupling, part});
-    found->second.parts[half] = writer_.add_sum(part.kind, {&step, 1});
+    scaled.parts[half] = writer_.add_sum(part.kind, {&step, 1});
   }
-  return found->second;
+  return scaled;
 }
 
 Wave CurrentCache::compute(const OrderedCurrent& ordered, const Helicities& helicities) {
   const LegSet legs = ordered.current->legs;
   if (size_of(legs) == 1) return external(std::countr_zero(legs), helicities.state(std::countr_zero(legs)));
-  if (ordered.relation.size() == 1) return get(ordered.relation[0].first, helicities).scaled(ordered.relation[0].second);
-  return use_relations_ && !ordered.relation.empty() ? from_relation(ordered, helicities) : from_fusions(ordered, helicities);
+  if (ordered.relation.size() == 1)
+    return get(ordered.relation[0].first, helicities).scaled(ordered.relation[0].second);
+  return use_relations_ && !ordered.relation.empty() ? from_relation(ordered, helicities)
+                                                     : from_fusions(ordered, helicities);
 }
 
 Wave CurrentCache::from_relation(const OrderedCurrent& ordered, const Helicities& helicities) {
@@ -97,7 +98,8 @@ Wave CurrentCache::from_fusions(const OrderedCurrent& ordered, const Helicities&
   const bool massive = particle.mass > 0;
   Terms terms;
   for (const OrderedFusion& fusion : ordered.fusions) {
-    VertexOperands vertex{fusion.fusion->vertex->lorentz, fusion.fusion->slots(), fusion.fusion->out_slot, fusion.couplings};
+    VertexOperands vertex{fusion.fusion->vertex->lorentz, fusion.fusion->slots(), fusion.fusion->out_slot,
+                          fusion.couplings};
     vertex.makes_dirac = particle.spin == Spin::fermion && massive;
     for (double& coupling : vertex.couplings) coupling *= current.amputated ? 1 : propagator_factor(particle);
     bool vanishes = fusion.couplings == Couplings{};
@@ -105,7 +107,8 @@ Wave CurrentCache::from_fusions(const OrderedCurrent& ordered, const Helicities&
       if (slot == vertex.out_slot) continue;
       vertex.waves[slot] = get(fusion.operands[slot], helicities);
       vanishes = !vertex.waves[slot];
-      if (vertex.lorentz == Lorentz::vvv) vertex.momenta[slot] = kinematics(*orderings_.currents[fusion.operands[slot]].current);
+      if (vertex.lorentz == Lorentz::vvv)
+        vertex.momenta[slot] = kinematics(*orderings_.currents[fusion.operands[slot]].current);
     }
     if (!vanishes) add_vertex_terms(writer_, vertex, terms);
   }
@@ -114,7 +117,8 @@ Wave CurrentCache::from_fusions(const OrderedCurrent& ordered, const Helicities&
   const auto propagate = [&](Op op, double value = 0) { return Step{op, {Operand{}, kinematics(current)}, value}; };
   if (particle.spin == Spin::fermion && !massive) {
     if (current.amputated) {
-      return {{writer_.add_value(Value::weyl, first, {Op::store_left}), writer_.add_value(Value::weyl, second, {Op::store_right})}};
+      return {{writer_.add_value(Value::weyl, first, {Op::store_left}),
+               writer_.add_value(Value::weyl, second, {Op::store_right})}};
     }
     return {{writer_.add_value(Value::weyl, second, propagate(Op::propagate_right)),
              writer_.add_value(Value::weyl, first, propagate(Op::propagate_left))}};
@@ -122,10 +126,10 @@ Wave CurrentCache::from_fusions(const OrderedCurrent& ordered, const Helicities&
   first.insert(first.end(), second.begin(), second.end());
   // With one order of terms, like currents have one shape, and can run in step.
   std::stable_sort(first.begin(), first.end(), [](const Step& a, const Step& b) { return a.op < b.op; });
-  const Value::Kind kind = particle.spin == Spin::scalar                    ? Value::scalar
-                           : particle.spin == Spin::fermion                 ? Value::dirac
+  const Value::Kind kind = particle.spin == Spin::scalar                      ? Value::scalar
+                           : particle.spin == Spin::fermion                   ? Value::dirac
                            : terms.is_real && (current.amputated || !massive) ? Value::real_vector
-                                                                            : Value::vector;
+                                                                              : Value::vector;
   if (current.amputated) return {{writer_.add_sum(kind, first)}};
   const Step last = kind == Value::scalar        ? propagate(Op::propagate_scalar)
                     : kind == Value::dirac       ? propagate(Op::propagate_dirac, particle.mass)
@@ -138,7 +142,9 @@ Wave CurrentCache::from_fusions(const OrderedCurrent& ordered, const Helicities&
 Wave CurrentCache::external(int leg, int state) {
   const Particle& particle = process_.particle(leg);
   const bool incoming = leg < process_.incoming();
-  const auto nth = [](Operand states, int index, int pairs) { return Operand{states.node, static_cast<std::uint32_t>(index * pairs)}; };
+  const auto nth = [](Operand states, int index, int pairs) {
+    return Operand{states.node, static_cast<std::uint32_t>(index * pairs)};
+  };
   if (particle.spin == Spin::scalar) return {{Value{Value::scalar, source(Op::external_scalar, 1, 0)}}};
   if (particle.spin == Spin::vector) {
     const Operand linear = particle.mass > 0 ? source(Op::massive_polarisations, 6, leg, 0, 1 / particle.mass)
@@ -160,7 +166,8 @@ Wave CurrentCache::external(int leg, int state) {
 
 Value CurrentCache::circular_polarisation(Operand linear, int sign) {
   const double weight = 1 / std::numbers::sqrt2;
-  const Step terms[] = {{Op::add_real, {linear}, weight}, {Op::add_imaginary, {Operand{linear.node, 2}}, sign * weight}};
+  const Step terms[] = {{Op::add_real, {linear}, weight},
+                        {Op::add_imaginary, {Operand{linear.node, 2}}, sign * weight}};
   return writer_.add_sum(Value::vector, terms);
 }
 
@@ -173,7 +180,8 @@ Operand CurrentCache::source(Op op, int pairs, std::uint32_t first, std::uint32_
 Operand CurrentCache::kinematics(const Current& current) {
   if (size_of(current.legs) == 1) return source(Op::momentum, 2, current.legs);
   const Particle& particle = process_.model().particles[current.particle];
-  const auto [pole, is_new] = poles_.try_emplace({particle.mass * particle.mass, particle.mass * particle.width}, poles_.size());
+  const auto [pole, is_new] =
+      poles_.try_emplace({particle.mass * particle.mass, particle.mass * particle.width}, poles_.size());
   std::vector<double>& poles = writer_.table().poles;
   if (is_new) poles.insert(poles.end(), {pole->first.first, pole->first.second});
   return source(Op::propagator, 3, current.legs, pole->second);

@@ -53,7 +53,6 @@ class CurrentCache {
   bool use_relations_;
   TableWriter& writer_;
   std::vector<std::vector<std::optional<Wave>>> waves_;
-  std::map<std::tuple<int, int, int>, Wave> waves_with_coupling_;
   std::map<std::tuple<Op, std::uint32_t, std::uint32_t>, Operand> sources_;
   std::map<std::pair<double, double>, std::uint32_t> poles_;
 };

@@ -91,7 +91,8 @@ class DiagramFinder {
     std::vector<LegSet> parts;
     std::vector<int> chosen;
     for (const int count : counts) {
-      for_each_partition(legs, count, largest, parts, [&](const auto&) { choose_currents(parts, chosen, vertices, visit); });
+      for_each_partition(legs, count, largest, parts,
+                         [&](const auto&) { choose_currents(parts, chosen, vertices, visit); });
     }
   }
 

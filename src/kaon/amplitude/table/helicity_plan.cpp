@@ -25,7 +25,9 @@ bool has_mirror_symmetry(const Process& process, const Diagrams& diagrams) {
 /// A fermion if there is one, since a boson with one helicity has complex currents.
 int choose_mirror_leg(const Process& process) {
   int best = -1;
-  const auto merit = [&](int leg) { return is_chiral(process.particle(leg)) ? 2 : process.particle(leg).spin == Spin::fermion ? 1 : 0; };
+  const auto merit = [&](int leg) {
+    return is_chiral(process.particle(leg)) ? 2 : process.particle(leg).spin == Spin::fermion ? 1 : 0;
+  };
   for (int leg = 0; leg < process.legs(); ++leg) {
     if (process.particle(leg).spin_states() == 2 && (best < 0 || merit(leg) > merit(best))) best = leg;
   }
@@ -40,7 +42,8 @@ double tile_loads(const Process& process, const Orderings& orderings, LegSet com
     for (const OrderedCut& cut : amplitude.cuts) {
       for (const int side : {cut.branch, cut.rest}) {
         const Current& current = *orderings.currents[side].current;
-        const bool is_short = (current.legs & complex_legs) == 0 || is_chiral(process.model().particles[current.particle]);
+        const bool is_short =
+            (current.legs & complex_legs) == 0 || is_chiral(process.model().particles[current.particle]);
         loads += (is_short ? 4 : 8) << size_of(current.legs & (LegSet{1} << first | LegSet{1} << second));
       }
     }
@@ -48,7 +51,8 @@ double tile_loads(const Process& process, const Orderings& orderings, LegSet com
   return loads;
 }
 
-std::array<int, 2> choose_tile_legs(const Process& process, const Orderings& orderings, LegSet circular, int mirror_leg) {
+std::array<int, 2> choose_tile_legs(const Process& process, const Orderings& orderings, LegSet circular,
+                                    int mirror_leg) {
   LegSet complex_legs = circular;
   std::vector<int> candidates;
   for (int leg = 0; leg < process.legs(); ++leg) {
@@ -85,7 +89,8 @@ void add_groups(const Process& process, HelicityPlan::States states, HelicityPla
 
 }  // namespace
 
-HelicityPlan plan_helicities(const Process& process, const Diagrams& diagrams, const Orderings& orderings, bool details) {
+HelicityPlan plan_helicities(const Process& process, const Diagrams& diagrams, const Orderings& orderings,
+                             bool details) {
   const int mirror_leg = !details && has_mirror_symmetry(process, diagrams) ? choose_mirror_leg(process) : -1;
   HelicityPlan plan;
   plan.weight = mirror_leg < 0 ? 1 : 2;

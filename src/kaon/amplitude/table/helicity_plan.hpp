@@ -21,6 +21,7 @@ struct HelicityPlan {
 };
 
 /// With `details`, every helicity is computed as such.
-HelicityPlan plan_helicities(const Process& process, const Diagrams& diagrams, const Orderings& orderings, bool details);
+HelicityPlan plan_helicities(const Process& process, const Diagrams& diagrams, const Orderings& orderings,
+                             bool details);
 
 }  // namespace kaon::amplitude

@@ -25,7 +25,8 @@ class Orderer {
       : process_(process), diagrams_(diagrams), bases_(diagrams.currents.size()), ordered_(diagrams.currents.size()) {}
 
   Orderings order() {
-    for (std::size_t current = 0; current < diagrams_.currents.size(); ++current) order_current(static_cast<int>(current));
+    for (std::size_t current = 0; current < diagrams_.currents.size(); ++current)
+      order_current(static_cast<int>(current));
     order_amplitude();
     return std::move(result_);
   }
@@ -108,7 +109,8 @@ class Orderer {
       span.add({{ColourFlow::of_leg(std::countr_zero(current.legs), colour), 1}});
     }
     for (const Fusion& fusion : current.fusions) {
-      for (const Vertex::Part& part : fusion.vertex->parts) extend_span(span, fusion.currents, part.colour, fusion.out_slot);
+      for (const Vertex::Part& part : fusion.vertex->parts)
+        extend_span(span, fusion.currents, part.colour, fusion.out_slot);
       add_ordered_fusions(fusion, by_flow);
     }
     std::map<ColourFlow, int> numbers;
@@ -147,7 +149,8 @@ class Orderer {
     }
     for (auto& [flow, cuts] : by_flow) {
       const auto pivot = span.basis().find(flow);
-      result_.amplitudes.push_back({flow, std::move(cuts), pivot == span.basis().end() ? ColourTensor() : pivot->second});
+      result_.amplitudes.push_back(
+          {flow, std::move(cuts), pivot == span.basis().end() ? ColourTensor() : pivot->second});
     }
   }
 
@@ -161,6 +164,8 @@ class Orderer {
 
 }  // namespace
 
-Orderings order_by_colour(const Process& process, const Diagrams& diagrams) { return Orderer(process, diagrams).order(); }
+Orderings order_by_colour(const Process& process, const Diagrams& diagrams) {
+  return Orderer(process, diagrams).order();
+}
 
 }  // namespace kaon::amplitude

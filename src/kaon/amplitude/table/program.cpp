@@ -37,7 +37,6 @@ class Assembler {
       program_.first_instruction.push_back(static_cast<std::uint32_t>(program_.code.size()));
       program_.code.insert(program_.code.end(), stream.begin(), stream.end());
     }
-    program_.code.emplace_back();
     if (static_cast<double>(program_.memory_pairs) * layout_.pair_bytes > std::numeric_limits<std::uint32_t>::max()) {
       fail("the process is too large: one event needs {} MB", program_.memory_pairs / 65536);
     }
@@ -61,7 +60,8 @@ class Assembler {
 
   std::uint64_t shape_of(int node) const {
     std::uint64_t hash = 0;
-    for (const Step& step : table_.steps_of(node)) hash = hash * 1099511628211 + static_cast<std::uint64_t>(step.op) + 1;
+    for (const Step& step : table_.steps_of(node))
+      hash = hash * 1099511628211 + static_cast<std::uint64_t>(step.op) + 1;
     return hash;
   }
 
@@ -99,7 +99,8 @@ class Assembler {
 
   void emit(int node, int worker) {
     for (const Step& step : table_.steps_of(node)) {
-      Instruction<double>& instruction = streams_[worker].emplace_back(Instruction<double>{.op = step.op, .value = step.value});
+      Instruction<double>& instruction =
+          streams_[worker].emplace_back(Instruction<double>{.op = step.op, .value = step.value});
       for (int index = 0; index < argument_count; ++index) {
         const Operand& operand = step.args[index];
         instruction.arg[index] = operand.node == Operand::literal
@@ -150,7 +151,8 @@ std::vector<int> last_uses(const Table& table, bool magnitudes) {
   std::vector<int> last_use(table.nodes.size(), -1);
   for (int node = static_cast<int>(table.nodes.size()) - 1; node >= 0; --node) {
     const int level = table.nodes[node].level;
-    if (table.nodes[node].pairs == 0 && (magnitudes || table.steps_of(node)[0].op != Op::magnitude)) last_use[node] = level;
+    if (table.nodes[node].pairs == 0 && (magnitudes || table.steps_of(node)[0].op != Op::magnitude))
+      last_use[node] = level;
     if (last_use[node] < 0) continue;
     for (const Step& step : table.steps_of(node)) {
       for (const Operand& operand : step.args) {

@@ -25,15 +25,18 @@ int count_legs(const Process& process, const Predicate& counts) {
 
 void require_manageable_colour(const Process& process) {
   const int gluons = count_legs(process, [](const Particle& particle) { return particle.colour == Colour::octet; });
-  const int lines = (count_legs(process, [](const Particle& particle) { return particle.colour != Colour::singlet; }) - gluons) / 2;
-  const double orderings = std::round(lines == 0 ? factorial(std::max(gluons - 2, 0)) : lines * factorial(gluons + lines - 1));
+  const int lines =
+      (count_legs(process, [](const Particle& particle) { return particle.colour != Colour::singlet; }) - gluons) / 2;
+  const double orderings =
+      std::round(lines == 0 ? factorial(std::max(gluons - 2, 0)) : lines * factorial(gluons + lines - 1));
   if (orderings <= most_orderings) return;
-  fail("the process '{}' is too large: it has {:.0f} colour orderings, and the limit is {:.0f}", process.name(), orderings,
-       most_orderings);
+  fail("the process '{}' is too large: it has {:.0f} colour orderings, and the limit is {:.0f}", process.name(),
+       orderings, most_orderings);
 }
 
 double estimate_products(const Process& process, const Orderings& orderings) {
-  const int chiral = count_legs(process, [](const Particle& particle) { return particle.spin == Spin::fermion && particle.mass == 0; });
+  const int chiral = count_legs(
+      process, [](const Particle& particle) { return particle.spin == Spin::fermion && particle.mass == 0; });
   double cuts = 0;
   for (const PartialAmplitude& amplitude : orderings.amplitudes) {
     cuts += amplitude.tensor.empty() ? 0 : static_cast<double>(amplitude.cuts.size());

@@ -42,7 +42,8 @@ std::vector<ColourLines> lines_of(const Process& process, const ColourFlow& flow
 
 class TableBuilder {
  public:
-  TableBuilder(const Process& process, const Diagrams& diagrams, const Orderings& orderings, const TableOptions& options)
+  TableBuilder(const Process& process, const Diagrams& diagrams, const Orderings& orderings,
+               const TableOptions& options)
       : process_(process),
         orderings_(orderings),
         options_(options),
@@ -109,7 +110,8 @@ class TableBuilder {
     if (vanishes) return;
     const std::size_t first_slot = chunk_details_.size() * table_.colour_orderings;
     const LegSet all_legs = (LegSet{1} << process_.legs()) - 1;
-    for (const Helicities& states : helicities) chunk_details_.push_back(options_.details ? states.index(all_legs) : no_detail);
+    for (const Helicities& states : helicities)
+      chunk_details_.push_back(options_.details ? states.index(all_legs) : no_detail);
     for (std::size_t flow = 0, independent = 0; flow < products.size(); ++flow) {
       if (!orderings_.amplitudes[flow].tensor.empty()) {
         add_amplitudes(products[flow], first_slot + colour_sum_.slots[independent++]);
@@ -127,20 +129,23 @@ class TableBuilder {
       writer_.add_effect(steps);
     };
     if (auto steps = tile_steps(products, plan_.tile_legs)) return add(std::move(*steps), 0, products.size());
-    for (std::size_t helicity = 0; helicity < products.size(); ++helicity) add(single_steps(products[helicity]), helicity, 1);
+    for (std::size_t helicity = 0; helicity < products.size(); ++helicity)
+      add(single_steps(products[helicity]), helicity, 1);
   }
 
   void add_amplitudes(const std::vector<CutProducts>& products, std::size_t slot) {
     add_sums(products, [&](std::vector<Step>& steps, std::size_t first, std::size_t count) {
       Step& store = steps.emplace_back(Step{count == 1 ? Op::store_one : Op::store_tile});
       for (std::size_t index = 0; index < count; ++index) {
-        store.args[index] = {Operand::amplitudes, static_cast<std::uint32_t>(slot + (first + index) * table_.colour_orderings)};
+        store.args[index] = {Operand::amplitudes,
+                             static_cast<std::uint32_t>(slot + (first + index) * table_.colour_orderings)};
       }
     });
   }
 
   void add_flow_weight(std::vector<CutProducts> products, std::uint32_t detail) {
-    for (CutProducts& cuts : products) std::erase_if(cuts, [](const CutProduct& cut) { return !cut.is_leading_colour; });
+    for (CutProducts& cuts : products)
+      std::erase_if(cuts, [](const CutProduct& cut) { return !cut.is_leading_colour; });
     add_sums(products, [&](std::vector<Step>& steps, std::size_t, std::size_t) {
       steps.insert(steps.end(), {Step{Op::record_square, {literal(detail)}}, Step{Op::discard}});
     });
@@ -166,7 +171,9 @@ class TableBuilder {
     table_.computed_helicities += helicities;
     table_.amplitude_pairs = std::max(table_.amplitude_pairs, helicities * table_.colour_orderings);
     writer_.close_level();
+    writer_.raise_floor();
     colour_steps_.write(chunk_details_, options_.colour_repeats);
+    if (!options_.overlap_chunks) writer_.raise_floor();
     chunk_details_.clear();
   }
 

@@ -48,6 +48,8 @@ struct TableOptions {
   int colour_repeats = 4;
   /// Get colour orderings from others where they are sums of them. That saves arithmetic but adds levels.
   bool use_relations = true;
+  /// Compute a chunk's currents in the levels of the last one's colour sum, which saves barriers.
+  bool overlap_chunks = false;
   /// A process whose table would take more bytes is refused.
   double memory_limit = 1e300;
 };
@@ -73,7 +75,9 @@ struct Table {
   /// With details, an event has one for each helicity combination of the process, and then one for each of these.
   std::vector<std::vector<ColourLines>> colour_flows;
 
-  std::span<const Step> steps_of(int node) const { return std::span(steps).subspan(nodes[node].first_step, nodes[node].steps); }
+  std::span<const Step> steps_of(int node) const {
+    return std::span(steps).subspan(nodes[node].first_step, nodes[node].steps);
+  }
 };
 
 Table build_table(const Process& process, const TableOptions& options);

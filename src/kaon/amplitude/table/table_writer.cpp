@@ -1,8 +1,25 @@
 #include "kaon/amplitude/table/table_writer.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace kaon::amplitude {
+
+namespace {
+
+/// The factor by which `terms` and `last` would give an existing node's result again; zero if they would not.
+double multiple_of(std::span<const Step> node, std::span<const Step> terms, const Step& last) {
+  const Step& ending = node.back();
+  if (node.size() != terms.size() + 1 || ending.op != last.op || ending.args[1] != last.args[1]) return 0;
+  const double factor = terms[0].value / node[0].value;
+  const auto is_multiple = [&](const Step& step, const Step& model) {
+    return step.op == model.op && step.args == model.args &&
+           std::abs(step.value - factor * model.value) <= 1e-15 * std::abs(step.value);
+  };
+  return std::equal(terms.begin(), terms.end(), node.begin(), is_multiple) ? factor : 0;
+}
+
+}  // namespace
 
 Value Wave::half(Chirality chirality) const {
   if (whole().kind != Value::dirac) return parts[chirality];
@@ -52,7 +69,18 @@ Operand TableWriter::add_node(int pairs, std::span<const Step> terms, Step last)
 
 Value TableWriter::add_value(Value::Kind kind, std::span<const Step> terms, Step last) {
   if (terms.empty()) return {};
-  return {kind, add_node(Value{kind}.pairs(), terms, last)};
+  std::uint64_t hash = static_cast<std::uint64_t>(last.op);
+  for (const Step& step : terms) {
+    for (const Operand& operand : step.args) hash = (hash * 1099511628211 + operand.node) * 31 + operand.offset;
+  }
+  for (auto [twin, end] = nodes_by_operands_.equal_range(hash); twin != end; ++twin) {
+    if (const double factor = multiple_of(table_.steps_of(twin->second), terms, last); factor != 0) {
+      return {kind, {twin->second, 0}, factor};
+    }
+  }
+  const Operand at = add_node(Value{kind}.pairs(), terms, last);
+  nodes_by_operands_.emplace(hash, at.node);
+  return {kind, at};
 }
 
 Value TableWriter::add_sum(Value::Kind kind, std::span<const Step> terms) {
@@ -71,19 +99,15 @@ void TableWriter::add_effect(std::span<const Step> steps) {
 
 void TableWriter::close_level() {
   if (open_effects_.empty()) return;
-  lowest_free_level_ = ++highest_level_ + 1;
+  ++highest_level_;
   for (const int node : open_effects_) table_.nodes[node].level = highest_level_;
   open_effects_.clear();
 }
 
 Value TableWriter::as_complex(const Value& vector) {
   if (!vector.is_real()) return vector;
-  const auto [copy, is_new] = complex_copies_.try_emplace({vector.at.node, vector.at.offset});
-  if (is_new) {
-    const Step widen{Op::add_real, {vector.at}, 1};
-    copy->second = add_sum(Value::vector, {&widen, 1}).at;
-  }
-  return {Value::vector, copy->second, vector.factor};
+  const Step widen = term(Op::add_real, 1, {vector});
+  return add_sum(Value::vector, {&widen, 1});
 }
 
 }  // namespace kaon::amplitude

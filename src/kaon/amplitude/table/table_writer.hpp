@@ -2,8 +2,8 @@
 
 // The values that a table's nodes hold, and the means to add nodes to it.
 
-#include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "kaon/amplitude/table/table.hpp"
@@ -56,14 +56,17 @@ class TableWriter {
 
   /// Adds the node that runs `terms` and then `last`, whose first argument is set to the node's result.
   Operand add_node(int pairs, std::span<const Step> terms, Step last);
+  /// The same, unless a multiple of that value is in the table already, as happens across colour orderings.
   Value add_value(Value::Kind kind, std::span<const Step> terms, Step last);
   /// Stores the terms' sum as it is. A Weyl spinor's terms must go to the left-handed accumulators.
   Value add_sum(Value::Kind kind, std::span<const Step> terms);
 
   /// Adds a node without a result to the level that close_level() will begin.
   void add_effect(std::span<const Step> steps);
-  /// Puts the effects added since the last call above everything so far, and later nodes above them.
+  /// Puts the effects added since the last call above everything so far.
   void close_level();
+  /// Puts later nodes above everything so far, instead of as low as their operands allow.
+  void raise_floor() { lowest_free_level_ = highest_level_ + 1; }
 
   /// A vector with imaginary parts, for operations that have no real form.
   Value as_complex(const Value& vector);
@@ -73,7 +76,7 @@ class TableWriter {
   int lowest_free_level_ = 0;
   int highest_level_ = -1;
   std::vector<int> open_effects_;
-  std::map<std::pair<int, std::uint32_t>, Operand> complex_copies_;
+  std::unordered_multimap<std::uint64_t, int> nodes_by_operands_;
 };
 
 }  // namespace kaon::amplitude

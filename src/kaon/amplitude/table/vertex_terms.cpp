@@ -16,7 +16,8 @@ void add_vector_current(const VertexOperands& vertex, Terms& terms) {
   const Wave& first = vertex.waves[barred];
   const Wave& second = vertex.waves[unbarred];
   const Couplings& couplings = vertex.couplings;
-  if (first.whole().kind == Value::dirac && second.whole().kind == Value::dirac && couplings[left] == couplings[right]) {
+  if (first.whole().kind == Value::dirac && second.whole().kind == Value::dirac &&
+      couplings[left] == couplings[right]) {
     return terms.add(term(Op::dirac_current, couplings[left], {first.whole(), second.whole()}));
   }
   for (const Chirality chirality : {left, right}) {
@@ -33,9 +34,12 @@ void add_vector_emission(const VertexOperands& vertex, Terms& terms) {
   const bool conjugated = vertex.out_slot == unbarred;
   const Wave& spinor = vertex.waves[conjugated ? barred : unbarred];
   const Value& vector = vertex.waves[boson].whole();
-  const auto coupling = [&](Chirality half) { return conjugated ? -vertex.couplings[opposite(half)] : vertex.couplings[half]; };
+  const auto coupling = [&](Chirality half) {
+    return conjugated ? -vertex.couplings[opposite(half)] : vertex.couplings[half];
+  };
   if (vertex.makes_dirac && spinor.whole().kind == Value::dirac && coupling(left) == coupling(right)) {
-    return terms.add(term(vector.is_real() ? Op::slash_r_dirac : Op::slash_c_dirac, coupling(left), {vector, spinor.whole()}));
+    return terms.add(
+        term(vector.is_real() ? Op::slash_r_dirac : Op::slash_c_dirac, coupling(left), {vector, spinor.whole()}));
   }
   for (const Chirality half : {left, right}) {
     if (coupling(half) == 0 || !spinor.half(half)) continue;
@@ -50,7 +54,8 @@ void add_yukawa(const VertexOperands& vertex, Terms& terms) {
     const double coupling = vertex.couplings[half];
     if (coupling == 0) continue;
     if (vertex.out_slot == boson) {
-      const Product product{vertex.waves[barred].half(half), vertex.waves[unbarred].half(half), half == left ? coupling : -coupling};
+      const Product product{vertex.waves[barred].half(half), vertex.waves[unbarred].half(half),
+                            half == left ? coupling : -coupling};
       if (product.first && product.second) terms.add(single_product(product));
     } else if (const Value spinor = vertex.waves[1 - vertex.out_slot].half(half)) {
       const Op op = half == left ? Op::scalar_times_left : Op::scalar_times_right;
@@ -66,7 +71,9 @@ void add_triple(const VertexOperands& vertex, Terms& terms) {
   if (swapped) std::swap(first, second);
   const Value& a = vertex.waves[first].whole();
   const Value& b = vertex.waves[second].whole();
-  Step step = term(b.is_real() ? Op::triple_rr : a.is_real() ? Op::triple_rc : Op::triple_cc,
+  Step step = term(b.is_real()   ? Op::triple_rr
+                   : a.is_real() ? Op::triple_rc
+                                 : Op::triple_cc,
                    swapped ? -vertex.couplings[0] : vertex.couplings[0], {a, b});
   step.args[2] = vertex.momenta[first];
   step.args[3] = vertex.momenta[second];
@@ -121,7 +128,8 @@ void add_contact(TableWriter& writer, const VertexOperands& vertex, Terms& terms
 
 void add_vertex_terms(TableWriter& writer, const VertexOperands& vertex, Terms& terms) {
   switch (vertex.lorentz) {
-    case Lorentz::ffv: return vertex.out_slot == boson ? add_vector_current(vertex, terms) : add_vector_emission(vertex, terms);
+    case Lorentz::ffv:
+      return vertex.out_slot == boson ? add_vector_current(vertex, terms) : add_vector_emission(vertex, terms);
     case Lorentz::ffs: return add_yukawa(vertex, terms);
     case Lorentz::vvv: return add_triple(vertex, terms);
     case Lorentz::vvvv: return add_quartic(writer, vertex, terms);
