@@ -5,7 +5,7 @@ function(kaon_embed_project_files output)
   file(GLOB templates ${source}/kaon/amplitude/codegen/project/*.in)
   file(GLOB headers ${source}/kaon/amplitude/kernel/*.hpp)
   list(FILTER headers EXCLUDE REGEX "(interpreter|launch_layouts).hpp$")
-  list(APPEND headers ${source}/kaon/core/backend.hpp ${source}/kaon/core/pack.hpp)
+  list(APPEND headers ${source}/kaon/core/backend.hpp ${source}/kaon/core/compiler_hints.hpp ${source}/kaon/core/pack.hpp)
 
   set(entries "")
   foreach(file IN LISTS templates headers ITEMS ${PROJECT_SOURCE_DIR}/cmake/ArithmeticFlags.cmake)

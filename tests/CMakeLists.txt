@@ -27,7 +27,9 @@ target_link_libraries(kaon_tests PRIVATE kaon_host_tests Kaon::kaon)
 kaon_compile_flags(kaon_tests)
 # The tests' own code need not be fast, and compiles in half the time.
 target_compile_options(kaon_host_tests PRIVATE -O1)
-target_compile_options(kaon_tests PRIVATE -O1)
+if(NOT KAON_BACKEND STREQUAL cuda)
+  target_compile_options(kaon_tests PRIVATE -O1)
+endif()
 
 set(environment
   OMPI_ALLOW_RUN_AS_ROOT=1

@@ -35,8 +35,9 @@ def compare(kaon: Kaon, arguments: argparse.Namespace, matrix: str, folder: Path
         return 1 / float(report["seconds"]["setup"] + report["seconds"]["solve"])
 
     def their_rate() -> float:
-        options = ["-ksp_type", "cg", "-ksp_norm_type", "unpreconditioned", "-ksp_rtol", "1e-8", "-pc_type", "jacobi", "-ksp_max_it"]
-        command = [arguments.driver.resolve(), *theirs, *options, arguments.max_iterations]
+        method = ["-ksp_type", "cg", "-pc_type", "jacobi", "-ksp_norm_type", "unpreconditioned"]
+        limits = ["-ksp_rtol", 1e-8, "-ksp_max_it", arguments.max_iterations]
+        command = [arguments.driver.resolve(), *theirs, *method, *limits]
         last["theirs"] = report = json.loads(output_of([*launcher(arguments.mpirun, arguments.ranks), *command]))
         return 1 / float(report["setup_s"] + report["solve_s"])
 

@@ -1,9 +1,6 @@
 # shellcheck shell=bash
 # Installs missing system packages on Debian and Ubuntu, and names them on other systems.
 
-BUILD_PACKAGES=(ca-certificates ccache cmake g++ ninja-build xz-utils libopenmpi-dev openmpi-bin libcli11-dev
-  libfmt-dev nlohmann-json3-dev librandom123-dev zlib1g-dev libgtest-dev make python3)
-
 list_packages_for_other_systems() {
   cat >&2 <<'TEXT'
 This system has no apt, so nothing is installed for you. Kaon needs a C++20 compiler, CMake 3.22, Ninja, MPI,

@@ -49,12 +49,13 @@ add_library(kaon STATIC
   amplitude/momenta.cpp
   core/access.cpp
   core/backend.cpp
+  core/chunked_loops.cpp
   core/context.cpp
   core/exact_sum.cpp
   core/field.cpp
   core/global_sums.cpp
   core/halo.cpp
-  core/launch.cpp
+  core/kernel.cpp
   core/runtime.cpp
   solve/cg.cpp
   solve/jacobi.cpp

@@ -9,6 +9,9 @@ from harness import KaonTest
 
 
 class CodegenTest(KaonTest):
+    # Kokkos's nvcc_wrapper cannot compile in a path with spaces.
+    folder_prefix = "kaon"
+
     def check_project(self, process):
         self.kaon("codegen", process, "-o", "project", ranks=2)
         self.kaon("me", process, "--events", 101, "--save-momenta", "points.txt")

@@ -21,8 +21,10 @@ def numbers_in(path):
 
 
 class KaonTest(unittest.TestCase):
+    folder_prefix = "kaon tést "
+
     def setUp(self):
-        folder = tempfile.TemporaryDirectory(prefix="kaon tést ")
+        folder = tempfile.TemporaryDirectory(prefix=self.folder_prefix)
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 

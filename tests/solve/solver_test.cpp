@@ -167,8 +167,10 @@ TEST_P(Solve, IterationsCopyNoVectorAllocateNothingAndAreLabelled) {
   tool_record = {};
   tools::set_begin_parallel_for_callback(record_kernel);
   tools::set_begin_parallel_reduce_callback(record_kernel);
-  tools::set_allocate_data_callback(
-      [](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t) { ++tool_record.allocations; });
+  // Kokkos itself reports an allocation of no bytes for each team launch on CUDA.
+  tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t bytes) {
+    tool_record.allocations += bytes > 0 ? 1 : 0;
+  });
   const bool converged = solve(definite, rhs).result.converged();
   tools::set_begin_parallel_for_callback(nullptr);
   tools::set_begin_parallel_reduce_callback(nullptr);

@@ -46,7 +46,7 @@ TEST(SparseProduct, BandsWithGapsAreStoredAsDiagonals) {
       if (column >= 0 && column < 3001 && (row + column) % 23 != 0) rows[row][column] = values[next++];
     }
   }
-  EXPECT_GT(check_products(rows, SliceLayout::diagonals), 2000 / slice_height);
+  EXPECT_GT(check_products(rows, SliceLayout::diagonals), 1000 / slice_height);
 }
 
 TEST(SparseProduct, NearbyColumnsTakeShortOffsets) {

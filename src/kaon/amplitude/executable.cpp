@@ -31,14 +31,15 @@ std::vector<Instruction<Scalar>> rounded(const std::vector<Instruction<double>>&
 
 TableOptions table_options(Context& context, const Process& process, bool details) {
   const Schedule schedule = context.schedules().for_kernel(evaluate_label);
-  return {.details = details,
-          .amplitudes_in_chunk = schedule.chunk.value_or(!on_gpu               ? 256
-                                                         : process.legs() <= 4 ? 16
-                                                                               : 768),
-          .colour_repeats = on_gpu ? 4 : 16,
-          .use_relations = !on_gpu || process.legs() >= 6,
-          .overlap_chunks = on_gpu && schedule.overlap,
-          .memory_limit = context.host_bytes()};
+  // For four legs or fewer, up to seven or more. Short chunks need less memory, but leave workers idle at barriers.
+  constexpr int gpu_chunks[] = {16, 96, 384, 1900};
+  return {
+      .details = details,
+      .amplitudes_in_chunk = schedule.chunk.value_or(on_gpu ? gpu_chunks[std::clamp(process.legs() - 4, 0, 3)] : 256),
+      .colour_repeats = on_gpu ? 4 : 16,
+      .use_relations = !on_gpu || process.legs() >= 6,
+      .overlap_chunks = on_gpu && schedule.overlap,
+      .memory_limit = context.host_bytes()};
 }
 
 template <class Scalar>
@@ -76,7 +77,7 @@ void Executable<Scalar>::choose_teams(const Table& table) {
   const std::size_t steps = table.steps.size();
   // Whole groups of events and whole warps, within the limit on threads.
   events_in_team_ = static_cast<int>(std::bit_ceil<unsigned>(
-      std::clamp(schedule.vector.value_or(steps < 500 ? 16 : 8), group, most_team_threads<Scalar>)));
+      std::clamp(schedule.vector.value_or(steps < 3000 ? 16 : 8), group, most_team_threads<Scalar>)));
   const int step = std::max(1, warp_threads / events_in_team_);
   const int wanted = schedule.team.value_or(steps < 200 ? 4 : steps < 500 ? 8 : steps < 3000 ? 32 : 64);
   workers_ = std::min(divide_up(wanted, step) * step, most_team_threads<Scalar> / events_in_team_);

@@ -5,31 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "kaon/core/backend.hpp"
-
-/// For the small functions that kernels are made of, whose operands must stay in registers.
-#ifdef KAON_GPU
-#define KAON_INLINE KOKKOS_FORCEINLINE_FUNCTION
-#else
-#define KAON_INLINE inline __attribute__((always_inline))
-#endif
-
-/// For short loops over such operands. nvcc hands the host's copy of a kernel to a compiler that knows no such hint.
-#if defined(__CUDA_ARCH__) || defined(__clang__)
-#define KAON_UNROLL _Pragma("unroll")
-#elif defined(KAON_GPU)
-#define KAON_UNROLL
-#else
-#define KAON_UNROLL _Pragma("GCC unroll 32")
-#endif
-
-/// Stops a GPU compiler from unrolling a loop further, into more registers than a thread has.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define KAON_PRAGMA(text) _Pragma(#text)
-#define KAON_GPU_UNROLL(count) KAON_PRAGMA(unroll count)
-#else
-#define KAON_GPU_UNROLL(count)
-#endif
+#include "kaon/core/compiler_hints.hpp"
 
 namespace kaon {
 
@@ -125,36 +101,6 @@ KAON_INLINE To convert_pack(const From& pack) {
   } else {
     return __builtin_convertvector(pack, To);
   }
-}
-
-/// Marks a loaded pack that is used several times. x86 compilers would otherwise load it again for each use.
-template <class P>
-KAON_INLINE P in_register(P pack) {
-#if defined(__AVX__) && !defined(KAON_GPU)
-  asm("" : "+v"(pack));
-#endif
-  return pack;
-}
-
-/// Loads a struct from device memory that no kernel writes. On a GPU the load starts at this very place; the compiler
-/// would otherwise merge like loads, and move them to where nothing hides their latency.
-template <class T>
-KAON_INLINE T load_here(const T* from) {
-#ifdef __CUDA_ARCH__
-  static_assert(sizeof(T) % 16 == 0 && alignof(T) >= 16);
-  uint4 words[sizeof(T) / 16];
-  KAON_UNROLL
-  for (unsigned index = 0; index < sizeof(T) / 16; ++index) {
-    asm volatile("ld.global.nc.L1::evict_last.v4.u32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(words[index].x), "=r"(words[index].y), "=r"(words[index].z), "=r"(words[index].w)
-                 : "l"(reinterpret_cast<const uint4*>(from) + index));
-  }
-  T value;
-  memcpy(&value, words, sizeof(T));
-  return value;
-#else
-  return *from;
-#endif
 }
 
 /// The pack whose lanes are value_of(0), value_of(1) and so on.

@@ -33,8 +33,8 @@
   X(slash_c_to_right, 28)         \
   X(weyl_current, 32)             \
   X(dirac_current, 48)            \
-  X(triple_rr, 39)                \
-  X(triple_rc, 66)                \
+  X(triple_rr, 32)                \
+  X(triple_rc, 63)                \
   X(triple_cc, 90)                \
   X(quartic_rrr, 28)              \
   X(quartic_crr, 50)              \

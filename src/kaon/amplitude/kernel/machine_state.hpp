@@ -81,7 +81,7 @@ struct MachineState {
   Number sum[4] = {};
 
   KAON_INLINE Number load(std::uint32_t offset, int pair) const {
-    const Number& stored = *reinterpret_cast<const Number*>(memory + offset + pair * PairBytes);
+    const Number& stored = *reinterpret_cast<const Number*>(base_address(memory, offset) + pair * PairBytes);
     // A GPU moves a pair in one instruction. GCC would copy a pair of packs through the stack, half a pack at a time.
     if constexpr (on_gpu) {
       return stored;
@@ -90,7 +90,7 @@ struct MachineState {
     }
   }
   KAON_INLINE void store(std::uint32_t offset, int pair, const Number& value) const {
-    Number& stored = *reinterpret_cast<Number*>(memory + offset + pair * PairBytes);
+    Number& stored = *reinterpret_cast<Number*>(base_address(memory, offset) + pair * PairBytes);
     if constexpr (on_gpu) {
       stored = value;
     } else {

@@ -82,7 +82,8 @@ KAON_INLINE void fermion_current(State& state, const typename State::Code& code)
 KAON_OPERATION(weyl_current) { fermion_current<false>(state, code); }
 KAON_OPERATION(dirac_current) { fermion_current<true>(state, code); }
 
-/// (a . b) (p - q) + (a . (p + 2 q)) b - (b . (2 p + q)) a. A width can spoil current conservation, so none is assumed.
+/// (a . b) (p - q) + (a . (p + 2 q)) b - (b . (2 p + q)) a. A real current is orthogonal to its own momentum, but a
+/// complex one need not be, since widths spoil current conservation.
 template <bool FirstIsReal, bool SecondIsReal, class State>
 KAON_INLINE void triple(State& state, const typename State::Code& code) {
   const auto a = state.template vector<FirstIsReal>(code.arg[0]);
@@ -93,12 +94,13 @@ KAON_INLINE void triple(State& state, const typename State::Code& code) {
   KAON_UNROLL
   for (int mu = 0; mu < 4; ++mu) {
     difference[mu] = p[mu] - q[mu];
-    against_a[mu] = p[mu] + 2 * q[mu];
-    against_b[mu] = q[mu] + 2 * p[mu];
+    against_a[mu] = FirstIsReal ? q[mu] : q[mu] + p[mu] / 2;
+    against_b[mu] = SecondIsReal ? p[mu] : p[mu] + q[mu] / 2;
   }
+  const auto doubled = state.factor(code) + state.factor(code);
   add_vector(state, times(state.factor(code), dot(a, b)), difference);
-  add_vector(state, times(state.factor(code), dot(a, against_a)), b);
-  add_vector<-1>(state, times(state.factor(code), dot(b, against_b)), a);
+  add_vector(state, times(doubled, dot(a, against_a)), b);
+  add_vector<-1>(state, times(doubled, dot(b, against_b)), a);
 }
 KAON_OPERATION(triple_rr) { triple<real, real>(state, code); }
 KAON_OPERATION(triple_rc) { triple<real, complex>(state, code); }

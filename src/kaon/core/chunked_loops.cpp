@@ -1,19 +1,6 @@
-#include "kaon/core/launch.hpp"
+#include "kaon/core/chunked_loops.hpp"
 
 namespace kaon {
-
-KernelTimer::KernelTimer(Context& context, const Device& instance, const Kernel& kernel, int calls)
-    : context_(context), instance_(instance), kernel_(kernel), calls_(calls) {
-  if (!context_.profile().times_kernels()) return;
-  instance_.fence();
-  stopwatch_ = {};
-}
-
-KernelTimer::~KernelTimer() {
-  if (!context_.profile().times_kernels()) return;
-  instance_.fence();
-  context_.profile().add(kernel_.label, {Activity::kernel, calls_, stopwatch_.seconds(), calls_ * kernel_.bytes});
-}
 
 detail::Chunks detail::plan_chunks(Context& context, const Kernel& kernel, LocalIndex begin, LocalIndex end) {
   const Schedule schedule = context.schedules().for_kernel(kernel.label);
