@@ -31,11 +31,11 @@ std::vector<Instruction<Scalar>> rounded(const std::vector<Instruction<double>>&
 
 TableOptions table_options(Context& context, const Process& process, bool details) {
   const Schedule schedule = context.schedules().for_kernel(evaluate_label);
-  // For four legs or fewer, up to seven or more. Short chunks need less memory, but leave workers idle at barriers.
-  constexpr int gpu_chunks[] = {16, 96, 384, 1900};
+  // For four legs or fewer, up to eight or more. Short chunks need less memory, but leave workers idle at barriers.
+  constexpr int gpu_chunks[] = {16, 96, 384, 1900, 5700};
   return {
       .details = details,
-      .amplitudes_in_chunk = schedule.chunk.value_or(on_gpu ? gpu_chunks[std::clamp(process.legs() - 4, 0, 3)] : 256),
+      .amplitudes_in_chunk = schedule.chunk.value_or(on_gpu ? gpu_chunks[std::clamp(process.legs() - 4, 0, 4)] : 256),
       .colour_repeats = on_gpu ? 4 : 16,
       .use_relations = !on_gpu || process.legs() >= 6,
       .overlap_chunks = on_gpu && schedule.overlap,
@@ -133,8 +133,10 @@ void Executable<Scalar>::run(const Momenta& momenta, const DeviceView<const doub
                            TeamLayout<Scalar, false>{program, batch, slab_.data(), events_in_team_, workers_});
     }
   } else {
+    std::atomic<GlobalIndex> unclaimed = 0;
     Kokkos::parallel_for(evaluate_label, Kokkos::TeamPolicy<Device>(context_.device(), teams_, 1),
-                         ThreadLayout<Scalar>{program, batch, slab_.data()});
+                         ThreadLayout<Scalar>{program, batch, slab_.data(), &unclaimed});
+    context_.device().fence();
   }
 }
 

@@ -23,8 +23,11 @@
 #define KAON_UNROLL _Pragma("GCC unroll 32")
 #endif
 
-/// Stops a GPU compiler from unrolling a loop further, into more registers than a thread has.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+/// Stops a GPU compiler from unrolling a loop further, into more registers than a thread has. Generated code
+/// has constant bounds, and must unroll in full for its arrays to become registers.
+#if defined(KAON_GENERATED_CODE)
+#define KAON_GPU_UNROLL(count) KAON_UNROLL
+#elif defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define KAON_PRAGMA(text) _Pragma(#text)
 #define KAON_GPU_UNROLL(count) KAON_PRAGMA(unroll count)
 #else

@@ -104,7 +104,19 @@ std::string_view Tokenizer::word(std::string_view what) {
   return found;
 }
 
+template <class Number>
+bool Tokenizer::take_plain(Number& value) {
+  const char* end = text_.data() + text_.size();
+  const auto result = std::from_chars(text_.data() + position_, end, value);
+  const bool is_whole_word = result.ptr == end || kind(*result.ptr) != word_character;
+  if (result.ec != std::errc{} || !is_whole_word || !std::isfinite(value)) return false;
+  position_ = result.ptr - text_.data();
+  skip_separators();
+  return true;
+}
+
 std::int64_t Tokenizer::integer(std::string_view what) {
+  if (std::int64_t plain = 0; take_plain(plain)) return plain;
   const std::string_view found = word(what);
   const auto value = parse_integer(found);
   if (!value) fail("{} should be a whole number, not {}", what, quote(found));
@@ -112,6 +124,7 @@ std::int64_t Tokenizer::integer(std::string_view what) {
 }
 
 double Tokenizer::finite_real(std::string_view what) {
+  if (double plain = 0; take_plain(plain)) return plain;
   const std::string_view found = word(what);
   const auto value = parse_real(found);
   if (!value || !std::isfinite(*value)) fail("{} should be a finite number, not {}", what, quote(found));

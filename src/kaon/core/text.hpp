@@ -50,6 +50,9 @@ class Tokenizer {
   enum Kind : std::uint8_t { word_character, separator, line_end };
   Kind kind(char character) const { return kinds_[static_cast<unsigned char>(character)]; }
   void skip_separators();
+  /// Consumes the next word if it is a number in its plainest form, as nearly all are; one pass then suffices.
+  template <class Number>
+  bool take_plain(Number& value);
 
   std::string_view text_;
   std::string_view file_;

@@ -5,6 +5,12 @@
 namespace kaon {
 namespace {
 
+template <class T>
+void reserve(std::vector<T>& items, GlobalIndex count) {
+  items.reserve(count + 4);
+  prefer_huge_pages(items.data(), items.capacity() * sizeof(T));
+}
+
 /// Frees `items`, so that only one array at a time exists twice.
 template <class T>
 HostView<T> move_to_places(const std::string& label, std::vector<T>& items, const std::vector<LocalIndex>& places) {
@@ -51,9 +57,9 @@ EntryCollector::EntryCollector(Context& context, GlobalIndex rows, GlobalIndex c
   const int ranks = context.communicator().size();
   const GlobalIndex share = std::min(expected_entries, expected_entries / ranks / 4 * 5);
   context.communicator().agree([&] {
-    local_rows_.reserve(share + 4);
-    columns_.reserve(share + 4);
-    values_.reserve(share + 4);
+    reserve(local_rows_, share);
+    reserve(columns_, share);
+    reserve(values_, share);
   });
 }
 

@@ -35,8 +35,7 @@ KAON_INLINE Events<Scalar> begin_events(const Constants<Scalar>& constants, cons
   if constexpr (Events<Scalar>::is_single) {
     auto energy = events.momentum_of(0, 0);
     if (constants.incoming == 2) energy += events.momentum_of(1, 0);
-    events.scale = make_pack<Real>(
-        [&](int index) { return balancing_scale(static_cast<float>(lane(energy, index)), batch.legs); });
+    events.scale = make_pack<Real>([&](int index) { return balancing_scale(lane(energy, index), batch.legs); });
   }
   return events;
 }

@@ -2,8 +2,12 @@
 
 // The two ways to launch the one interpreter.
 
+#include <algorithm>
+#include <atomic>
+
 #include "kaon/amplitude/kernel/event_io.hpp"
 #include "kaon/amplitude/kernel/interpreter.hpp"
+#include "kaon/core/index.hpp"
 
 namespace kaon::amplitude {
 
@@ -30,17 +34,20 @@ struct DeviceProgram {
 
 using Team = Kokkos::TeamPolicy<Device>::member_type;
 
-/// For a CPU: each thread takes blocks of events in turn, a pack at a time, in memory of its own.
+/// For a CPU: each thread works through a pack at a time, in memory of its own. Threads claim events as they go, so
+/// that a core which is slowed by other work holds up no other.
 template <class Scalar>
 struct ThreadLayout {
   DeviceProgram<Scalar> program;
   EventBatch batch;
   char* slab;
+  std::atomic<GlobalIndex>* unclaimed;
 
   void operator()(const Team& team) const {
-    for (int block = team.league_rank() * events_in_block; block < batch.events;
-         block += team.league_size() * events_in_block) {
-      for (int event = block; event < block + events_in_block && event < batch.events; event += pack_width<Scalar>) {
+    const int claim = events_in_block * std::max(1, batch.events / events_in_block / team.league_size() / 64);
+    for (GlobalIndex first = 0; (first = unclaimed->fetch_add(claim)) < batch.events;) {
+      const auto end = std::min<GlobalIndex>(first + claim, batch.events);
+      for (auto event = static_cast<int>(first); event < end; event += pack_width<Scalar>) {
         Events<Scalar> pack = begin_events(program.constants, batch, event);
         ThreadedCode<MachineState<Scalar, pair_bytes>>::run_level(pack, slab + team.league_rank() * program.group_bytes,
                                                                   program.code);

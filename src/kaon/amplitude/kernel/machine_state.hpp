@@ -51,11 +51,15 @@ struct Events {
   /// In single precision, what the total would be if nothing cancelled, as Op::magnitude estimates it.
   Real uncancelled{};
 
-  KAON_INLINE Wide momentum_of(int leg, int mu) const {
+  KAON_INLINE const double* component(int leg, int mu) const {
     const std::size_t block = static_cast<unsigned>(first) / events_in_block;
     const unsigned place = static_cast<unsigned>(first) % events_in_block;
-    return load_pack<Wide>(batch.momenta + (block * batch.legs * 4 * events_in_block + place) +
-                           (4 * leg + mu) * events_in_block);
+    return batch.momenta + (block * batch.legs * 4 * events_in_block + place) + (4 * leg + mu) * events_in_block;
+  }
+
+  KAON_INLINE Real momentum_of(int leg, int mu) const {
+    const double* lanes = component(leg, mu);
+    return make_pack<Real>([&](int index) { return static_cast<Scalar>(lanes[index]); });
   }
 
   /// Over the model's. Lanes past the end repeat the last event's.

@@ -11,36 +11,43 @@ template <class State>
 KAON_INLINE FourVector<typename State::Real> leg_momentum(const State& state, int leg) {
   FourVector<typename State::Real> p;
   KAON_UNROLL
-  for (int mu = 0; mu < 4; ++mu) p[mu] = convert_pack<typename State::Real>(state.events.momentum_of(leg, mu));
+  for (int mu = 0; mu < 4; ++mu) p[mu] = state.events.momentum_of(leg, mu);
   return p;
 }
 
-/// Stores and returns the momentum that flows in through the legs in the mask arg[1]. Sums are always in double.
+/// Stores the momentum that flows in through the legs in the mask arg[1], and returns its square minus `mass_squared`.
+/// Both are formed in double precision, for which a pack in single precision takes two registers in turn.
 template <class State>
-KAON_INLINE FourVector<typename State::Wide> store_momentum(State& state, const typename State::Code& code) {
-  FourVector<typename State::Wide> sum{};
-  KAON_GPU_UNROLL(1)
-  for (int leg = 0; code.arg[1] >> leg != 0; ++leg) {
-    if ((code.arg[1] >> leg & 1) == 0) continue;
-    const double sign = leg < state.events.constants.incoming ? 1 : -1;
-    KAON_UNROLL
-    for (int mu = 0; mu < 4; ++mu) sum[mu] += sign * state.events.momentum_of(leg, mu);
-  }
-  FourVector<typename State::Real> rounded;
+KAON_INLINE typename State::Real store_momentum(State& state, const typename State::Code& code, double mass_squared) {
+  using Real = typename State::Real;
+  using Rounded = Pack<typename State::Scalar, pack_width<double>>;
+  typename State::Scalar results[5][lanes_of<Real>];
   KAON_UNROLL
-  for (int mu = 0; mu < 4; ++mu) rounded[mu] = convert_pack<typename State::Real>(sum[mu]);
-  state.store_vector(code.arg[0], 0, rounded);
-  return sum;
+  for (int first = 0; first < lanes_of<Real>; first += pack_width<double>) {
+    FourVector<Pack<double>> sum{};
+    KAON_GPU_UNROLL(1)
+    for (int leg = 0; code.arg[1] >> leg != 0; ++leg) {
+      if ((code.arg[1] >> leg & 1) == 0) continue;
+      const double sign = leg < state.events.constants.incoming ? 1 : -1;
+      KAON_UNROLL
+      for (int mu = 0; mu < 4; ++mu) sum[mu] += sign * load_pack<Pack<double>>(state.events.component(leg, mu) + first);
+    }
+    KAON_UNROLL
+    for (int mu = 0; mu < 4; ++mu) store_pack(results[mu] + first, convert_pack<Rounded>(sum[mu]));
+    store_pack(results[4] + first, convert_pack<Rounded>(dot(sum, sum) - mass_squared));
+  }
+  state.store(code.arg[0], 0, {load_pack<Real>(results[0]), load_pack<Real>(results[1])});
+  state.store(code.arg[0], 1, {load_pack<Real>(results[2]), load_pack<Real>(results[3])});
+  return load_pack<Real>(results[4]);
 }
 
-KAON_OPERATION(momentum) { store_momentum(state, code); }
+KAON_OPERATION(momentum) { store_momentum(state, code, 0); }
 
 /// The momentum, followed by 1 / (p^2 - M^2 + i M Gamma) for pole arg[2].
 KAON_OPERATION(propagator) {
   using Real = typename State::Real;
-  const auto p = store_momentum(state, code);
   const double* pole = state.events.constants.poles + 2 * code.arg[2];
-  const Real re = convert_pack<Real>(dot(p, p) - pole[0]);
+  const Real re = store_momentum(state, code, pole[0]);
   const Real im = splat<Real>(static_cast<typename State::Scalar>(pole[1]));
   const Real inverse_norm = splat<Real>(1) / (re * re + im * im);
   state.store(code.arg[0], 2, {re * inverse_norm, -im * inverse_norm});
