@@ -9,7 +9,7 @@ namespace kaon {
 namespace {
 
 DeviceView<double> third_draws(Context& context, std::uint64_t seed, IndexRange items) {
-  const auto draws = allocate<DeviceView<double>>("kaon::test", items.size());
+  auto draws = allocate<DeviceView<double>>("kaon::test", items.size());
   for_each(
       context, {"kaon::test::draw"}, static_cast<LocalIndex>(items.size()), KOKKOS_LAMBDA(LocalIndex item) {
         RandomSequence random(seed, items.begin + item);

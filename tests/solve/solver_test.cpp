@@ -112,6 +112,19 @@ TEST_P(Solve, SaysWhenRoundingForbidsTheTolerance) {
   EXPECT_LT(result.iterations, 2000);
 }
 
+TEST_P(Solve, CopesWithAStiffInclusion) {
+  PlainRows rows = chain(60, 1);
+  for (int row = 20; row < 40; ++row) {
+    for (const int end : {row, row + 1}) {
+      rows[end][end] += 1e8;
+      rows[end][2 * row + 1 - end] -= 1e8;
+    }
+  }
+  const SolveResult result = solve(rows, std::vector<double>(60, 1.0)).result;
+  EXPECT_EQ(result.reason, StopReason::stagnated) << result.message;
+  EXPECT_LT(result.relative_residual, 1e-2);
+}
+
 TEST_P(Solve, SaysWhenTheMatrixIsNotPositiveDefinite) {
   const SolveResult indefinite = solve({{{0, 1}, {1, 2}}, {{0, 2}, {1, 1}}}, {1, 0}).result;
   EXPECT_EQ(indefinite.reason, StopReason::not_positive_definite);

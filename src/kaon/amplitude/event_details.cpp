@@ -33,7 +33,7 @@ DeviceView<EventDetails::Draw> EventDetails::draw(Context& context, std::uint64_
   // Phase space uses stream 0 of the same seed.
   constexpr std::uint32_t stream = 1;
   const EventDetails details = *this;
-  const auto draws = allocate<DeviceView<Draw>>("kaon::amplitude::draws", events_);
+  auto draws = allocate<DeviceView<Draw>>("kaon::amplitude::draws", events_);
   for_each(
       context, {"kaon::amplitude::draw", 8.0 * static_cast<double>(all_.size()), helicities_}, events_,
       KOKKOS_LAMBDA(LocalIndex event) {

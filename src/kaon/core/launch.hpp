@@ -53,7 +53,7 @@ DeviceView<LocalIndex> select_items(Context& context, const Kernel& kernel, Loca
   // nvcc 13.0 crashes on a kernel lambda within the initialiser of a const integer in a template.
   const auto one_if_chosen = KOKKOS_LAMBDA(LocalIndex item) { return chosen(item) ? 1 : 0; };
   const GlobalIndex count = offsets_from_counts(context, kernel, offsets, one_if_chosen);
-  const auto selected = allocate<DeviceView<LocalIndex>>(kernel.label, count);
+  auto selected = allocate<DeviceView<LocalIndex>>(kernel.label, count);
   for_each(
       context, kernel, count > 0 ? items : 0, KOKKOS_LAMBDA(LocalIndex item) {
         if (offsets(item + 1) > offsets(item)) selected(offsets(item)) = item;

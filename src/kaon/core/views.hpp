@@ -71,7 +71,7 @@ void copy_to_host(Context& context, const Host& to, const DeviceView<T>& from) {
 template <class T>
 DeviceView<T> on_device(Context& context, const HostView<T>& host) {
   if constexpr (on_gpu) {
-    const auto copy = allocate<DeviceView<T>>(host.label(), host.size());
+    auto copy = allocate<DeviceView<T>>(host.label(), host.size());
     copy_to_device(context, copy, host);
     return copy;
   } else {
@@ -83,7 +83,7 @@ DeviceView<T> on_device(Context& context, const HostView<T>& host) {
 template <class T>
 HostView<const T> on_host(Context& context, const DeviceView<T>& device) {
   if constexpr (on_gpu) {
-    const auto copy = allocate<HostView<std::remove_const_t<T>>>("kaon::copy::host", device.size());
+    auto copy = allocate<HostView<std::remove_const_t<T>>>("kaon::copy::host", device.size());
     copy_to_host(context, copy, device);
     return copy;
   } else {
@@ -93,7 +93,7 @@ HostView<const T> on_host(Context& context, const DeviceView<T>& device) {
 
 template <class T>
 DeviceView<T> upload(Context& context, const std::string& label, const std::vector<T>& items) {
-  const auto view = allocate<DeviceView<T>>(label, items.size());
+  auto view = allocate<DeviceView<T>>(label, items.size());
   copy_to_device(context, view, view_of(items));
   return view;
 }

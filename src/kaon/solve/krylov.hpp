@@ -10,7 +10,8 @@ namespace kaon {
 /// The recurrences of one Krylov method. When to stop, and whether to believe them, is for the Solver to decide.
 class KrylovMethod {
  public:
-  enum class Status { advanced, not_positive_definite, breakdown };
+  /// `unstable` means that rounding errors defeat these recurrences, and plain CG should take over.
+  enum class Status { advanced, not_positive_definite, breakdown, unstable };
   struct Step {
     Status status = Status::advanced;
     double residual_norm = 0;

@@ -36,6 +36,7 @@ class PipelinedConjugateGradient final : public KrylovMethod {
 
   Step step(const Vector& x, double scale) override {
     if (steps_since_products_ >= steps_between_products_ || !(curvature_ > 0)) refresh();
+    if (steps_between_products_ < 4) return {Status::unstable};
     if (!std::isfinite(curvature_)) return {Status::breakdown};
     if (curvature_ <= 0) return {Status::not_positive_definite};
     const double alpha = gamma_ / curvature_;
@@ -117,7 +118,7 @@ class PipelinedConjugateGradient final : public KrylovMethod {
     recompute_products();
     const double drift = std::abs(estimate / curvature_ - 1);
     if (drift < 1e-8) steps_between_products_ = std::min(2 * steps_between_products_, 128);
-    if (!(drift < 1e-5)) steps_between_products_ = std::max(steps_between_products_ / 4, 1);
+    if (!(drift < 1e-5)) steps_between_products_ /= 4;
   }
 
   enum Sum { r_m_r, w_m_r, r_r, sum_count };

@@ -50,9 +50,13 @@ Solver::Solver(Context& context, const Matrix& matrix, SolveOptions options)
       symmetric_(is_symmetric(context, checked(context, matrix))),
       matrix_(context, matrix) {
   if (options_.preconditioner == Preconditioner::jacobi) jacobi_.emplace(context, matrix);
+  use_method(options_.method);
+}
+
+void Solver::use_method(Method method) {
   const DiagonalScaling scaling = jacobi_ ? jacobi_->scaling() : DiagonalScaling{};
-  method_ =
-      options_.method == Method::cg ? make_cg(context, matrix_, scaling) : make_pipelined_cg(context, matrix_, scaling);
+  options_.method = method;
+  method_ = method == Method::cg ? make_cg(context_, matrix_, scaling) : make_pipelined_cg(context_, matrix_, scaling);
 }
 
 double Solver::true_residual_norm(const Vector& b, const Vector& x) {
@@ -112,6 +116,10 @@ std::optional<StopReason> Solver::iterate(const Vector& x, double residual_norm,
     const KrylovMethod::Step step = method_->step(x, 1 / factor);
     if (step.status == KrylovMethod::Status::not_positive_definite) return StopReason::not_positive_definite;
     if (step.status == KrylovMethod::Status::breakdown) return StopReason::breakdown;
+    if (step.status == KrylovMethod::Status::unstable) {
+      use_method(result.method = Method::cg);
+      break;
+    }
     const double estimate = step.residual_norm / factor;
     result.history.push_back(estimate / rhs_norm);
     ++result.iterations;

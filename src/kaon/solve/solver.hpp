@@ -20,6 +20,7 @@ class Solver {
   SolveResult solve(const Vector& b, const Vector& x);
 
  private:
+  void use_method(Method method);
   double true_residual_norm(const Vector& b, const Vector& x);
   std::optional<StopReason> iterate(const Vector& x, double residual_norm, double rhs_norm, double target,
                                     SolveResult& result);

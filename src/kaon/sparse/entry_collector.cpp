@@ -14,7 +14,7 @@ void reserve(std::vector<T>& items, GlobalIndex count) {
 /// Frees `items`, so that only one array at a time exists twice.
 template <class T>
 HostView<T> move_to_places(const std::string& label, std::vector<T>& items, const std::vector<LocalIndex>& places) {
-  const auto moved = allocate<HostView<T>>(label, items.size());
+  auto moved = allocate<HostView<T>>(label, items.size());
   for (std::size_t item = 0; item < items.size(); ++item) moved(places[item]) = items[item];
   items = std::vector<T>();
   return moved;

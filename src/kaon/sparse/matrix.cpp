@@ -69,7 +69,7 @@ std::vector<GlobalIndex> find_ghosts(Context& context, IndexRange owned, const G
 
 DeviceView<LocalIndex> localise_columns(Context& context, const Halo& halo, const DeviceView<GlobalIndex>& global) {
   const auto ghosts = upload(context, "kaon::matrix::ghosts", halo.ghosts());
-  const auto local = allocate<DeviceView<LocalIndex>>("kaon::matrix::columns", global.size());
+  auto local = allocate<DeviceView<LocalIndex>>("kaon::matrix::columns", global.size());
   const GlobalIndex first = halo.partition().owned().begin;
   const LocalIndex owned = halo.partition().local_size();
   for_each(

@@ -45,7 +45,7 @@ EntrySums entry_sums(Context& context, const Matrix& matrix) {
 
 bool is_symmetric(Context& context, const Matrix& matrix) {
   if (matrix.rows() != matrix.columns()) return false;
-  const LocalRows local = matrix.local();
+  const LocalRows& local = matrix.local();
   const auto ghosts = upload(context, "kaon::matrix::ghosts", matrix.halo()->ghosts());
   const GlobalIndex first_row = matrix.row_partition().owned().begin;
   const GlobalIndex first_column = matrix.column_partition().owned().begin;
@@ -66,7 +66,7 @@ bool is_symmetric(Context& context, const Matrix& matrix) {
 
 Vector diagonal(Context& context, const Matrix& matrix) {
   Vector result("kaon::matrix::diagonal", matrix.row_partition());
-  const LocalRows local = matrix.local();
+  const LocalRows& local = matrix.local();
   double* out = result.data();
   launch(
       context, {"kaon::matrix::diagonal", entry_bytes(matrix, 4)}, Access().writes(result), matrix.local_rows(),
@@ -82,7 +82,7 @@ Vector diagonal(Context& context, const Matrix& matrix) {
 
 Vector row_sums(Context& context, const Matrix& matrix) {
   Vector result("kaon::matrix::row_sums", matrix.row_partition());
-  const LocalRows local = matrix.local();
+  const LocalRows& local = matrix.local();
   double* out = result.data();
   launch(
       context, {"kaon::matrix::row_sums", entry_bytes(matrix, 8)}, Access().writes(result), matrix.local_rows(),

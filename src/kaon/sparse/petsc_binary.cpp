@@ -67,7 +67,7 @@ void read_array(SharedInput& input, std::string_view name, GlobalIndex count, in
 }
 
 HostView<LocalIndex> read_offsets(SharedInput& input, const Header& header, LocalIndex rows) {
-  const HostView<LocalIndex> offsets("kaon::matrix::offsets", rows + std::size_t{1});
+  HostView<LocalIndex> offsets("kaon::matrix::offsets", rows + std::size_t{1});
   double entries = 0;
   bool negative = false;
   read_array(input, "row lengths", rows, header.width, [&](GlobalIndex row, std::int64_t length) {

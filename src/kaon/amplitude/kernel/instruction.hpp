@@ -94,6 +94,8 @@ template <Op Operation>
 inline constexpr bool is_term = Operation >= Op::add_real&& Operation <= Op::record_square;
 
 inline constexpr int argument_count = 5;
+/// A square's second argument is its columns times this, plus its repeats.
+inline constexpr std::uint32_t repeat_limit = 256;
 inline constexpr std::uint32_t no_detail = 0xffffffff;
 
 /// Operands are byte offsets into an event's memory, which holds pairs of numbers.

@@ -60,7 +60,8 @@ template <int Size, class State>
 KAON_INLINE void transform(State& state, const typename State::Code& code) {
   const std::uint32_t* orbit = state.events.constants.orbits + code.arg[3];
   KAON_GPU_UNROLL(1)
-  for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1]; ++repeat, first += code.arg[2]) {
+  for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1] % repeat_limit;
+       ++repeat, first += code.arg[2]) {
     if constexpr (Size < 16) {
       butterflies<Size, 1>(state, first, orbit);
     } else {
@@ -77,14 +78,15 @@ KAON_OPERATION(transform_8) { transform<8>(state, code); }
 KAON_OPERATION(transform_16) { transform<16>(state, code); }
 
 /// Adds to the total the squares of Rows rows of a triangular factor times the amplitudes. The factor is at arg[3],
-/// column by column, and the value is its number of columns. The squares also go to the detail arg[4], if any.
+/// column by column, and arg[1] also holds its number of columns. The squares also go to the detail arg[4], if any.
 template <int Rows, class State>
 KAON_INLINE void square(State& state, const typename State::Code& code) {
   using Real = typename State::Real;
-  const int columns = static_cast<int>(code.value);
+  const int columns = static_cast<int>(code.arg[1] / repeat_limit);
   Real squares[2] = {};
   KAON_GPU_UNROLL(1)
-  for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1]; ++repeat, first += code.arg[2]) {
+  for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1] % repeat_limit;
+       ++repeat, first += code.arg[2]) {
     const typename State::Scalar* factors = state.events.constants.colour_factors + code.arg[3];
     typename State::Number rows[Rows];
     KAON_UNROLL

@@ -10,9 +10,8 @@ ColourSteps::ColourSteps(const ColourSum& sum, TableWriter& writer)
   Table& table = writer.table();
   const auto colour_step = [&](Op op, std::size_t first_slot, std::size_t constants, std::size_t columns) {
     return Step{op,
-                {Operand{Operand::amplitudes, static_cast<std::uint32_t>(first_slot)}, literal(1),
-                 Operand{Operand::amplitudes, amplitudes_}, literal(constants)},
-                static_cast<double>(columns)};
+                {Operand{Operand::amplitudes, static_cast<std::uint32_t>(first_slot)}, literal(columns * repeat_limit),
+                 Operand{Operand::amplitudes, amplitudes_}, literal(constants)}};
   };
   for (const std::vector<int>& orbit : sum.orbits) {
     constexpr Op by_size[] = {Op::transform_2, Op::transform_4, Op::transform_8, Op::transform_16};
@@ -44,7 +43,7 @@ void ColourSteps::write_level(const std::vector<Step>& steps, const std::vector<
   for (std::size_t helicity = 0; helicity < details.size(); helicity += most_repeats) {
     for (Step step : steps) {
       step.args[0].offset += helicity * amplitudes_;
-      step.args[1] = literal(std::min<std::size_t>(most_repeats, details.size() - helicity));
+      step.args[1].offset += std::min<std::size_t>(most_repeats, details.size() - helicity);
       step.args[4] = literal(details[helicity]);
       writer_.add_effect({&step, 1});
     }

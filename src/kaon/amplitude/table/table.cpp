@@ -211,7 +211,8 @@ double arithmetic_of(const Step& step) {
   if (step.op >= Op::transform_2 && step.op <= Op::transform_16) return fixed * step.args[1].offset;
   if (step.op >= Op::square_1_row && step.op <= Op::square_4_rows) {
     const int rows = static_cast<int>(step.op) - static_cast<int>(Op::square_1_row) + 1;
-    return (2 * step.value - rows + 3) * rows * step.args[1].offset;
+    const std::uint32_t columns = step.args[1].offset / repeat_limit;
+    return (2.0 * columns - rows + 3) * rows * (step.args[1].offset % repeat_limit);
   }
   return step.op == Op::magnitude ? 2.0 * (step.args[2].offset + step.args[3].offset + 1) : fixed;
 }
