@@ -1,7 +1,7 @@
 #include "kaon/amplitude/codegen/codegen.hpp"
 
+#include "card_option.hpp"
 #include "command.hpp"
-#include "kaon/amplitude/model/param_card.hpp"
 #include "kaon/core/context.hpp"
 
 namespace kaon::cli {
@@ -21,8 +21,7 @@ class CodegenCommand final : public Command {
 
   ExitStatus run(Context& context, Report& report) override {
     const Communicator& ranks = context.communicator();
-    const Process process(standard_model(card_.empty() ? ParamCard::standard() : ParamCard::read(ranks, card_)),
-                          process_);
+    const Process process(standard_model(chosen_card(ranks, card_)), process_);
     save_project(ranks, generate_project(process), folder_);
     report.set("process", process.name());
     report.set("folder", folder_);

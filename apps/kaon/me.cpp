@@ -1,5 +1,5 @@
+#include "card_option.hpp"
 #include "command.hpp"
-#include "kaon/amplitude/model/param_card.hpp"
 #include "me_events.hpp"
 
 namespace kaon::cli {
@@ -71,7 +71,7 @@ class MeCommand final : public Command {
   ExitStatus run(Context& context, Report& report) override {
     const Communicator& ranks = context.communicator();
     const Precision precision = parse_precision(precision_);
-    const ParamCard card = card_.empty() ? ParamCard::standard() : ParamCard::read(ranks, card_);
+    const ParamCard card = chosen_card(ranks, card_);
     const Stopwatch preparing;
     const Process process(standard_model(card), process_);
     EventOutputs outputs(context, process, outputs_, seed_);

@@ -107,6 +107,25 @@ TEST(AmplitudeValues, DoNotDependOnBatchesOrSchedules) {
   EXPECT_REFUSED(evaluate(context, MatrixElement(context, process), Momenta(4, 1)), "the momenta are for 4");
 }
 
+TEST(AmplitudeValues, LoseOnlyTChannelWidthsOnRequest) {
+  Context context;
+  const auto check = [&](const std::string& text, const ParamCard& equivalent, const ParamCard& different) {
+    const Process process = make_process(text);
+    const Points points = flat_points(context, process, 9, 500);
+    const MatrixElement element(context, process, Precision::double_precision, TChannelWidths::zero);
+    const std::vector<double> values = evaluate(context, element, on_device(context, process, points));
+    EXPECT_TRUE(agree(values, evaluate(context, make_process(text, equivalent), points), 1e-12)) << text;
+    EXPECT_FALSE(agree(values, evaluate(context, make_process(text, different), points), 1e-8)) << text;
+  };
+  check("g g > t t~", zero_width_card(), ParamCard::standard());
+  check("e+ e- > mu+ mu-", ParamCard::standard(), zero_width_card());
+  check("t > b e+ ve", ParamCard::standard(), zero_width_card());
+  // The Z is in the s-channel, and the W in the t-channel.
+  ParamCard stable_w = ParamCard::standard();
+  stable_w.set("decay", 24, 0);
+  check("e+ e- > ve ve~", stable_w, ParamCard::standard());
+}
+
 TEST(AmplitudeValues, TwoCardsCoexist) {
   Context context;
   ParamCard card = ParamCard::standard();

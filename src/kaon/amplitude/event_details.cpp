@@ -54,9 +54,10 @@ std::vector<double> EventDetails::helicity_values(Context& context) const {
   return by_event;
 }
 
-DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& process)
+DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& process, TChannelWidths widths)
     : DetailedMatrixElement(context, process,
-                            amplitude::build_table(process, amplitude::table_options(context, process, true))) {}
+                            amplitude::build_table(process, amplitude::table_options(context, process, true, widths))) {
+}
 
 DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& process, const amplitude::Table& table)
     : context_(context),

@@ -67,7 +67,7 @@ class EventDetails {
 /// slower than MatrixElement, so generators call it for the events that they keep.
 class DetailedMatrixElement {
  public:
-  DetailedMatrixElement(Context& context, const Process& process);
+  DetailedMatrixElement(Context& context, const Process& process, TChannelWidths widths = TChannelWidths::kept);
 
   /// For each flow, each leg's colour and anticolour line.
   const std::vector<std::vector<amplitude::ColourLines>>& colour_flows() const { return colour_flows_; }

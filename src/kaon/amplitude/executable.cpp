@@ -29,12 +29,13 @@ std::vector<Instruction<Scalar>> rounded(const std::vector<Instruction<double>>&
 
 }  // namespace
 
-TableOptions table_options(Context& context, const Process& process, bool details) {
+TableOptions table_options(Context& context, const Process& process, bool details, TChannelWidths widths) {
   const Schedule schedule = context.schedules().for_kernel(evaluate_label);
   // For four legs or fewer, up to eight or more. Short chunks need less memory, but leave workers idle at barriers.
   constexpr int gpu_chunks[] = {16, 96, 384, 1900, 5700};
   return {
       .details = details,
+      .t_channel_widths = widths,
       .amplitudes_in_chunk = schedule.chunk.value_or(on_gpu ? gpu_chunks[std::clamp(process.legs() - 4, 0, 4)] : 256),
       .colour_repeats = on_gpu ? 4 : 16,
       .use_relations = !on_gpu || process.legs() >= 6,

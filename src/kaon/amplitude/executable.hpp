@@ -8,7 +8,7 @@ namespace kaon::amplitude {
 inline constexpr const char* evaluate_label = "kaon::amplitude::evaluate";
 
 /// The options that suit this back end and the user's schedule.
-TableOptions table_options(Context& context, const Process& process, bool details);
+TableOptions table_options(Context& context, const Process& process, bool details, TChannelWidths widths);
 
 struct ProgramSummary {
   std::int64_t currents = 0;

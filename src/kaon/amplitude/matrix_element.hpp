@@ -28,7 +28,8 @@ struct MatrixElementSummary {
 /// the permutations of identical outgoing particles. Nothing here communicates; each rank evaluates its own events.
 class MatrixElement {
  public:
-  MatrixElement(Context& context, const Process& process, Precision precision = Precision::double_precision);
+  MatrixElement(Context& context, const Process& process, Precision precision = Precision::double_precision,
+                TChannelWidths widths = TChannelWidths::kept);
 
   const MatrixElementSummary& summary() const { return summary_; }
 

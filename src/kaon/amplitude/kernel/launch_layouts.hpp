@@ -7,7 +7,7 @@
 
 #include "kaon/amplitude/kernel/event_io.hpp"
 #include "kaon/amplitude/kernel/interpreter.hpp"
-#include "kaon/core/index.hpp"
+#include "kaon/core/chunked_loops.hpp"
 
 namespace kaon::amplitude {
 
@@ -32,8 +32,6 @@ struct DeviceProgram {
   Constants<Scalar> constants;
 };
 
-using Team = Kokkos::TeamPolicy<Device>::member_type;
-
 /// For a CPU: each thread works through a pack at a time, in memory of its own. Threads claim events as they go, so
 /// that a core which is slowed by other work holds up no other.
 template <class Scalar>
@@ -43,7 +41,7 @@ struct ThreadLayout {
   char* slab;
   std::atomic<GlobalIndex>* unclaimed;
 
-  void operator()(const Team& team) const {
+  void operator()(const detail::Team& team) const {
     const int claim = events_in_block * std::max(1, batch.events / events_in_block / team.league_size() / 64);
     for (GlobalIndex first = 0; (first = unclaimed->fetch_add(claim)) < batch.events;) {
       const auto end = std::min<GlobalIndex>(first + claim, batch.events);
@@ -66,7 +64,7 @@ struct TeamLayout {
   int events_in_team;
   int workers;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const detail::Team& team) const {
     const int member = team.team_rank() % events_in_team;
     const int worker = team.team_rank() / events_in_team;
     const std::size_t team_bytes = events_in_team / events_in_group<Scalar> * program.group_bytes;

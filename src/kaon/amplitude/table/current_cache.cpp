@@ -33,12 +33,12 @@ Helicities::Helicities(const Process& process, const std::array<int, most_legs>&
   }
 }
 
-CurrentCache::CurrentCache(const Process& process, const Orderings& orderings, LegSet circular, bool use_relations,
-                           TableWriter& writer)
+CurrentCache::CurrentCache(const Process& process, const Orderings& orderings, LegSet circular,
+                           const TableOptions& options, TableWriter& writer)
     : process_(process),
       orderings_(orderings),
       circular_(circular),
-      use_relations_(use_relations),
+      options_(options),
       writer_(writer),
       waves_(orderings.currents.size()) {}
 
@@ -72,8 +72,8 @@ Wave CurrentCache::compute(const OrderedCurrent& ordered, const Helicities& heli
   if (size_of(legs) == 1) return external(std::countr_zero(legs), helicities.state(std::countr_zero(legs)));
   if (ordered.relation.size() == 1)
     return get(ordered.relation[0].first, helicities).scaled(ordered.relation[0].second);
-  return use_relations_ && !ordered.relation.empty() ? from_relation(ordered, helicities)
-                                                     : from_fusions(ordered, helicities);
+  return options_.use_relations && !ordered.relation.empty() ? from_relation(ordered, helicities)
+                                                             : from_fusions(ordered, helicities);
 }
 
 Wave CurrentCache::from_relation(const OrderedCurrent& ordered, const Helicities& helicities) {
@@ -180,8 +180,9 @@ Operand CurrentCache::source(Op op, int pairs, std::uint32_t first, std::uint32_
 Operand CurrentCache::kinematics(const Current& current) {
   if (size_of(current.legs) == 1) return source(Op::momentum, 2, current.legs);
   const Particle& particle = process_.model().particles[current.particle];
-  const auto [pole, is_new] =
-      poles_.try_emplace({particle.mass * particle.mass, particle.mass * particle.width}, poles_.size());
+  const bool is_t_channel = process_.incoming() == 2 && has_leg(current.legs, 0) != has_leg(current.legs, 1);
+  const double width = is_t_channel && options_.t_channel_widths == TChannelWidths::zero ? 0 : particle.width;
+  const auto [pole, is_new] = poles_.try_emplace({particle.mass * particle.mass, particle.mass * width}, poles_.size());
   std::vector<double>& poles = writer_.table().poles;
   if (is_new) poles.insert(poles.end(), {pole->first.first, pole->first.second});
   return source(Op::propagator, 3, current.legs, pole->second);

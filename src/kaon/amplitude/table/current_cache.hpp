@@ -27,7 +27,7 @@ class Helicities {
 class CurrentCache {
  public:
   /// Vector bosons outside `circular` get real, linear polarisations.
-  CurrentCache(const Process& process, const Orderings& orderings, LegSet circular, bool use_relations,
+  CurrentCache(const Process& process, const Orderings& orderings, LegSet circular, const TableOptions& options,
                TableWriter& writer);
 
   Wave get(int ordered, const Helicities& helicities);
@@ -50,7 +50,7 @@ class CurrentCache {
   const Process& process_;
   const Orderings& orderings_;
   LegSet circular_;
-  bool use_relations_;
+  const TableOptions& options_;
   TableWriter& writer_;
   std::vector<std::vector<std::optional<Wave>>> waves_;
   std::map<std::tuple<Op, std::uint32_t, std::uint32_t>, Operand> sources_;

@@ -50,7 +50,7 @@ class TableBuilder {
         plan_(plan_helicities(process, diagrams, orderings, options.details)),
         colour_sum_(colour_sum_of(process, orderings, plan_.weight)),
         writer_(table_),
-        currents_(process, orderings, plan_.circular, options.use_relations, writer_),
+        currents_(process, orderings, plan_.circular, options, writer_),
         colour_steps_(colour_sum_, writer_),
         expected_products_(estimate_products(process, orderings) / plan_.weight) {
     table_.lowest_qcd = diagrams.lowest_qcd;

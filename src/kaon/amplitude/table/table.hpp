@@ -9,6 +9,13 @@
 #include "kaon/amplitude/kernel/instruction.hpp"
 #include "kaon/amplitude/model/process.hpp"
 
+namespace kaon {
+
+/// MadGraph's standalone output keeps the widths of spacelike propagators, and MadEvent sets them to zero.
+enum class TChannelWidths { kept, zero };
+
+}  // namespace kaon
+
 namespace kaon::amplitude {
 
 /// An instruction's argument: some pairs into a node's result, or a plain number.
@@ -42,6 +49,7 @@ struct TableOptions {
   /// Also find each helicity's value and each leading-colour flow's weight. That takes circular polarisations, which
   /// make gluon currents complex.
   bool details = false;
+  TChannelWidths t_channel_widths = TChannelWidths::kept;
   /// Helicities are taken in chunks of about this many partial amplitudes, which bounds a level's work and memory.
   int amplitudes_in_chunk = 256;
   /// The most helicities that one colour instruction covers.
