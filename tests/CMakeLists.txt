@@ -19,7 +19,6 @@ add_executable(kaon_tests
   amplitude/values_test.cpp
   core/access_test.cpp
   core/numbers_test.cpp
-  solve/solver_test.cpp
   sparse/files_test.cpp
   sparse/product_test.cpp
 )
@@ -52,6 +51,8 @@ function(kaon_test)
     ENVIRONMENT "${environment};${test_ENVIRONMENT}" LABELS "${test_LABELS}" TIMEOUT 900)
 endfunction()
 
+add_subdirectory(solve)
+
 foreach(part Core Sparse Solve Amplitude)
   string(TOLOWER ${part} name)
   set(command $<TARGET_FILE:kaon_tests> --gtest_filter=${part}*)
@@ -80,6 +81,8 @@ endif()
 foreach(name codegen common configure me solve)
   kaon_test(NAME cli.${name} COMMAND Python3::Interpreter tests/cli/${name}_test.py)
 endforeach()
+
+kaon_test(NAME cli.plot COMMAND ${PROJECT_SOURCE_DIR}/scripts/python tests/cli/plot_test.py)
 
 set(KAON_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Other programs' results, for the tests labelled external")
 if(EXISTS ${KAON_REFERENCE_DATA})

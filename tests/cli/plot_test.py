@@ -1,0 +1,44 @@
+"""scripts/plot"""
+
+import argparse
+import subprocess
+import sys
+import unittest
+
+from harness import INPUTS, KaonTest
+
+SCRIPTS = INPUTS.parent / "scripts"
+sys.path.insert(0, str(SCRIPTS))
+
+from plots import history  # noqa: E402
+
+
+class PlotTest(KaonTest):
+    def plot(self, *arguments, status=0):
+        command = [sys.executable, SCRIPTS / "plot", *arguments]
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result
+
+    def test_a_history_has_every_iteration_on_a_log_scale(self):
+        report = self.report("solve", "poisson7:8", "--history", "cg.csv")
+        edited = self.write("_a$b$.csv", "\ufeffiteration;relative_residual\r\n0;1\r\n\r\n1;0,5\r\n2;0\r\n")
+        (axes,) = history.draw(argparse.Namespace(files=[self.folder / "cg.csv", edited])).axes
+        self.assertEqual(axes.get_yscale(), "log")
+        self.assertEqual(axes.lines[0].get_xdata()[-1], report["iterations"])
+        self.assertLess(axes.lines[0].get_ydata()[-1], 1e-8)
+        self.assertEqual(list(axes.lines[1].get_ydata()[:2]), [1, 0.5])
+        self.assertIn("ends at 0", axes.get_legend().get_texts()[1].get_text())
+        self.plot("cg.csv", edited)
+        self.assertTrue((self.folder / "cg.png").read_bytes().startswith(b"\x89PNG"))
+
+    def test_a_bad_history_is_refused_with_its_line(self):
+        self.write("bad.csv", "iteration,relative_residual\n0,1\n1,half\n")
+        self.assertIn("bad.csv, line 3", self.plot("history", "bad.csv", "-o", "a.svg", status=2).stderr)
+        self.assertIn("absent.csv", self.plot("absent.csv", status=2).stderr)
+        self.assertIn("no folder", self.plot("bad.csv", "-o", "absent/a.png", status=2).stderr)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["bad.csv"])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,3 @@
+target_sources(kaon_tests PRIVATE
+  solver_test.cpp
+)
