@@ -72,33 +72,20 @@ ColourTensor project_on_octets(ColourTensor tensor, const std::vector<int>& gluo
   return tensor;
 }
 
-std::vector<double> contract(const ColourTensor& tensor, const std::vector<ColourFlow>& flows) {
-  using Links = std::array<int, most_legs>;
-  std::vector<Links> backwards;
-  for (const auto& [flow, coefficient] : tensor) {
-    Links& links = backwards.emplace_back();
-    for (int leg = 0; leg < most_legs; ++leg) links[leg] = flow.previous(leg);
+std::vector<double> contract(ColourFlow conjugated, const std::vector<ColourFlow>& flows) {
+  std::array<int, most_legs> backwards{};
+  unsigned linked = 0;
+  for (int leg = 0; leg < most_legs; ++leg) {
+    backwards[leg] = conjugated.previous(leg);
+    if (conjugated.next(leg) != ColourFlow::none) linked |= 1U << leg;
   }
   std::vector<double> products;
   products.reserve(flows.size());
   for (const ColourFlow& flow : flows) {
-    Links forwards{};
-    unsigned linked = 0;
-    for (int leg = 0; leg < most_legs; ++leg) {
-      forwards[leg] = flow.next(leg);
-      if (flow.next(leg) != ColourFlow::none) linked |= 1U << leg;
+    double& product = products.emplace_back(1);
+    for (unsigned left = linked; left != 0; product *= colour_count) {
+      for (int leg = __builtin_ctz(left); (left >> leg & 1) != 0; leg = backwards[flow.next(leg)]) left ^= 1U << leg;
     }
-    double sum = 0;
-    for (std::size_t term = 0; term < tensor.size(); ++term) {
-      double value = tensor[term].second;
-      for (unsigned left = linked; left != 0; value *= colour_count) {
-        for (int leg = __builtin_ctz(left); (left >> leg & 1) != 0; leg = backwards[term][forwards[leg]]) {
-          left ^= 1U << leg;
-        }
-      }
-      sum += value;
-    }
-    products.push_back(sum);
   }
   return products;
 }

@@ -49,7 +49,7 @@ ColourTensor normalised(ColourTensor terms);
 /// Takes the U(1) part out of each of the external `gluons`.
 ColourTensor project_on_octets(ColourTensor tensor, const std::vector<int>& gluons);
 
-/// The sums over U(N) colours of `tensor` times the conjugate of each of `flows`, which are all closed.
-std::vector<double> contract(const ColourTensor& tensor, const std::vector<ColourFlow>& flows);
+/// The sums over U(N) colours of each of `flows` times the conjugate of `conjugated`. All are closed.
+std::vector<double> contract(ColourFlow conjugated, const std::vector<ColourFlow>& flows);
 
 }  // namespace kaon::amplitude

@@ -140,15 +140,23 @@ DenseMatrix representative_rows(const Process& process, const std::vector<Colour
       terms.push_back(found->second);
     }
   }
-  DenseMatrix rows;
-  for (const std::vector<int>& orbit : orbits) {
-    const std::vector<double> products =
-        contract(project_on_octets(tensors[orbit[0]], legs_with(process, Colour::octet)), flows);
-    std::vector<double>& row = rows.emplace_back(tensors.size(), 0.0);
+  // Rows share most of their flows, so each flow is contracted once for all of them.
+  std::map<ColourFlow, std::vector<std::pair<std::size_t, double>>> rows_with;
+  const std::vector<int> gluons = legs_with(process, Colour::octet);
+  for (std::size_t row = 0; row < orbits.size(); ++row) {
+    for (const auto& [flow, coefficient] : project_on_octets(tensors[orbits[row][0]], gluons)) {
+      rows_with[flow].emplace_back(row, coefficient);
+    }
+  }
+  DenseMatrix rows(orbits.size(), std::vector<double>(tensors.size(), 0.0));
+  for (const auto& [flow, users] : rows_with) {
+    const std::vector<double> products = contract(flow, flows);
     for (std::size_t column = 0; column < tensors.size(); ++column) {
+      double product = 0;
       for (std::size_t term = 0; term < tensors[column].size(); ++term) {
-        row[column] += tensors[column][term].second * products[numbered_terms[column][term]];
+        product += tensors[column][term].second * products[numbered_terms[column][term]];
       }
+      for (const auto& [row, coefficient] : users) rows[row][column] += coefficient * product;
     }
   }
   return rows;
