@@ -58,5 +58,19 @@ TEST(AmplitudeMixedPrecision, RedoesWhatCancelsInDouble) {
   }
 }
 
+TEST(AmplitudeMixedPrecision, RedoesBatchesOfAnySizeWithTheirCouplings) {
+  Context context;
+  const Process process = make_process("g g > g g g");
+  const MatrixElement exact(context, process);
+  const MatrixElement mixed(context, process, Precision::mixed);
+  for (const int events : {7, 301, 20}) {
+    const Momenta momenta = on_device(context, process, boosted(flat_points(context, process, events), 1, 8));
+    std::vector<double> couplings(events);
+    for (int event = 0; event < events; ++event) couplings[event] = 0.1 + 0.001 * event;
+    EXPECT_TRUE(
+        agree(evaluate(context, mixed, momenta, couplings), evaluate(context, exact, momenta, couplings), 1e-3));
+  }
+}
+
 }  // namespace
 }  // namespace kaon

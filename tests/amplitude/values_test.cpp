@@ -107,6 +107,26 @@ TEST(AmplitudeValues, DoNotDependOnBatchesOrSchedules) {
   EXPECT_REFUSED(evaluate(context, MatrixElement(context, process), Momenta(4, 1)), "the momenta are for 4");
 }
 
+TEST(AmplitudeValues, DoNotDependOnRelationsBetweenOrderings) {
+  Context context;
+  for (const char* text : {"g g > t t~ g g g", "g g > g g g g", "g g > u u~ d d~ g", "u u~ > t t~ g g g QED=2"}) {
+    const Process process = make_process(text);
+    const Momenta momenta = on_device(context, process, flat_points(context, process, 3));
+    const auto run = [&](bool use_relations) {
+      amplitude::TableOptions options = amplitude::table_options(context, process, false, TChannelWidths::kept);
+      options.use_relations = use_relations;
+      const amplitude::Executable<double> executable(context, process, amplitude::build_table(process, options));
+      const DeviceView<double> values("kaon::test", momenta.events());
+      executable.run(momenta, {}, values);
+      return std::pair(download(context, values), executable.summary().arithmetic);
+    };
+    const auto [with, fewer_operations] = run(true);
+    const auto [without, operations] = run(false);
+    EXPECT_TRUE(agree(with, without, 1e-12)) << text;
+    EXPECT_LT(fewer_operations, operations) << text;
+  }
+}
+
 TEST(AmplitudeValues, LoseOnlyTChannelWidthsOnRequest) {
   Context context;
   const auto check = [&](const std::string& text, const ParamCard& equivalent, const ParamCard& different) {

@@ -30,6 +30,10 @@ class CodegenTest(KaonTest):
         self.check_project("u u~ > t t~ QED=2")
         self.check_project("g g > g g")
 
+    def test_a_larger_process_calls_routines(self):
+        self.check_project("g u > t t~ u")
+        self.assertIn("routine_0(", (self.folder / "project" / "process.cpp").read_text())
+
     def test_refuses_large_processes_and_other_peoples_folders(self):
         self.assert_refused(["codegen", "g g > t t~ g g g", "-o", "project"], "too large for straight-line code")
         self.write("notes.txt", "mine")

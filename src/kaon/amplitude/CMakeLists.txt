@@ -1,5 +1,6 @@
 target_sources(kaon_host PRIVATE
   codegen/codegen.cpp
+  codegen/node_source.cpp
   model/param_card.cpp
   model/process.cpp
   model/standard_model.cpp
@@ -13,6 +14,7 @@ target_sources(kaon_host PRIVATE
   table/diagrams.cpp
   table/helicity_plan.cpp
   table/orderings.cpp
+  table/product_sums.cpp
   table/program.cpp
   table/size_limits.cpp
   table/table.cpp
@@ -25,4 +27,5 @@ target_sources(kaon PRIVATE
   flat_phase_space.cpp
   matrix_element.cpp
   momenta.cpp
+  redo.cpp
 )

@@ -13,8 +13,7 @@ constexpr int warp_threads = 32;
 /// With more scratch memory for each thread, too few teams fit on a multiprocessor, and global memory is faster.
 constexpr std::size_t most_scratch_for_thread = 560;
 
-template <class Scalar>
-using GpuPolicy = Kokkos::TeamPolicy<Device, Kokkos::LaunchBounds<most_team_threads<Scalar>, 1>>;
+using GpuPolicy = Kokkos::TeamPolicy<Device, Kokkos::LaunchBounds<most_team_threads, 1>>;
 
 template <class Scalar>
 std::vector<Instruction<Scalar>> rounded(const std::vector<Instruction<double>>& code) {
@@ -30,17 +29,20 @@ std::vector<Instruction<Scalar>> rounded(const std::vector<Instruction<double>>&
 }  // namespace
 
 TableOptions table_options(Context& context, const Process& process, bool details, TChannelWidths widths) {
+  TableOptions options{.details = details, .t_channel_widths = widths, .memory_limit = context.host_bytes()};
   const Schedule schedule = context.schedules().for_kernel(evaluate_label);
-  // For four legs or fewer, up to eight or more. Short chunks need less memory, but leave workers idle at barriers.
-  constexpr int gpu_chunks[] = {16, 96, 384, 1900, 5700};
-  return {
-      .details = details,
-      .t_channel_widths = widths,
-      .amplitudes_in_chunk = schedule.chunk.value_or(on_gpu ? gpu_chunks[std::clamp(process.legs() - 4, 0, 4)] : 256),
-      .colour_repeats = on_gpu ? 4 : 16,
-      .use_relations = !on_gpu || process.legs() >= 6,
-      .overlap_chunks = on_gpu && schedule.overlap,
-      .memory_limit = context.host_bytes()};
+  if constexpr (on_gpu) {
+    // For four legs or fewer, up to eight or more. Short chunks need less memory, but leave workers idle at barriers.
+    constexpr int chunks[] = {16, 96, 384, 960, 2880};
+    constexpr int colour_repeats[] = {4, 1, 2, 4, 4};
+    const int size = std::clamp(process.legs() - 4, 0, 4);
+    options.amplitudes_in_chunk = chunks[size];
+    options.colour_repeats = colour_repeats[size];
+    options.use_relations = process.legs() >= 7;
+    options.overlap_chunks = schedule.overlap;
+  }
+  options.amplitudes_in_chunk = schedule.chunk.value_or(options.amplitudes_in_chunk);
+  return options;
 }
 
 template <class Scalar>
@@ -53,7 +55,7 @@ Executable<Scalar>::Executable(Context& context, const Process& process, const T
   choose_teams(table);
   const Program program = assemble(table, {.pair_bytes = pair_bytes,
                                            .workers = workers_,
-                                           .workers_in_step = on_gpu ? std::max(1, warp_threads / events_in_team_) : 1,
+                                           .workers_in_step = on_gpu ? std::max(1, warp_threads / packs_in_team_) : 1,
                                            .magnitudes = std::is_same_v<Scalar, float>});
   summary_ = {program.currents, std::ssize(program.code), program.arithmetic,
               2.0 * sizeof(Scalar) * program.memory_pairs};
@@ -71,25 +73,23 @@ Executable<Scalar>::Executable(Context& context, const Process& process, const T
 
 template <class Scalar>
 void Executable<Scalar>::choose_teams(const Table& table) {
-  constexpr int group = events_in_group<Scalar>;
-  events_in_team_ = group;
   if (!on_gpu) return;
   const Schedule schedule = context_.schedules().for_kernel(evaluate_label);
   const std::size_t steps = table.steps.size();
   // Whole groups of events and whole warps, within the limit on threads.
-  events_in_team_ = static_cast<int>(std::bit_ceil<unsigned>(
-      std::clamp(schedule.vector.value_or(steps < 3000 ? 16 : 8), group, most_team_threads<Scalar>)));
-  const int step = std::max(1, warp_threads / events_in_team_);
+  packs_in_team_ = static_cast<int>(std::bit_ceil<unsigned>(
+      std::clamp(schedule.vector.value_or(steps < 3000 ? 16 : 8), packs_in_group, most_team_threads)));
+  const int step = std::max(1, warp_threads / packs_in_team_);
   const int wanted = schedule.team.value_or(steps < 200 ? 4 : steps < 500 ? 8 : steps < 3000 ? 32 : 64);
-  workers_ = std::min(divide_up(wanted, step) * step, most_team_threads<Scalar> / events_in_team_);
+  workers_ = std::min(divide_up(wanted, step) * step, most_team_threads / packs_in_team_);
 }
 
 template <class Scalar>
 void Executable<Scalar>::place_memory(const Process& process) {
-  const int threads = events_in_team_ * workers_;
-  const std::size_t team_bytes = events_in_team_ / events_in_group<Scalar> * group_bytes_;
-  teams_ = backend::processors(context_.device()) * (on_gpu ? most_team_threads<Scalar> / threads : 1);
-  in_scratch_ = on_gpu && team_bytes + 16 <= static_cast<std::size_t>(GpuPolicy<Scalar>::scratch_size_max(0)) &&
+  const int threads = packs_in_team_ * workers_;
+  const std::size_t team_bytes = packs_in_team_ / packs_in_group * group_bytes_;
+  teams_ = backend::processors(context_.device()) * (on_gpu ? most_team_threads / threads : 1);
+  in_scratch_ = on_gpu && team_bytes + 16 <= static_cast<std::size_t>(GpuPolicy::scratch_size_max(0)) &&
                 team_bytes <= most_scratch_for_thread * threads;
   if (in_scratch_) {
     teams_ *= 16;
@@ -123,15 +123,16 @@ void Executable<Scalar>::run(const Momenta& momenta, const DeviceView<const doub
       detail_stride};
   const KernelTimer timer(context_, context_.device(), {evaluate_label, momenta.bytes() + 8.0 * momenta.events()});
   if constexpr (on_gpu) {
-    GpuPolicy<Scalar> policy(context_.device(), std::min(teams_, divide_up(batch.events, events_in_team_)),
-                             events_in_team_ * workers_);
+    GpuPolicy policy(context_.device(),
+                     std::min(teams_, divide_up(batch.events, packs_in_team_ * events_in_pack<Scalar>)),
+                     packs_in_team_ * workers_);
     if (in_scratch_) {
-      policy.set_scratch_size(0, Kokkos::PerTeam(events_in_team_ / events_in_group<Scalar> * group_bytes_ + 16));
+      policy.set_scratch_size(0, Kokkos::PerTeam(packs_in_team_ / packs_in_group * group_bytes_ + 16));
       Kokkos::parallel_for(evaluate_label, policy,
-                           TeamLayout<Scalar, true>{program, batch, nullptr, events_in_team_, workers_});
+                           TeamLayout<Scalar, true>{program, batch, nullptr, packs_in_team_, workers_});
     } else {
       Kokkos::parallel_for(evaluate_label, policy,
-                           TeamLayout<Scalar, false>{program, batch, slab_.data(), events_in_team_, workers_});
+                           TeamLayout<Scalar, false>{program, batch, slab_.data(), packs_in_team_, workers_});
     }
   } else {
     std::atomic<GlobalIndex> unclaimed = 0;

@@ -41,7 +41,7 @@ class Executable {
   int lowest_qcd_;
   ProgramSummary summary_;
 
-  int events_in_team_ = 1;
+  int packs_in_team_ = 1;
   int workers_ = 1;
   int teams_ = 1;
   bool in_scratch_ = false;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "kaon/amplitude/executable.hpp"
+#include "kaon/amplitude/redo.hpp"
 
 namespace kaon {
 
@@ -44,6 +45,7 @@ class MatrixElement {
   Context& context_;
   amplitude::Executable<double> in_double_;
   std::optional<amplitude::Executable<float>> in_single_;
+  mutable amplitude::Redo redo_;
   MatrixElementSummary summary_;
 };
 

@@ -14,6 +14,15 @@
 #define KAON_INLINE inline __attribute__((always_inline))
 #endif
 
+/// For a function whose one copy should serve all its callers on a CPU. A GPU needs it inlined to keep registers.
+#ifdef KAON_GPU
+#define KAON_ROUTINE KAON_INLINE
+#elif defined(__clang__)
+#define KAON_ROUTINE __attribute__((noinline))
+#else
+#define KAON_ROUTINE __attribute__((noinline, noclone))
+#endif
+
 /// For short loops over such operands. nvcc hands the host's copy of a kernel to a compiler that knows no such hint.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define KAON_UNROLL _Pragma("unroll")
@@ -52,6 +61,13 @@ KAON_INLINE char* base_address(char* memory, std::uint32_t offset) {
   if (!__builtin_constant_p(offset)) asm("" : "+r"(address));
 #endif
   return address;
+}
+
+/// Starts to bring a line of device memory into the nearest cache.
+KAON_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#endif
 }
 
 /// Loads a struct from device memory that no kernel writes. On a GPU the load starts at this very place; the compiler

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kaon/core/compiler_hints.hpp"
+#include "kaon/core/lanes.hpp"
 
 namespace kaon {
 
@@ -24,7 +25,11 @@ namespace detail {
 
 template <class T, int Width>
 struct PackOf {
+#ifdef KAON_GPU
+  using type = Lanes<T, Width>;
+#else
   typedef T type __attribute__((vector_size(Width * sizeof(T))));  // NOLINT(modernize-use-using): GCC needs typedef
+#endif
 };
 template <class T>
 struct PackOf<T, 1> {
@@ -40,15 +45,15 @@ auto lane_type(P pack) {
   }
 }
 
-template <class P, class Lanes, int... Index>
-KAON_INLINE P make_pack(const Lanes& value_of, std::integer_sequence<int, Index...>) {
+template <class P, class Values, int... Index>
+KAON_INLINE P make_pack(const Values& value_of, std::integer_sequence<int, Index...>) {
   return P{value_of(Index)...};
 }
 
 }  // namespace detail
 
-/// A SIMD register of T on a CPU, one T on a GPU. Arithmetic, comparisons and `?:` work lane by lane, also with a
-/// scalar on one side.
+/// A SIMD register of T on a CPU, one T on a GPU. Arithmetic and comparisons work lane by lane, also with a scalar on
+/// one side.
 template <class T, int Width = pack_width<T>>
 using Pack = typename detail::PackOf<T, Width>::type;
 
@@ -73,11 +78,21 @@ KAON_INLINE LaneOf<P> lane(const P& pack, [[maybe_unused]] int index) {
   }
 }
 
+/// The pack whose lanes are value_of(0), value_of(1) and so on.
+template <class P, class Values>
+KAON_INLINE P make_pack(const Values& value_of) {
+  if constexpr (std::is_arithmetic_v<P>) {
+    return value_of(0);
+  } else {
+    return detail::make_pack<P>(value_of, std::make_integer_sequence<int, lanes_of<P>>());
+  }
+}
+
 /// `from` needs no alignment.
 template <class P>
 KAON_INLINE P load_pack(const LaneOf<P>* from) {
-  if constexpr (std::is_arithmetic_v<P>) {
-    return *from;
+  if constexpr (on_gpu || std::is_arithmetic_v<P>) {
+    return make_pack<P>([&](int index) { return from[index]; });
   } else {
     P pack;
     std::memcpy(&pack, from, sizeof(P));
@@ -87,8 +102,9 @@ KAON_INLINE P load_pack(const LaneOf<P>* from) {
 
 template <class P>
 KAON_INLINE void store_pack(LaneOf<P>* to, const P& pack) {
-  if constexpr (std::is_arithmetic_v<P>) {
-    *to = pack;
+  if constexpr (on_gpu || std::is_arithmetic_v<P>) {
+    KAON_UNROLL
+    for (int index = 0; index < lanes_of<P>; ++index) to[index] = lane(pack, index);
   } else {
     std::memcpy(to, &pack, sizeof(P));
   }
@@ -96,20 +112,20 @@ KAON_INLINE void store_pack(LaneOf<P>* to, const P& pack) {
 
 template <class To, class From>
 KAON_INLINE To convert_pack(const From& pack) {
-  if constexpr (std::is_arithmetic_v<From>) {
-    return static_cast<To>(pack);
+  if constexpr (on_gpu || std::is_arithmetic_v<From>) {
+    return make_pack<To>([&](int index) { return static_cast<LaneOf<To>>(lane(pack, index)); });
   } else {
     return __builtin_convertvector(pack, To);
   }
 }
 
-/// The pack whose lanes are value_of(0), value_of(1) and so on.
-template <class P, class Lanes>
-KAON_INLINE P make_pack(const Lanes& value_of) {
-  if constexpr (std::is_arithmetic_v<P>) {
-    return value_of(0);
+/// `condition ? yes : no`, lane by lane.
+template <class Condition, class P>
+KAON_INLINE P choose(const Condition& condition, const P& yes, const P& no) {
+  if constexpr (on_gpu) {
+    return make_pack<P>([&](int index) { return lane(condition, index) ? lane(yes, index) : lane(no, index); });
   } else {
-    return detail::make_pack<P>(value_of, std::make_integer_sequence<int, lanes_of<P>>());
+    return condition ? yes : no;
   }
 }
 

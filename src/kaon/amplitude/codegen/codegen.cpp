@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <list>
 
+#include "kaon/amplitude/codegen/node_source.hpp"
 #include "kaon/amplitude/codegen/project_files.hpp"
 #include "kaon/amplitude/table/program.hpp"
 #include "kaon/core/output_file.hpp"
@@ -13,34 +14,11 @@
 namespace kaon {
 namespace {
 
-using amplitude::Operand;
-using amplitude::Step;
 using amplitude::Table;
 
 /// Beyond this, compilers take many minutes, and the code no longer fits an instruction cache.
 constexpr std::size_t most_steps = 3000;
 constexpr const char* marker_file = "kaon/amplitude/kernel/instruction.hpp";
-
-std::string_view name_of(amplitude::Op op) {
-#define KAON_NAME(name, arithmetic) #name,
-  constexpr std::string_view names[] = {KAON_OPERATIONS(KAON_NAME)};
-#undef KAON_NAME
-  return names[static_cast<int>(op)];
-}
-
-std::string in_pairs(std::uint32_t pairs) { return fmt::format("{} * pair", pairs); }
-
-std::string source_of(const Step& step, const std::vector<std::uint32_t>& places) {
-  std::vector<std::string> arguments;
-  for (const Operand& operand : step.args) {
-    arguments.push_back(operand.node == Operand::literal
-                            ? fmt::format("{}", operand.offset)
-                            : in_pairs((operand.node >= 0 ? places[operand.node] : 0) + operand.offset));
-  }
-  while (!arguments.empty() && arguments.back() == "0") arguments.pop_back();
-  return fmt::format("    operations::{0}(state, {{Op::{0}, {{{1}}}, {2}}});\n", name_of(step.op),
-                     fmt::join(arguments, ", "), step.value);
-}
 
 /// An array must not be empty.
 template <class T>
@@ -49,27 +27,27 @@ std::string array_of(const std::vector<T>& items) {
 }
 
 // Nodes keep the order in which they were first needed, which holds the fewest values at a time.
-std::map<std::string, std::string> substitutions(const Process& process, const Table& table) {
+std::vector<int> needed_nodes(const Process& process, const Table& table) {
   const std::vector<int> last_use = amplitude::last_uses(table, false);
-  std::vector<std::uint32_t> places;
-  auto memory_pairs = static_cast<std::uint32_t>(table.amplitude_pairs);
-  std::string steps;
-  std::size_t step_count = 0;
-  for (std::size_t node = 0; node < table.nodes.size(); ++node) {
-    places.push_back(memory_pairs);
+  std::vector<int> nodes;
+  std::size_t steps = 0;
+  for (int node = 0; node < std::ssize(table.nodes); ++node) {
     if (last_use[node] < 0) continue;
-    memory_pairs += table.nodes[node].pairs;
-    step_count += table.nodes[node].steps;
-    if (step_count > most_steps) {
-      fail("the process '{}' is too large for straight-line code, with over {} steps; kaon me evaluates it as it is",
-           process.name(), most_steps);
-    }
-    for (const Step& step : table.steps_of(static_cast<int>(node))) steps += source_of(step, places);
-    steps += "    state.clear();\n";
+    nodes.push_back(node);
+    steps += table.nodes[node].steps;
   }
+  if (steps > most_steps) {
+    fail("the process '{}' is too large for straight-line code, with over {} steps; kaon me evaluates it as it is",
+         process.name(), most_steps);
+  }
+  return nodes;
+}
+
+std::map<std::string, std::string> substitutions(const Process& process, const Table& table) {
+  const amplitude::NodeSource source = amplitude::write_nodes(table, needed_nodes(process, table));
   std::vector<std::string> orbits;
   orbits.reserve(table.orbits.size());
-  for (const std::uint32_t slot : table.orbits) orbits.push_back(in_pairs(slot));
+  for (const std::uint32_t slot : table.orbits) orbits.push_back(amplitude::in_pairs(slot));
   return {{"process", process.name()},
           {"kokkos_dir", amplitude::built_with_kokkos()},
           {"legs", std::to_string(process.legs())},
@@ -80,8 +58,9 @@ std::map<std::string, std::string> substitutions(const Process& process, const T
           {"poles", array_of(table.poles)},
           {"colour_factors", array_of(table.colour_factors)},
           {"orbits", array_of(orbits)},
-          {"memory_pairs", std::to_string(memory_pairs)},
-          {"steps", steps}};
+          {"memory_pairs", std::to_string(source.memory_pairs)},
+          {"routines", source.routines},
+          {"calls", source.calls}};
 }
 
 std::string filled(std::string text, const std::map<std::string, std::string>& values) {

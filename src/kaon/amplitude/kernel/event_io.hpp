@@ -30,7 +30,7 @@ KAON_INLINE float balancing_scale(float energy, int legs) {
 
 template <class Scalar>
 KAON_INLINE Events<Scalar> begin_events(const Constants<Scalar>& constants, const EventBatch& batch, int first) {
-  using Real = Pack<Scalar>;
+  using Real = typename Events<Scalar>::Real;
   Events<Scalar> events{constants, batch, first, splat<Real>(1)};
   if constexpr (Events<Scalar>::is_single) {
     auto energy = events.momentum_of(0, 0);
@@ -53,13 +53,15 @@ KAON_INLINE void finish_events(const Events<Scalar>& events) {
   if constexpr (Events<Scalar>::is_single) {
     const auto in_range = (events.total > 1e-25F) & (events.total < 1e30F);
     const auto trusted = in_range & (events.uncancelled <= events.total * static_cast<float>(most_cancellation));
-    const Wide inverse_square = convert_pack<Wide>(splat<Pack<Scalar>>(1) / (events.scale * events.scale));
+    const Wide inverse_square = convert_pack<Wide>(1.0F / (events.scale * events.scale));
     for (int leg = 0; leg < batch.legs; ++leg) value *= inverse_square;
     value = make_pack<Wide>([&](int index) { return lane(trusted, index) != 0 ? lane(value, index) : needs_double; });
   }
   if (events.first + lanes_of<Wide> <= batch.events) return store_pack(batch.values + events.first, value);
-  for (int index = 0; events.first + index < batch.events; ++index)
-    batch.values[events.first + index] = lane(value, index);
+  KAON_UNROLL
+  for (int index = 0; index + 1 < lanes_of<Wide>; ++index) {
+    if (events.first + index < batch.events) batch.values[events.first + index] = lane(value, index);
+  }
 }
 
 }  // namespace kaon::amplitude

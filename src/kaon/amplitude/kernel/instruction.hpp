@@ -20,6 +20,9 @@
   X(add_real, 4)                  \
   X(add_imaginary, 4)             \
   X(add_four, 8)                  \
+  X(add_2_fours, 16)              \
+  X(add_3_fours, 24)              \
+  X(add_4_fours, 32)              \
   X(add_two, 4)                   \
   X(add_one, 2)                   \
   X(scalar_times_four, 18)        \

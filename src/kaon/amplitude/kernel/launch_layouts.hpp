@@ -11,15 +11,13 @@
 
 namespace kaon::amplitude {
 
-/// On a GPU, a pair of numbers for each event of a group fills one cache line.
+/// On a GPU, a pair of numbers for each pack of a group fills one cache line.
 inline constexpr int pair_bytes = on_gpu ? 128 : 2 * simd_bytes;
 
-template <class Scalar>
-inline constexpr int events_in_group = pair_bytes / (2 * sizeof(Scalar));
+inline constexpr int packs_in_group = pair_bytes / sizeof(Complex<Pack<double>>);
 
 /// More threads in a team would leave each too few registers.
-template <class Scalar>
-inline constexpr int most_team_threads = sizeof(Scalar) == sizeof(double) ? 512 : 768;
+inline constexpr int most_team_threads = 512;
 
 template <class Scalar>
 struct DeviceProgram {
@@ -45,7 +43,7 @@ struct ThreadLayout {
     const int claim = events_in_block * std::max(1, batch.events / events_in_block / team.league_size() / 64);
     for (GlobalIndex first = 0; (first = unclaimed->fetch_add(claim)) < batch.events;) {
       const auto end = std::min<GlobalIndex>(first + claim, batch.events);
-      for (auto event = static_cast<int>(first); event < end; event += pack_width<Scalar>) {
+      for (auto event = static_cast<int>(first); event < end; event += events_in_pack<Scalar>) {
         Events<Scalar> pack = begin_events(program.constants, batch, event);
         ThreadedCode<MachineState<Scalar, pair_bytes>>::run_level(pack, slab + team.league_rank() * program.group_bytes,
                                                                   program.code);
@@ -61,25 +59,26 @@ struct TeamLayout {
   DeviceProgram<Scalar> program;
   EventBatch batch;
   char* slab;
-  int events_in_team;
+  int packs_in_team;
   int workers;
 
   KOKKOS_INLINE_FUNCTION void operator()(const detail::Team& team) const {
-    const int member = team.team_rank() % events_in_team;
-    const int worker = team.team_rank() / events_in_team;
-    const std::size_t team_bytes = events_in_team / events_in_group<Scalar> * program.group_bytes;
+    const int member = team.team_rank() % packs_in_team;
+    const int worker = team.team_rank() / packs_in_team;
+    const int events_in_team = packs_in_team * events_in_pack<Scalar>;
+    const std::size_t team_bytes = packs_in_team / packs_in_group * program.group_bytes;
     char* memory = InScratch ? static_cast<char*>(team.team_shmem().get_shmem_aligned(team_bytes, 16))
                              : slab + team.league_rank() * team_bytes;
-    memory +=
-        member / events_in_group<Scalar> * program.group_bytes + member % events_in_group<Scalar> * 2 * sizeof(Scalar);
+    memory += member / packs_in_group * program.group_bytes + member % packs_in_group * (pair_bytes / packs_in_group);
 
     for (int first = team.league_rank() * events_in_team; first < batch.events;
          first += team.league_size() * events_in_team) {
-      const int event = first + member;
+      const int event = first + member * events_in_pack<Scalar>;
       Events<Scalar> pack = begin_events(program.constants, batch, event < batch.events ? event : first);
       MachineState<Scalar, pair_bytes> state{pack, memory};
       const Instruction<Scalar>* next = program.code + program.first_instruction[worker];
       for (int level = 0; level < program.levels; ++level) {
+        if (level + 1 == program.levels) prefetch_momenta(event + team.league_size() * events_in_team, worker);
         if (event < batch.events) next = run_level(state, next);
         if (level + 1 == program.levels) state.store(program.totals, worker, {pack.total, pack.uncancelled});
         team.team_barrier();
@@ -94,6 +93,15 @@ struct TeamLayout {
       }
       if (event < batch.events) finish_events(pack);
     }
+  }
+
+  /// The first level has nothing to hide a wait for main memory behind.
+  KAON_INLINE void prefetch_momenta(int event, int worker) const {
+    if (event >= batch.events) return;
+    const Events<Scalar> pack{program.constants, batch, event};
+    KAON_GPU_UNROLL(1)
+    for (int component = worker; component < 4 * batch.legs; component += workers)
+      prefetch(pack.component(0, component));
   }
 };
 

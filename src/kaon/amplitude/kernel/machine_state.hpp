@@ -7,6 +7,10 @@
 
 namespace kaon::amplitude {
 
+/// A GPU thread takes two events in single precision, since its loads cost the same up to 16 bytes.
+template <class Scalar>
+inline constexpr int events_in_pack = on_gpu ? static_cast<int>(sizeof(double) / sizeof(Scalar)) : pack_width<Scalar>;
+
 /// What a program needs besides its instructions.
 template <class Scalar>
 struct Constants {
@@ -38,8 +42,8 @@ struct EventBatch {
 template <class ScalarType>
 struct Events {
   using Scalar = ScalarType;
-  using Real = Pack<Scalar>;
-  using Wide = Pack<double, pack_width<Scalar>>;
+  using Real = Pack<Scalar, events_in_pack<Scalar>>;
+  using Wide = Pack<double, events_in_pack<Scalar>>;
   static constexpr bool is_single = sizeof(Scalar) == sizeof(float);
 
   const Constants<Scalar>& constants;

@@ -16,21 +16,23 @@ KAON_INLINE FourVector<typename State::Real> leg_momentum(const State& state, in
 }
 
 /// Stores the momentum that flows in through the legs in the mask arg[1], and returns its square minus `mass_squared`.
-/// Both are formed in double precision, for which a pack in single precision takes two registers in turn.
+/// Both are formed in double precision, for which a CPU's pack in single precision takes two registers in turn.
 template <class State>
 KAON_INLINE typename State::Real store_momentum(State& state, const typename State::Code& code, double mass_squared) {
   using Real = typename State::Real;
-  using Rounded = Pack<typename State::Scalar, pack_width<double>>;
+  constexpr int width = on_gpu ? lanes_of<Real> : pack_width<double>;
+  using Rounded = Pack<typename State::Scalar, width>;
   typename State::Scalar results[5][lanes_of<Real>];
   KAON_UNROLL
-  for (int first = 0; first < lanes_of<Real>; first += pack_width<double>) {
-    FourVector<Pack<double>> sum{};
+  for (int first = 0; first < lanes_of<Real>; first += width) {
+    FourVector<Pack<double, width>> sum{};
     KAON_GPU_UNROLL(1)
     for (int leg = 0; code.arg[1] >> leg != 0; ++leg) {
       if ((code.arg[1] >> leg & 1) == 0) continue;
       const double sign = leg < state.events.constants.incoming ? 1 : -1;
       KAON_UNROLL
-      for (int mu = 0; mu < 4; ++mu) sum[mu] += sign * load_pack<Pack<double>>(state.events.component(leg, mu) + first);
+      for (int mu = 0; mu < 4; ++mu)
+        sum[mu] += sign * load_pack<Pack<double, width>>(state.events.component(leg, mu) + first);
     }
     KAON_UNROLL
     for (int mu = 0; mu < 4; ++mu) store_pack(results[mu] + first, convert_pack<Rounded>(sum[mu]));

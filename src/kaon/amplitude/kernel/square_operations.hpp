@@ -18,7 +18,7 @@ KAON_INLINE void add_to_detail(const State& state, std::uint32_t detail, const t
   using Wide = typename State::Wide;
   double* target = state.events.batch.details + detail * state.events.batch.detail_stride + state.events.first;
   if constexpr (on_gpu) {
-    Kokkos::atomic_add(target, convert_pack<Wide>(value));
+    for (int index = 0; index < lanes_of<Wide>; ++index) Kokkos::atomic_add(target + index, double{lane(value, index)});
   } else {
     store_pack(target, load_pack<Wide>(target) + convert_pack<Wide>(value));
   }

@@ -33,6 +33,20 @@ KAON_OPERATION(add_four) { add_multiple<0, 4>(state, state.factor(code), code.ar
 KAON_OPERATION(add_two) { add_multiple<0, 2>(state, state.factor(code), code.arg[0]); }
 KAON_OPERATION(add_one) { add_multiple<0, 1>(state, state.factor(code), code.arg[0]); }
 
+/// Adds the value times each operand, or subtracts it where the operand's bit is set in arg[4].
+template <int Operands, class State>
+KAON_INLINE void add_fours(State& state, const typename State::Code& code) {
+  KAON_UNROLL
+  for (int index = 0; index < Operands; ++index) {
+    const int sign = index == 0 ? 1 : 1 - 2 * static_cast<int>(code.arg[4] >> index & 1);
+    const auto weight = splat<typename State::Real>(static_cast<typename State::Scalar>(sign) * code.value);
+    add_multiple<0, 4>(state, weight, code.arg[index]);
+  }
+}
+KAON_OPERATION(add_2_fours) { add_fours<2>(state, code); }
+KAON_OPERATION(add_3_fours) { add_fours<3>(state, code); }
+KAON_OPERATION(add_4_fours) { add_fours<4>(state, code); }
+
 template <int First, int Count, class State>
 KAON_INLINE void scalar_times(State& state, const typename State::Code& code) {
   add_multiple<First, Count>(state, times(state.factor(code), state.load(code.arg[0], 0)), code.arg[1]);

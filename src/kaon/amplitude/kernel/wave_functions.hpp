@@ -25,11 +25,11 @@ KAON_INLINE Components<FourVector<Real>, 3> polarisations(const FourVector<Real>
   const Real length = square_root(p_squared);
   const auto off_axis = pt_squared > negligible_square<Real>();
   const auto moving = p_squared > negligible_square<Real>();
-  const Real inverse_pt = one / (off_axis ? pt : one);
-  const Real inverse_length = scale / (moving ? length : one);
-  const Real cos_phi = off_axis ? p[1] * inverse_pt : one;
-  const Real sin_phi = off_axis ? p[2] * inverse_pt : zero;
-  const Real cos_theta = moving ? p[3] * inverse_length : scale;
+  const Real inverse_pt = one / choose(off_axis, pt, one);
+  const Real inverse_length = scale / choose(moving, length, one);
+  const Real cos_phi = choose(off_axis, p[1] * inverse_pt, one);
+  const Real sin_phi = choose(off_axis, p[2] * inverse_pt, zero);
+  const Real cos_theta = choose(moving, p[3] * inverse_length, scale);
   const Real sin_theta = pt * inverse_length;
   const Real gamma = p[0] * inverse_mass;
   return {
@@ -54,13 +54,13 @@ KAON_INLINE HelicitySpinors<Real> helicity_spinors(const FourVector<Real>& p, co
   const Real length = square_root(p_squared);
   const auto moving = p_squared > negligible_square<Real>();
   const auto forward = p[3] >= zero;
-  const Real large = moving ? length + (forward ? p[3] : -p[3]) : one;
-  const Real norm = scale * square_root((p[0] + length) / (moving ? (length + length) * large : one));
+  const Real large = choose(moving, length + choose(forward, p[3], -p[3]), one);
+  const Real norm = scale * square_root((p[0] + length) / choose(moving, (length + length) * large, one));
   const Real major = norm * large;
   const Real x = norm * p[1];
   const Real y = norm * p[2];
-  const Complex<Real> up{forward ? major : x, forward ? zero : -y};
-  const Complex<Real> down{forward ? x : major, forward ? y : zero};
+  const Complex<Real> up{choose(forward, major, x), choose(forward, zero, -y)};
+  const Complex<Real> down{choose(forward, x, major), choose(forward, y, zero)};
   return {{{{-down.re, down.im}, {up.re, -up.im}}}, {{up, down}}, p[0] + length};
 }
 

@@ -1,6 +1,8 @@
 #include "kaon/amplitude/table/amplitude_steps.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 
 namespace kaon::amplitude {
 namespace {
@@ -51,8 +53,6 @@ std::optional<Step> tile_step(std::span<const CutProducts> helicities, std::size
   return step;
 }
 
-}  // namespace
-
 std::vector<Step> single_steps(const CutProducts& products) {
   std::vector<Step> steps;
   for (const CutProduct& cut : products) steps.push_back(single_product(cut.product));
@@ -75,6 +75,55 @@ std::optional<std::vector<Step>> tile_steps(std::span<const CutProducts> helicit
   // The accumulators are kept in units of the coefficient at hand.
   for (std::size_t index = 0; index + 1 < tiles.size(); ++index) tiles[index].value /= tiles[index + 1].value;
   return tiles;
+}
+
+bool add_tiles(std::vector<Step>& steps, std::span<const Addend> addends) {
+  constexpr Op by_operands[] = {Op::add_four, Op::add_2_fours, Op::add_3_fours, Op::add_4_fours};
+  std::size_t operands = 0;
+  for (const auto& [sum, coefficient] : addends) {
+    if (!sum.is_tile) return false;
+    if (!sum.values[0]) continue;
+    if (operands == 0 || operands == std::size(by_operands) || std::abs(coefficient) != std::abs(steps.back().value)) {
+      steps.push_back({.value = coefficient});
+      operands = 0;
+    }
+    Step& step = steps.back();
+    step.op = by_operands[operands];
+    step.args[operands] = sum.values[0].at;
+    if (coefficient != step.value) step.args[4].offset |= 1U << operands;
+    ++operands;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<SumSteps> sum_steps(std::span<const CutProducts> helicities, std::span<const Addend> addends,
+                                const std::array<int, 2>& tile_legs) {
+  std::vector<SumSteps> parts;
+  if (auto steps = tile_steps(helicities, tile_legs); steps && add_tiles(*steps, addends)) {
+    parts.push_back({std::move(*steps), 0, 4});
+    return parts;
+  }
+  for (int helicity = 0; helicity < std::ssize(helicities); ++helicity) {
+    SumSteps& part = parts.emplace_back(SumSteps{single_steps(helicities[helicity]), helicity});
+    for (const auto& [sum, coefficient] : addends) {
+      if (sum.values[helicity]) part.steps.push_back(term(Op::add_one, coefficient, {sum.values[helicity]}));
+    }
+  }
+  return parts;
+}
+
+StoredSum store_sum(TableWriter& writer, const std::vector<SumSteps>& parts) {
+  StoredSum sum{{}, parts[0].helicities == 4};
+  for (const SumSteps& part : parts) {
+    if (part.steps.empty()) continue;
+    const Operand at = writer.add_node(part.helicities, part.steps, {sum.is_tile ? Op::store_four : Op::store_one});
+    for (int index = 0; index < part.helicities; ++index) {
+      sum.values[part.first + index] = {Value::scalar, {at.node, static_cast<std::uint32_t>(index)}};
+    }
+  }
+  return sum;
 }
 
 }  // namespace kaon::amplitude

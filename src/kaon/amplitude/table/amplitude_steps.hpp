@@ -2,7 +2,6 @@
 
 // The steps that add up a partial amplitude from products of currents.
 
-#include <optional>
 #include <vector>
 
 #include "kaon/amplitude/table/diagrams.hpp"
@@ -14,15 +13,32 @@ struct CutProduct {
   Product product;
   /// The legs of the product's first side.
   LegSet branch = 0;
-  bool is_leading_colour = true;
 };
 using CutProducts = std::vector<CutProduct>;
 
-/// Leaves one helicity's amplitude in the first accumulator.
-std::vector<Step> single_steps(const CutProducts& products);
+/// A sum for each helicity of a group: a scalar, or zero.
+struct StoredSum {
+  std::array<Value, 4> values;
+  /// The four lie side by side.
+  bool is_tile = false;
+};
 
-/// Leaves the amplitudes for the four states of `tile_legs` in the accumulators, if their products are alike.
-std::optional<std::vector<Step>> tile_steps(std::span<const CutProducts> helicities,
-                                            const std::array<int, 2>& tile_legs);
+struct Addend {
+  StoredSum sum;
+  double coefficient = 1;
+};
+
+/// Steps that leave the sums for some of a group's helicities in the accumulators. There are none if they vanish.
+struct SumSteps {
+  std::vector<Step> steps;
+  int first = 0;
+  int helicities = 1;
+};
+
+/// One part for all four states of `tile_legs` if their products are alike, or else one for each helicity.
+std::vector<SumSteps> sum_steps(std::span<const CutProducts> helicities, std::span<const Addend> addends,
+                                const std::array<int, 2>& tile_legs);
+
+StoredSum store_sum(TableWriter& writer, const std::vector<SumSteps>& parts);
 
 }  // namespace kaon::amplitude

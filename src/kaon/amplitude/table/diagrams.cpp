@@ -178,7 +178,7 @@ class DiagramFinder {
   }
 
   /// Roughly the multiply-adds for each amplitude: the product, and the rest's vertex, which all the branch's
-  /// helicities share.
+  /// helicities share. A Dirac product counts little, since other vertices need the same one anyway.
   double cost_of_cut(const Fusion& centre, int slot) const {
     const Current& branch = currents_[centre.currents[slot]];
     const Particle& particle = model_.particles[branch.particle];
@@ -186,9 +186,21 @@ class DiagramFinder {
     const bool has_real_side = rest_is_real || fermions_in(branch.legs) == 0;
     const double product = particle.spin == Spin::scalar   ? 4
                            : particle.spin == Spin::vector ? (has_real_side ? 8 : 16)
-                                                           : (particle.mass > 0 ? 16 : 8);
+                                                           : (particle.mass > 0 ? 4 : 8);
     const double vertex = centre.vertex->lorentz == Lorentz::ffv ? 30 : rest_is_real ? 40 : 80;
     return product + vertex / (1 << size_of(branch.legs));
+  }
+
+  /// Such a rest is real and serves all the quarks' spins. From five gluons on, so few of its orderings are independent
+  /// that this outweighs its size.
+  bool parts_gluons_from_massive_quarks(LegSet branch) const {
+    bool has_massive_quark = false;
+    for (int leg = 0; leg < process_.legs(); ++leg) {
+      const Particle& particle = process_.particle(leg);
+      if (!has_leg(branch, leg) && particle.colour != Colour::octet) return false;
+      has_massive_quark |= particle.colour != Colour::singlet && particle.mass > 0;
+    }
+    return has_massive_quark && size_of(all_legs_ ^ branch) >= 5;
   }
 
   // The choice must not depend on coupling orders, since cuts that differ only in those share their rest.
@@ -199,7 +211,7 @@ class DiagramFinder {
     for (Fusion fusion : centres) {
       const auto rank = [&](int slot) {
         const LegSet legs = currents_[fusion.currents[slot]].legs;
-        return std::tuple(-size_of(legs), cost_of_cut(fusion, slot), legs);
+        return std::tuple(!parts_gluons_from_massive_quarks(legs), -size_of(legs), cost_of_cut(fusion, slot), legs);
       };
       fusion.out_slot = 0;
       for (int slot = 1; slot < fusion.slots(); ++slot) {

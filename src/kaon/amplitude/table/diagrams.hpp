@@ -4,7 +4,8 @@
 //
 // Every tree has one central vertex, none of whose branches holds more than half the legs. Cutting one of its largest
 // branches writes the amplitude as a sum of products: that branch's current, times the rest without a propagator.
-// So no current holds much more than half the legs, and each is shared by many helicities and colour orderings.
+// So currents hold about half the legs, and each is shared by many helicities and colour orderings. Only a rest of
+// gluons alone, which is real and has few independent orderings, may be larger.
 
 #include <array>
 #include <bit>

@@ -7,6 +7,7 @@
 #include "kaon/amplitude/table/colour_steps.hpp"
 #include "kaon/amplitude/table/current_cache.hpp"
 #include "kaon/amplitude/table/helicity_plan.hpp"
+#include "kaon/amplitude/table/product_sums.hpp"
 #include "kaon/amplitude/table/size_limits.hpp"
 #include "kaon/amplitude/table/vertex_terms.hpp"
 
@@ -49,13 +50,14 @@ class TableBuilder {
         options_(options),
         plan_(plan_helicities(process, diagrams, orderings, options.details)),
         colour_sum_(colour_sum_of(process, orderings, plan_.weight)),
+        sums_(plan_product_sums(orderings, independent_amplitudes(orderings), options.use_relations)),
         writer_(table_),
         currents_(process, orderings, plan_.circular, options, writer_),
         colour_steps_(colour_sum_, writer_),
         expected_products_(estimate_products(process, orderings) / plan_.weight) {
     table_.lowest_qcd = diagrams.lowest_qcd;
     table_.colour_orderings = static_cast<int>(colour_sum_.slots.size());
-    number_leading_flows();
+    if (options.details) find_leading_flows();
   }
 
   Table build() {
@@ -72,87 +74,80 @@ class TableBuilder {
   }
 
  private:
-  static bool is_leading(const OrderedCut& cut) { return cut.cut->orders.colour_traces == 0; }
-
-  void number_leading_flows() {
+  void find_leading_flows() {
     for (const PartialAmplitude& amplitude : orderings_.amplitudes) {
-      const bool recorded = options_.details && std::any_of(amplitude.cuts.begin(), amplitude.cuts.end(), is_leading);
-      flow_details_.push_back(recorded ? process_.helicity_combinations() + table_.colour_flows.size() : no_detail);
-      if (recorded) table_.colour_flows.push_back(lines_of(process_, amplitude.flow));
+      std::vector<OrderedCut> cuts = amplitude.cuts;
+      std::erase_if(cuts, [](const OrderedCut& cut) { return cut.cut->orders.colour_traces != 0; });
+      if (cuts.empty()) continue;
+      leading_cuts_.push_back(std::move(cuts));
+      table_.colour_flows.push_back(lines_of(process_, amplitude.flow));
     }
   }
 
-  CutProducts find_products(const PartialAmplitude& amplitude, const Helicities& helicities) {
-    CutProducts products;
-    for (const OrderedCut& cut : amplitude.cuts) {
-      const Wave branch = currents_.get(cut.branch, helicities);
-      if (!branch) continue;
-      const Wave rest = currents_.get_with_coupling(cut.rest, helicities, cut.cut->orders.qcd - table_.lowest_qcd);
-      Product parts[2];
-      for (Product& product : std::span(parts, products_of(writer_, branch, rest, parts))) {
-        product.coefficient *= cut.coefficient;
-        products.push_back({product, orderings_.currents[cut.branch].current->legs, is_leading(cut)});
+  /// For each helicity of a group.
+  std::vector<CutProducts> find_products(std::span<const OrderedCut> cuts, const std::vector<Helicities>& group) {
+    std::vector<CutProducts> products(group.size());
+    for (std::size_t helicity = 0; helicity < group.size(); ++helicity) {
+      products[helicity].reserve(cuts.size());
+      for (const OrderedCut& cut : cuts) {
+        const Wave branch = currents_.get(cut.branch, group[helicity]);
+        if (!branch) continue;
+        const int power = cut.cut->orders.qcd - table_.lowest_qcd;
+        const Wave rest = currents_.get_with_coupling(cut.rest, group[helicity], power);
+        Product parts[2];
+        for (Product& product : std::span(parts, products_of(writer_, branch, rest, parts))) {
+          product.coefficient *= cut.coefficient;
+          products[helicity].push_back({product, orderings_.currents[cut.branch].current->legs});
+        }
       }
     }
     return products;
   }
 
-  void add_group(const std::vector<Helicities>& helicities) {
-    std::vector<std::vector<CutProducts>> products(orderings_.amplitudes.size());
+  std::vector<SumSteps> steps_of(const ProductSum& sum, const std::vector<Helicities>& group) {
+    const std::vector<CutProducts> products = find_products(sum.cuts, group);
+    for (const CutProducts& cuts : products) sample_magnitudes(cuts, sum.weight);
+    std::vector<Addend> addends;
+    for (const auto& [shared, coefficient] : sum.addends) addends.push_back({shared_sums_[shared], coefficient});
+    return sum_steps(products, addends, plan_.tile_legs);
+  }
+
+  void add_group(const std::vector<Helicities>& group) {
+    shared_sums_.clear();
+    for (const ProductSum& sum : sums_.shared) shared_sums_.push_back(store_sum(writer_, steps_of(sum, group)));
+    std::vector<std::vector<SumSteps>> amplitudes;
     bool vanishes = true;
-    for (std::size_t flow = 0; flow < products.size(); ++flow) {
-      const PartialAmplitude& amplitude = orderings_.amplitudes[flow];
-      if (amplitude.tensor.empty() && flow_details_[flow] == no_detail) continue;
-      for (const Helicities& states : helicities) {
-        vanishes = products[flow].emplace_back(find_products(amplitude, states)).empty() && vanishes;
-      }
+    for (const ProductSum& sum : sums_.amplitudes) {
+      for (const SumSteps& part : amplitudes.emplace_back(steps_of(sum, group))) vanishes &= part.steps.empty();
     }
     if (vanishes) return;
     const std::size_t first_slot = chunk_details_.size() * table_.colour_orderings;
     const LegSet all_legs = (LegSet{1} << process_.legs()) - 1;
-    for (const Helicities& states : helicities)
+    for (const Helicities& states : group)
       chunk_details_.push_back(options_.details ? states.index(all_legs) : no_detail);
-    for (std::size_t flow = 0, independent = 0; flow < products.size(); ++flow) {
-      if (!orderings_.amplitudes[flow].tensor.empty()) {
-        add_amplitudes(products[flow], first_slot + colour_sum_.slots[independent++]);
-        for (const CutProducts& cuts : products[flow]) sample_magnitudes(cuts);
+    for (std::size_t index = 0; index < amplitudes.size(); ++index) {
+      for (SumSteps& part : amplitudes[index]) add_amplitudes(part, first_slot + colour_sum_.slots[index]);
+    }
+    for (std::size_t flow = 0; flow < leading_cuts_.size(); ++flow) {
+      for (SumSteps& part : sum_steps(find_products(leading_cuts_[flow], group), {}, plan_.tile_legs)) {
+        const Step record{Op::record_square, {literal(process_.helicity_combinations() + flow)}};
+        part.steps.insert(part.steps.end(), {record, Step{Op::discard}});
+        writer_.add_effect(part.steps);
       }
-      if (flow_details_[flow] != no_detail) add_flow_weight(std::move(products[flow]), flow_details_[flow]);
     }
   }
 
-  /// Calls finish(steps, first helicity, helicities) once for a tile, or else for each helicity.
-  template <class Finish>
-  void add_sums(const std::vector<CutProducts>& products, const Finish& finish) {
-    const auto add = [&](std::vector<Step> steps, std::size_t first, std::size_t count) {
-      finish(steps, first, count);
-      writer_.add_effect(steps);
-    };
-    if (auto steps = tile_steps(products, plan_.tile_legs)) return add(std::move(*steps), 0, products.size());
-    for (std::size_t helicity = 0; helicity < products.size(); ++helicity)
-      add(single_steps(products[helicity]), helicity, 1);
-  }
-
-  void add_amplitudes(const std::vector<CutProducts>& products, std::size_t slot) {
-    add_sums(products, [&](std::vector<Step>& steps, std::size_t first, std::size_t count) {
-      Step& store = steps.emplace_back(Step{count == 1 ? Op::store_one : Op::store_tile});
-      for (std::size_t index = 0; index < count; ++index) {
-        store.args[index] = {Operand::amplitudes,
-                             static_cast<std::uint32_t>(slot + (first + index) * table_.colour_orderings)};
-      }
-    });
-  }
-
-  void add_flow_weight(std::vector<CutProducts> products, std::uint32_t detail) {
-    for (CutProducts& cuts : products)
-      std::erase_if(cuts, [](const CutProduct& cut) { return !cut.is_leading_colour; });
-    add_sums(products, [&](std::vector<Step>& steps, std::size_t, std::size_t) {
-      steps.insert(steps.end(), {Step{Op::record_square, {literal(detail)}}, Step{Op::discard}});
-    });
+  void add_amplitudes(SumSteps& part, std::size_t slot) {
+    Step& store = part.steps.emplace_back(Step{part.helicities == 1 ? Op::store_one : Op::store_tile});
+    for (int index = 0; index < part.helicities; ++index) {
+      store.args[index] = {Operand::amplitudes,
+                           static_cast<std::uint32_t>(slot) + (part.first + index) * table_.colour_orderings};
+    }
+    writer_.add_effect(part.steps);
   }
 
   // Single precision must know how much cancels. A random sample of the products is enough to tell.
-  void sample_magnitudes(const CutProducts& products) {
+  void sample_magnitudes(const CutProducts& products, double weight) {
     const auto stride = static_cast<unsigned>(std::clamp(expected_products_ / 128, 1.0, 64.0));
     for (const CutProduct& cut : products) {
       if (sampler_() % stride != 0) continue;
@@ -160,7 +155,7 @@ class TableBuilder {
       const double factor = coefficient * first.factor * second.factor;
       const Step step{Op::magnitude,
                       {first.at, second.at, literal(first.pairs()), literal(second.pairs())},
-                      stride * colour_sum_.diagonal * factor * factor};
+                      stride * weight * colour_sum_.diagonal * factor * factor};
       writer_.add_effect({&step, 1});
     }
   }
@@ -182,14 +177,18 @@ class TableBuilder {
   const TableOptions& options_;
   HelicityPlan plan_;
   ColourSum colour_sum_;
+  ProductSums sums_;
   Table table_;
   TableWriter writer_;
   CurrentCache currents_;
   ColourSteps colour_steps_;
   double expected_products_;
   std::mt19937 sampler_;
-  /// Where each partial amplitude's leading-colour weight goes, and each of the open chunk's helicities' values.
-  std::vector<std::uint32_t> flow_details_;
+  /// For each of the table's colour flows.
+  std::vector<std::vector<OrderedCut>> leading_cuts_;
+  /// The results of sums_.shared for the group at hand.
+  std::vector<StoredSum> shared_sums_;
+  /// Where each of the open chunk's helicities' values goes.
   std::vector<std::uint32_t> chunk_details_;
 };
 

@@ -53,8 +53,9 @@ struct TableOptions {
   /// Helicities are taken in chunks of about this many partial amplitudes, which bounds a level's work and memory.
   int amplitudes_in_chunk = 256;
   /// The most helicities that one colour instruction covers.
-  int colour_repeats = 4;
-  /// Get colour orderings from others where they are sums of them. That saves arithmetic but adds levels.
+  int colour_repeats = 16;
+  /// Get currents and their products from other colour orderings' where they can. That saves arithmetic but adds
+  /// levels.
   bool use_relations = true;
   /// Compute a chunk's currents in the levels of the last one's colour sum, which saves barriers.
   bool overlap_chunks = false;
