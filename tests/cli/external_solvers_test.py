@@ -1,7 +1,10 @@
 """Agreement with PETSc's iteration counts and SciPy's reading of files in the reference data."""
 
 import csv
+import itertools
+import math
 import unittest
+from statistics import geometric_mean
 
 from harness import KaonTest, numbers_in, reference_data
 
@@ -41,10 +44,46 @@ class SolversTest(KaonTest):
 
     def test_nos7_is_at_the_limit_of_rounding_and_the_verdict_is_honest(self):
         for method in ["cg", "pipecg"]:
-            options = ["--rhs", "rowsums", "--method", method]
+            options = ["--rhs", "rowsums", "--method", method, "--pc", "jacobi"]
             report = self.report("solve", DATA / "matrices" / "nos7.mtx", *options, status=None)
             self.assertEqual(report["reason"], "converged" if report["relative_residual"] <= 1e-8 else "stagnated")
             self.assertLess(report["relative_residual"], 1e-6)
+
+    def test_every_matrix_is_solved_with_no_options(self):
+        for row, ranks in itertools.product(table("peers.tsv"), [1, 2, 4]):
+            with self.subTest(row["matrix"], ranks=ranks):
+                report = self.report(
+                    "solve", DATA / "matrices" / row["matrix"], "--rhs", "rowsums", ranks=ranks, status=None
+                )
+                if row["matrix"] == "nos7.mtx" and not report["converged"]:
+                    self.assertIn("rounding", report["message"])
+                else:
+                    self.assertLessEqual(report["relative_residual"], 1e-8)
+
+    def test_multigrid_takes_fewer_iterations_than_gamg(self):
+        ratios = []
+        for row in table("peers.tsv"):
+            if row["kind"] == "spd" and row["matrix"] != "nos7.mtx":
+                report = self.report("solve", DATA / "matrices" / row["matrix"], "--rhs", "rowsums", "--pc", "amg")
+                self.assertLessEqual(report["levels"][-1]["rows"], 500)
+                if row["gamg_reason"] == "CONVERGED_RTOL":
+                    ratios.append(report["iterations"] / int(row["gamg_its"]))
+        self.assertLess(geometric_mean(ratios), 1)
+
+    def test_incomplete_cholesky_shifts_on_bcsstk18_and_beats_jacobi(self):
+        report = self.report("solve", DATA / "matrices" / "bcsstk18.mtx", "--rhs", "rowsums", "--pc", "ilu")
+        self.assertGreater(report["diagonal_shift"], 0)
+        self.assertIn("shifted", report["notes"][-1])
+        self.assertLess(report["iterations"], 949 / 2)
+
+    def test_multigrid_on_sherman5_succeeds_only_with_a_true_residual(self):
+        matrix = DATA / "matrices" / "sherman5.mtx"
+        self.report("solve", matrix, "--pc", "amg", "-o", "x.mtx")
+        x = [value for [value] in numbers_in(self.folder / "x.mtx")[1:]]
+        residual = [1.0] * len(x)
+        for row, column, value in numbers_in(matrix)[1:]:
+            residual[int(row) - 1] -= value * x[int(column) - 1]
+        self.assertLess(math.hypot(*residual), 1.01e-8 * math.sqrt(len(x)))
 
     def check_file(self, file, row, nnz):
         with self.subTest(file.name):

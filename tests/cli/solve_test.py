@@ -1,5 +1,7 @@
 """kaon solve and kaon matrix."""
 
+import math
+import random
 import unittest
 
 from harness import INPUTS, KaonTest, numbers_in
@@ -13,7 +15,7 @@ class SolveTest(KaonTest):
             options = ["--rhs", INPUTS / "rod_load.txt", "-o", "x.mtx", "--history", "history.csv"]
             report = self.report("solve", INPUTS / "rod.mtx", *options, ranks=ranks)
             self.assertEqual(
-                [report[key] for key in ["converged", "rows", "nnz", "method", "pc"]], [True, 9, 25, "cg", "jacobi"]
+                [report[key] for key in ["converged", "rows", "nnz", "method", "pc"]], [True, 9, 25, "gmres", "direct"]
             )
             self.assertLessEqual({"read", "setup", "solve"}, set(report["seconds"]))
             size, *solution = numbers_in(self.folder / "x.mtx")
@@ -25,22 +27,77 @@ class SolveTest(KaonTest):
         self.assertEqual(again["iterations"], 0)
 
     def test_iterations_do_not_depend_on_ranks_or_method(self):
-        plain = self.report("solve", "poisson7:20", "--rhs", "rowsums")["iterations"]
-        pipelined = self.report("solve", "poisson7:20", "--rhs", "rowsums", "--method", "pipecg", ranks=4)
+        command = ["solve", "poisson7:20", "--rhs", "rowsums", "--pc", "jacobi"]
+        plain = self.report(*command)["iterations"]
+        pipelined = self.report(*command, "--method", "pipecg", ranks=4)
         self.assertAlmostEqual(pipelined["iterations"], plain, delta=1)
         self.assertEqual(self.report("solve", "diagonal:3", ranks=4)["iterations"], 1)
 
     def test_a_failure_exits_with_1_and_still_gives_json(self):
         indefinite = self.write("a.mtx", BANNER + "2 2 2\n1 1 1\n2 2 -3\n")
         cases = [
-            ([indefinite], "not_positive_definite"),
-            (["poisson7:8", "--max-iterations", 2], "max_iterations"),
+            ([indefinite, "--method", "cg"], "not_positive_definite"),
+            (["poisson7:20", "--max-iterations", 2], "max_iterations"),
             (["poisson7:8", "--rtol", 0], "stagnated"),
         ]
         for arguments, reason in cases:
             report = self.report("solve", *arguments, ranks=2, status=1)
             self.assertEqual([report["converged"], report["reason"]], [False, reason])
-        self.assertIn("row 2 has -3 on the diagonal", self.kaon("solve", indefinite, status=1).stderr)
+        self.assertIn("row 2 has -3 on the diagonal", self.kaon("solve", indefinite, "--method", "cg", status=1).stderr)
+
+    def test_the_summary_says_what_was_chosen_and_why(self):
+        summary = self.kaon("solve", "elasticity:12").stdout
+        self.assertIn(
+            "Chose cg with multigrid: the matrix is symmetric, with a positive diagonal and 3 unknowns", summary
+        )
+        levels = self.report("solve", "poisson7:24", ranks=4)["levels"]
+        self.assertEqual([levels[0]["rows"], levels[0]["ranks"], levels[-1]["ranks"]], [24**3, 4, 1])
+        failure = self.kaon("solve", "poisson7:24", "--pc", "none", "--max-iterations", 3, status=1)
+        self.assertIn("Try --pc auto", failure.stderr)
+
+    def test_several_right_hand_sides_share_a_set_up(self):
+        loads = [[1, 0, row] for row in range(9)]
+        table = self.write("b.csv", "first,second,third\r\n" + "".join("{},{},{}\r\n".format(*row) for row in loads))
+        columns = "".join(f"{row[column]}\n" for column in range(3) for row in loads)
+        array = self.write("b.mtx", "%%MatrixMarket matrix array real general\n9 3\n" + columns)
+        single = self.write("last.txt", "".join(f"{row[2]}\n" for row in loads))
+        self.report("solve", INPUTS / "rod.mtx", "--rhs", single, "-o", "last.mtx")
+        for file, ranks in [(table, 1), (array, 4)]:
+            report = self.report("solve", INPUTS / "rod.mtx", "--rhs", file, "-o", "x.mtx", ranks=ranks)
+            self.assertEqual([column["iterations"] for column in report["columns"]], [1, 0, 1])
+            size, *solution = numbers_in(self.folder / "x.mtx")
+            self.assertEqual([size, solution[9:18]], [[9, 3], [[0]] * 9])
+            for [value], [expected] in zip(solution[18:], numbers_in(self.folder / "last.mtx")[1:], strict=True):
+                self.assertAlmostEqual(value, expected, places=12)
+        self.assertEqual(self.report("solve", INPUTS / "rod.mtx", "--rhs", array, "--x0", "x.mtx")["iterations"], 0)
+        self.assert_refused(["solve", INPUTS / "rod.mtx", "--x0", "x.mtx"], "has 3 columns")
+        self.assert_refused(["solve", INPUTS / "rod.mtx", "--rhs", self.write("b.txt", "1 2\n3\n")], "line 2")
+
+    def test_coordinates_and_near_null_vectors_help_elasticity(self):
+        nodes = [(x, y, z) for z in range(13) for y in range(13) for x in range(13)]
+        coordinates = self.write("nodes.txt", "".join("{} {} {}\n".format(*node) for node in nodes))
+        modes = "".join(f"1 0 0 0 {z} {-y}\n0 1 0 {-z} 0 {x}\n0 0 1 {y} {-x} 0\n" for x, y, z in nodes)
+        plain = self.report("solve", "elasticity:13", "--block-size", 3)["iterations"]
+        for hint in [["--coordinates", coordinates], ["--near-null-space", self.write("modes.txt", modes)]]:
+            self.assertLess(self.report("solve", "elasticity:13", *hint, ranks=2)["iterations"], 0.9 * plain)
+        self.assert_refused(["solve", "elasticity:14", "--coordinates", coordinates], "nodes.txt", "ends after")
+        self.assert_refused(["solve", "elasticity:13", "--block-size", 2], "does not divide")
+
+    def test_a_shuffled_file_is_repartitioned_and_solved_in_its_own_order(self):
+        self.kaon("matrix", "poisson7:16", "-o", "ordered.mtx")
+        entries = numbers_in(self.folder / "ordered.mtx")[1:]
+        place = random.Random(1).sample(range(1, 4097), 4096)
+        lines = [f"{place[int(row) - 1]} {place[int(column) - 1]} {value}\n" for row, column, value in entries]
+        self.write("a.mtx", BANNER + f"4096 4096 {len(lines)}\n" + "".join(lines))
+        b = [0.0] * 4096
+        for row, column, value in entries:
+            b[place[int(row) - 1] - 1] += value * math.sin(place[int(column) - 1])
+        self.write("b.txt", "".join(f"{value}\n" for value in b))
+        for options, is_repartitioned in [([], True), (["--no-repartition"], False)]:
+            report = self.report("solve", "a.mtx", "--rhs", "b.txt", "-o", "x.mtx", *options, ranks=4)
+            self.assertEqual("shrank the halo" in report["notes"][0], is_repartitioned)
+            for row, [value] in enumerate(numbers_in(self.folder / "x.mtx")[1:], 1):
+                self.assertAlmostEqual(value, math.sin(row), places=5)
 
     def test_bad_input_is_named_with_its_line(self):
         cases = [

@@ -1,3 +1,8 @@
 target_sources(kaon_tests PRIVATE
+  ../sparse/algebra_test.cpp
+  factor_test.cpp
+  methods_test.cpp
+  multigrid_test.cpp
   solver_test.cpp
+  strategy_test.cpp
 )

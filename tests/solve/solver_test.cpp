@@ -1,60 +1,23 @@
 #include "kaon/solve/solver.hpp"
 
 #include "support/errors.hpp"
-#include "support/systems.hpp"
+#include "support/solving.hpp"
 
 namespace kaon {
 namespace {
 
-using test::PlainRows;
+using namespace test;
 
-struct Outcome {
-  SolveResult result;
-  std::vector<double> x;
-};
-
-PlainRows chain(int size, double end_weight) {
-  PlainRows rows(size);
-  for (int row = 0; row + 1 < size; ++row) {
-    rows[row][row + 1] = rows[row + 1][row] = -1;
-    rows[row][row] += 1;
-    rows[row + 1][row + 1] += 1;
-  }
-  rows[0][0] += end_weight;
-  return rows;
-}
-
-double relative_residual(const PlainRows& rows, const std::vector<double>& x, const std::vector<double>& b) {
-  const std::vector<double> product = test::multiply(rows, x);
-  double residual = 0;
-  double size = 0;
-  for (std::size_t row = 0; row < b.size(); ++row) {
-    residual = std::hypot(residual, b[row] - product[row]);
-    size = std::hypot(size, b[row]);
-  }
-  return residual / size;
-}
-
-class Solve : public testing::TestWithParam<std::tuple<Method, Preconditioner>> {
+class Solve : public Solving, public testing::WithParamInterface<std::tuple<Method, Preconditioner>> {
  protected:
   Solve() { std::tie(options.method, options.preconditioner) = GetParam(); }
 
-  Outcome solve(const PlainRows& rows, const std::vector<double>& b, std::vector<double> guess = {}) {
-    const Partition partition = test::lopsided(context.communicator(), std::ssize(rows));
-    guess.resize(rows.size());
-    const Vector x = test::distribute(context, partition, guess);
-    Solver solver(context, test::distribute(context, partition, rows), options);
-    return {solver.solve(test::distribute(context, partition, b), x), test::collect(context, x)};
-  }
-
-  Context context;
-  SolveOptions options;
   PlainRows definite = test::random_definite(300, 3, 300, 1);
   std::vector<double> rhs = test::random_values(300, 2);
 };
 
 TEST_P(Solve, ReportsTheTrueResidual) {
-  const Outcome outcome = solve(definite, rhs);
+  const Solved outcome = solve(definite, rhs);
   EXPECT_TRUE(outcome.result.converged());
   EXPECT_LE(outcome.result.relative_residual, 1e-8);
   EXPECT_NEAR(outcome.result.relative_residual, relative_residual(definite, outcome.x, rhs), 1e-12);
@@ -63,17 +26,17 @@ TEST_P(Solve, ReportsTheTrueResidual) {
 }
 
 TEST_P(Solve, TakesAsManyIterationsAsThereAreEigenvalues) {
-  const Outcome outcome = solve({{{0, 2}, {1, -1}}, {{0, -1}, {1, 2}, {2, -1}}, {{1, -1}, {2, 2}}}, {1, 0, 0});
+  const Solved outcome = solve({{{0, 2}, {1, -1}}, {{0, -1}, {1, 2}, {2, -1}}, {{1, -1}, {2, 2}}}, {1, 0, 0});
   EXPECT_EQ(outcome.result.iterations, 3);
   EXPECT_NEAR(outcome.x[2], 0.25, 1e-14);
 }
 
 TEST_P(Solve, ZeroRightHandSidesAndExactGuessesNeedNoIteration) {
-  const Outcome zero = solve(definite, std::vector<double>(300, 0.0), rhs);
+  const Solved zero = solve(definite, std::vector<double>(300, 0.0), rhs);
   EXPECT_TRUE(zero.result.converged());
   EXPECT_EQ(zero.result.relative_residual, 0);
   EXPECT_EQ(zero.x, std::vector<double>(300, 0.0));
-  const Outcome exact = solve(definite, test::multiply(definite, rhs), rhs);
+  const Solved exact = solve(definite, test::multiply(definite, rhs), rhs);
   EXPECT_TRUE(exact.result.converged());
   EXPECT_EQ(exact.result.iterations + zero.result.iterations, 0);
   EXPECT_TRUE(solve({}, {}).result.converged());
@@ -88,7 +51,7 @@ TEST_P(Solve, DoesNotDependOnUnits) {
       for (auto& entry : rows[row]) entry.second *= units.first;
       b[row] *= units.second;
     }
-    const Outcome outcome = solve(rows, b);
+    const Solved outcome = solve(rows, b);
     EXPECT_LE(relative_residual(rows, outcome.x, b), 1e-8);
     EXPECT_NEAR(static_cast<double>(outcome.result.iterations), iterations, 2);
   }
@@ -98,7 +61,7 @@ TEST_P(Solve, RestartsWhenTheRecurrenceHasDrifted) {
   // A huge guess leaves rounding errors in the residual that the recurrence never sees.
   std::vector<double> guess = test::random_values(300, 3);
   for (double& value : guess) value *= 1e11;
-  const Outcome outcome = solve(definite, rhs, guess);
+  const Solved outcome = solve(definite, rhs, guess);
   EXPECT_TRUE(outcome.result.converged());
   EXPECT_GT(outcome.result.restarts, 0);
   EXPECT_LE(relative_residual(definite, outcome.x, rhs), 1e-8);
@@ -138,8 +101,8 @@ TEST_P(Solve, SolvesASingularSystemOnlyIfItIsConsistent) {
   const PlainRows neumann = chain(40, 0);
   EXPECT_TRUE(solve(neumann, test::multiply(neumann, test::random_values(40, 4))).result.converged());
   const SolveResult result = solve(neumann, test::random_values(40, 4)).result;
-  EXPECT_FALSE(result.converged());
-  EXPECT_FALSE(result.message.empty());
+  EXPECT_EQ(result.reason, StopReason::inconsistent);
+  EXPECT_NE(result.message.find("no solution"), std::string::npos);
 }
 
 TEST_P(Solve, BlamesAsymmetryForAFailure) {

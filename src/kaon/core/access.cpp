@@ -2,14 +2,14 @@
 
 namespace kaon {
 
-Access& Access::add(const Field& field, Mode mode) {
+Access& Access::add(const FieldLayout& field, Mode mode) {
   uses_.at(count_++) = {&field, mode};
   return *this;
 }
 
 double Access::bytes() const {
   double total = 0;
-  for (const Use& use : uses()) total += (use.mode == update ? 16.0 : 8.0) * use.field->local_size();
+  for (const Use& use : uses()) total += (use.mode == update ? 2 : 1) * use.field->owned_bytes();
   return total;
 }
 
@@ -19,7 +19,7 @@ OverlappedLaunch::OverlappedLaunch(Context& context, const Kernel& kernel, const
     : kernel_(kernel), access_(access), items_(items) {
   kernel_.bytes += access.bytes();
   for (const Access::Use& use : access.uses()) {
-    HaloExchange* exchange = use.mode == Access::read_with_ghosts ? use.field->claim_exchange() : nullptr;
+    GhostUpdate* exchange = use.mode == Access::read_with_ghosts ? use.field->claim_exchange() : nullptr;
     if (exchange != nullptr) exchanges_[exchange_count_++] = exchange;
   }
   if (exchange_count_ == 0 || items.interior == 0 || !context.schedules().for_kernel(kernel.label).overlap) return;
@@ -39,14 +39,14 @@ bool OverlappedLaunch::next() {
   ++piece_;
   // On a GPU the interior is queued first, so that it also hides the wait for the packed buffers.
   const int sending_piece = on_gpu ? interior_pieces_ : 0;
-  for (HaloExchange* exchange : exchanges()) {
+  for (GhostUpdate* exchange : exchanges()) {
     if (piece_ == 0) exchange->pack();
   }
-  for (HaloExchange* exchange : exchanges()) {
+  for (GhostUpdate* exchange : exchanges()) {
     if (piece_ == sending_piece) exchange->send();
     exchange->poll();
   }
-  for (HaloExchange* exchange : exchanges()) {
+  for (GhostUpdate* exchange : exchanges()) {
     if (is_last()) exchange->finish();
   }
   begin_ = end_;
@@ -55,4 +55,11 @@ bool OverlappedLaunch::next() {
 }
 
 }  // namespace detail
+
+void update_ghosts(Context& context, const FieldLayout& field) {
+  Access access;
+  access.reads_with_ghosts(field);
+  for (detail::OverlappedLaunch range(context, {"kaon::halo::update"}, access, 0); range.next();) {
+  }
+}
 }  // namespace kaon

@@ -15,20 +15,20 @@ class Access {
   static constexpr int most_fields = 16;
   enum Mode { read, read_with_ghosts, write, update };
   struct Use {
-    const Field* field = nullptr;
+    const FieldLayout* field = nullptr;
     Mode mode = read;
   };
 
-  Access& reads(const Field& field) { return add(field, read); }
-  Access& reads_with_ghosts(const Field& field) { return add(field, read_with_ghosts); }
-  Access& writes(const Field& field) { return add(field, write); }
-  Access& updates(const Field& field) { return add(field, update); }
+  Access& reads(const FieldLayout& field) { return add(field, read); }
+  Access& reads_with_ghosts(const FieldLayout& field) { return add(field, read_with_ghosts); }
+  Access& writes(const FieldLayout& field) { return add(field, write); }
+  Access& updates(const FieldLayout& field) { return add(field, update); }
 
   std::span<const Use> uses() const { return {uses_.data(), count_}; }
   double bytes() const;
 
  private:
-  Access& add(const Field& field, Mode mode);
+  Access& add(const FieldLayout& field, Mode mode);
 
   std::array<Use, most_fields> uses_;
   std::size_t count_ = 0;
@@ -61,12 +61,12 @@ class OverlappedLaunch {
   const Kernel& kernel() const { return kernel_; }
 
  private:
-  std::span<HaloExchange* const> exchanges() const { return {exchanges_.data(), exchange_count_}; }
+  std::span<GhostUpdate* const> exchanges() const { return {exchanges_.data(), exchange_count_}; }
 
   Kernel kernel_;
   const Access& access_;
   Items items_;
-  std::array<HaloExchange*, Access::most_fields> exchanges_{};
+  std::array<GhostUpdate*, Access::most_fields> exchanges_{};
   std::size_t exchange_count_ = 0;
   int interior_pieces_ = 0;
   int piece_ = -1;
@@ -100,5 +100,8 @@ void launch_sum(Context& context, const Kernel& kernel, const Access& access, co
     carried = sums.data();
   }
 }
+
+/// Brings a field's ghosts up to date now, for set-up code that reads them outside a declared launch. Collective.
+void update_ghosts(Context& context, const FieldLayout& field);
 
 }  // namespace kaon

@@ -130,17 +130,17 @@ template <int N, class Body>
 void launch_sum(Context& context, const Kernel& kernel, LocalIndex begin, LocalIndex end, const Body& body,
                 const double* carried, const DeviceView<double>& result) {
   Chunks chunks = plan_chunks(context, kernel, begin, end);
-  if (!on_gpu || chunks.count() <= few_teams) {
-    return reduce_chunks(context, kernel, SumEach<N, Body>{chunks, body, carried}, result);
-  }
   if constexpr (on_gpu) {
-    chunks.size = std::max(chunks.size, divide_up(end - begin, Context::most_teams));
-    SumByTeam<N, Body> first{chunks, body, context.team_sums()};
-    const auto policy = team_policy(context.device(), first, Kokkos::ParallelForTag());
-    Kokkos::parallel_for(kernel.label, policy, first);
-    const Chunks teams{0, chunks.count(), Context::most_teams / few_teams, 256};
-    reduce_chunks(context, kernel, SumEach<N, AddTeamSums<N>>{teams, {context.team_sums()}, carried}, result);
+    if (chunks.count() > few_teams) {
+      chunks.size = std::max(chunks.size, divide_up(end - begin, Context::most_teams));
+      SumByTeam<N, Body> first{chunks, body, context.team_sums()};
+      const auto policy = team_policy(context.device(), first, Kokkos::ParallelForTag());
+      Kokkos::parallel_for(kernel.label, policy, first);
+      const Chunks teams{0, chunks.count(), Context::most_teams / few_teams, 256};
+      return reduce_chunks(context, kernel, SumEach<N, AddTeamSums<N>>{teams, {context.team_sums()}, carried}, result);
+    }
   }
+  reduce_chunks(context, kernel, SumEach<N, Body>{chunks, body, carried}, result);
 }
 
 template <class Body>

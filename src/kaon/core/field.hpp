@@ -7,43 +7,64 @@
 
 namespace kaon {
 
-/// A distributed array on the device: this rank's entries, then any ghosts. It knows whether the ghosts are stale.
-/// Copies are handles to the same array, as with a Kokkos view.
-class Field {
+/// What a launch must know of a field, whatever its precision: how it is shared out, and whether its ghosts are stale.
+class FieldLayout {
  public:
-  Field() = default;
-  /// Contents are not yet set.
-  Field(const std::string& label, const Partition& partition);
-  Field(Context& context, const std::string& label, const std::shared_ptr<const Halo>& halo);
-  /// Uses the caller's array, one value for each owned index, without a copy.
-  Field(const Partition& partition, DeviceView<double> values);
-
   const Partition& partition() const { return partition_; }
   LocalIndex local_size() const { return partition_.local_size(); }
+  double owned_bytes() const { return static_cast<double>(entry_bytes_) * local_size(); }
   const Halo* halo() const { return ghosts_ ? ghosts_->halo.get() : nullptr; }
-
-  /// For a kernel whose launch declares its access to this field.
-  double* data() const { return values_.data(); }
-
-  DeviceView<const double> owned() const { return part_of(values_, 0, local_size()); }
-  /// For writing outside a declared launch; the ghosts become stale.
-  DeviceView<double> owned_to_write() const;
 
   /// Every rank must mark a field alike, since a stale halo makes the next reader communicate.
   void mark_written() const;
   /// The exchange that brings the ghosts up to date, which the caller must run; null if none is due.
-  HaloExchange* claim_exchange() const;
+  GhostUpdate* claim_exchange() const;
+
+ protected:
+  FieldLayout() = default;
+  FieldLayout(Partition partition, int entry_bytes) : partition_(std::move(partition)), entry_bytes_(entry_bytes) {}
+  void add_ghosts(std::shared_ptr<const Halo> halo, std::unique_ptr<GhostUpdate> exchange);
 
  private:
   struct Ghosts {
     std::shared_ptr<const Halo> halo;
-    HaloExchange exchange;
+    std::unique_ptr<GhostUpdate> exchange;
     bool stale = true;
   };
 
   Partition partition_;
-  DeviceView<double> values_;
+  int entry_bytes_ = 0;
   std::shared_ptr<Ghosts> ghosts_;
 };
+
+/// A distributed array of double or float on the device: this rank's entries, then any ghosts. Copies are handles to
+/// the same array, as with a Kokkos view.
+template <class Real>
+class FieldOf : public FieldLayout {
+ public:
+  FieldOf() = default;
+  /// Contents are not yet set.
+  FieldOf(const std::string& label, const Partition& partition);
+  FieldOf(Context& context, const std::string& label, const std::shared_ptr<const Halo>& halo);
+  /// Uses the caller's array, one value for each owned index, without a copy.
+  FieldOf(const Partition& partition, DeviceView<Real> values);
+
+  /// For a kernel whose launch declares its access to this field.
+  Real* data() const { return values_.data(); }
+
+  DeviceView<const Real> owned() const { return part_of(values_, 0, local_size()); }
+  DeviceView<const Real> ghosts() const { return part_of(values_, local_size(), values_.size() - local_size()); }
+  /// For writing outside a declared launch; the ghosts become stale.
+  DeviceView<Real> owned_to_write() const;
+
+  HaloExchangeOf<Real>* claim_exchange() const {
+    return static_cast<HaloExchangeOf<Real>*>(FieldLayout::claim_exchange());
+  }
+
+ private:
+  DeviceView<Real> values_;
+};
+
+using Field = FieldOf<double>;
 
 }  // namespace kaon

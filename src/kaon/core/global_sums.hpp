@@ -37,6 +37,11 @@ class GlobalSums {
   /// All the values, as they are on the device.
   std::span<const double> read();
 
+  /// Every value summed over ranks, on the host alone.
+  std::span<const double> totals() {
+    start();
+    return finish();
+  }
   /// Starts to sum every value over ranks; finish() gives the totals, on the host alone.
   void start();
   std::span<const double> finish();

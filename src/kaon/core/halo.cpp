@@ -22,40 +22,43 @@ Halo::Halo(Context& context, const Partition& partition, std::vector<GlobalIndex
   entries_to_send_ = upload(context, "kaon::halo::entries_to_send", entries);
 }
 
-HaloExchange::HaloExchange(Context& context, std::shared_ptr<const Halo> halo, DeviceView<double> values)
+template <class Real>
+HaloExchangeOf<Real>::HaloExchangeOf(Context& context, std::shared_ptr<const Halo> halo, DeviceView<Real> values)
     : context_(context),
       halo_(std::move(halo)),
       values_(std::move(values)),
       ghosts_(part_of(values_, halo_->partition().local_size(), halo_->ghosts().size())),
-      packed_(allocate<DeviceView<double>>("kaon::halo::packed", halo_->entries_to_send().size())),
+      packed_(allocate<DeviceView<Real>>("kaon::halo::packed", halo_->entries_to_send().size())),
       requests_(halo_->sources().size() + halo_->destinations().size(), MPI_REQUEST_NULL) {
   if (context_.mpi_reads_device_memory() || !has_neighbours()) return;
-  staged_out_ = allocate<PinnedView<double>>("kaon::halo::staged_out", packed_.size());
-  staged_in_ = allocate<PinnedView<double>>("kaon::halo::staged_in", ghosts_.size());
+  staged_out_ = allocate<PinnedView<Real>>("kaon::halo::staged_out", packed_.size());
+  staged_in_ = allocate<PinnedView<Real>>("kaon::halo::staged_in", ghosts_.size());
 }
 
-void HaloExchange::pack() {
+template <class Real>
+void HaloExchangeOf<Real>::pack() {
   // Earlier kernels may still be writing the owned entries or reading the ghosts.
   context_.device().fence();
-  double* incoming = context_.mpi_reads_device_memory() ? ghosts_.data() : staged_in_.data();
+  Real* incoming = context_.mpi_reads_device_memory() ? ghosts_.data() : staged_in_.data();
   MPI_Request* request = requests_.data();
   for (const Halo::Neighbour& source : halo_->sources()) {
-    MPI_Irecv(incoming + source.begin, source.size, MPI_DOUBLE, source.rank, halo_tag, context_.communicator().handle(),
-              request++);
+    MPI_Irecv(incoming + source.begin, source.size, detail::mpi_type<Real>(), source.rank, halo_tag,
+              context_.communicator().handle(), request++);
   }
   const auto count = static_cast<LocalIndex>(packed_.size());
-  const Kernel kernel{"kaon::halo::pack", 20.0 * count};
+  const Kernel kernel{"kaon::halo::pack", (4.0 + 2 * sizeof(Real)) * count};
   const KernelTimer timer(context_, context_.halo_device(), kernel);
-  double* packed = packed_.data();
-  const double* values = values_.data();
+  Real* packed = packed_.data();
+  const Real* values = values_.data();
   const LocalIndex* entries = halo_->entries_to_send().data();
   detail::launch_for(
       context_, context_.halo_device(), kernel, 0, count,
       KOKKOS_LAMBDA(LocalIndex item) { packed[item] = values[entries[item]]; });
 }
 
-void HaloExchange::send() {
-  double* outgoing = packed_.data();
+template <class Real>
+void HaloExchangeOf<Real>::send() {
+  Real* outgoing = packed_.data();
   if (context_.mpi_reads_device_memory()) {
     context_.halo_device().fence();
   } else {
@@ -64,22 +67,27 @@ void HaloExchange::send() {
   }
   MPI_Request* request = requests_.data() + halo_->sources().size();
   for (const Halo::Neighbour& destination : halo_->destinations()) {
-    MPI_Isend(outgoing + destination.begin, destination.size, MPI_DOUBLE, destination.rank, halo_tag,
+    MPI_Isend(outgoing + destination.begin, destination.size, detail::mpi_type<Real>(), destination.rank, halo_tag,
               context_.communicator().handle(), request++);
   }
 }
 
-void HaloExchange::poll() {
+template <class Real>
+void HaloExchangeOf<Real>::poll() {
   int done = 0;
   MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
 }
 
-void HaloExchange::finish() {
-  timed_wait(context_, "kaon::halo::wait", 8.0 * static_cast<double>(ghosts_.size()),
+template <class Real>
+void HaloExchangeOf<Real>::finish() {
+  timed_wait(context_, "kaon::halo::wait", static_cast<double>(sizeof(Real) * ghosts_.size()),
              [&] { MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE); });
   if (!context_.mpi_reads_device_memory()) {
     transfer(context_, context_.halo_device(), "kaon::halo::to_device", ghosts_, staged_in_);
   }
 }
+
+template class HaloExchangeOf<double>;
+template class HaloExchangeOf<float>;
 
 }  // namespace kaon

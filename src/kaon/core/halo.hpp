@@ -35,29 +35,43 @@ class Halo {
   DeviceView<LocalIndex> entries_to_send_;
 };
 
-/// The buffers and requests with which one array's ghosts are updated: pack(), send(), any poll(), finish().
-class HaloExchange {
+/// The steps in which one array's ghosts are updated: pack(), send(), any poll(), finish().
+class GhostUpdate {
+ public:
+  virtual ~GhostUpdate() = default;
+
+  virtual bool has_neighbours() const = 0;
+  virtual void pack() = 0;
+  virtual void send() = 0;
+  /// Lets MPI make progress, which most libraries do only inside a call.
+  virtual void poll() = 0;
+  virtual void finish() = 0;
+};
+
+/// The buffers and requests for those steps. `Real` is double or float.
+template <class Real>
+class HaloExchangeOf final : public GhostUpdate {
  public:
   /// `values` holds the owned entries and then the ghosts.
-  HaloExchange(Context& context, std::shared_ptr<const Halo> halo, DeviceView<double> values);
+  HaloExchangeOf(Context& context, std::shared_ptr<const Halo> halo, DeviceView<Real> values);
 
-  bool has_neighbours() const { return !requests_.empty(); }
-
-  void pack();
-  void send();
-  /// Lets MPI make progress, which most libraries do only inside a call.
-  void poll();
-  void finish();
+  bool has_neighbours() const override { return !requests_.empty(); }
+  void pack() override;
+  void send() override;
+  void poll() override;
+  void finish() override;
 
  private:
   Context& context_;
   std::shared_ptr<const Halo> halo_;
-  DeviceView<double> values_;
-  DeviceView<double> ghosts_;
-  DeviceView<double> packed_;
-  PinnedView<double> staged_out_;
-  PinnedView<double> staged_in_;
+  DeviceView<Real> values_;
+  DeviceView<Real> ghosts_;
+  DeviceView<Real> packed_;
+  PinnedView<Real> staged_out_;
+  PinnedView<Real> staged_in_;
   std::vector<MPI_Request> requests_;
 };
+
+using HaloExchange = HaloExchangeOf<double>;
 
 }  // namespace kaon

@@ -40,9 +40,14 @@ template <class Body>
 GlobalIndex offsets_from_counts(Context& context, const Kernel& kernel, const DeviceView<LocalIndex>& offsets,
                                 const Body& count_of) {
   const KernelTimer timer(context, context.device(), kernel);
-  const Kokkos::RangePolicy<Device> policy(context.device(), 0, offsets.size());
+  const detail::ScanEach<Body> scan{count_of, offsets};
   GlobalIndex total = 0;
-  Kokkos::parallel_scan(kernel.label, policy, detail::ScanEach<Body>{count_of, offsets}, total);
+  if (!on_gpu && backend::host_threads() == 1) {
+    // Kokkos would make two passes even so.
+    for (std::size_t item = 0; item < offsets.size(); ++item) scan(static_cast<LocalIndex>(item), total, true);
+  } else {
+    Kokkos::parallel_scan(kernel.label, Kokkos::RangePolicy<Device>(context.device(), 0, offsets.size()), scan, total);
+  }
   return total;
 }
 

@@ -1,9 +1,45 @@
 target_sources(kaon_host PRIVATE
+  dense.cpp
+  factor/factor_pattern.cpp
+  factor/sparse_factors.cpp
   options.cpp
+  strategy.cpp
 )
 target_sources(kaon PRIVATE
-  cg.cpp
+  amg/aggregation.cpp
+  amg/coarsening.cpp
+  amg/coarsest.cpp
+  amg/k_cycle.cpp
+  amg/level_matrix.cpp
+  amg/level_scales.cpp
+  amg/nodes.cpp
+  amg/prolongator.cpp
+  amg/roots.cpp
+  amg/spectrum.cpp
+  amg/strength.cpp
+  amg/v_cycle.cpp
+  diagnosis.cpp
+  factor/block_factors.cpp
+  factor/direct.cpp
+  factor/incomplete.cpp
+  factor/overlap.cpp
+  hints.cpp
+  inspection.cpp
+  iteration.cpp
   jacobi.cpp
-  pipelined_cg.cpp
+  krylov/bicgstab.cpp
+  krylov/cg.cpp
+  krylov/flexible_cg.cpp
+  krylov/gmres.cpp
+  krylov/minres.cpp
+  krylov/pipelined_cg.cpp
+  preconditioners.cpp
+  prepared_system.cpp
   solver.cpp
 )
+target_link_libraries(kaon_host PRIVATE Eigen3::Eigen)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC doubts the deliberately undefined registers in its own AVX-512 intrinsics, once Eigen's code is inlined.
+  set_source_files_properties(dense.cpp factor/sparse_factors.cpp TARGET_DIRECTORY kaon_host
+    PROPERTIES COMPILE_OPTIONS "-Wno-maybe-uninitialized;-Wno-uninitialized")
+endif()

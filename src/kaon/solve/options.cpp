@@ -7,10 +7,11 @@
 namespace kaon {
 namespace {
 
-constexpr std::string_view method_names[] = {"auto", "cg", "pipecg"};
-constexpr std::string_view preconditioner_names[] = {"auto", "none", "jacobi"};
-constexpr std::string_view reason_names[] = {"converged", "max_iterations",        "stagnated",
-                                             "breakdown", "not_positive_definite", "not_symmetric"};
+constexpr std::string_view method_names[] = {"auto", "cg", "pipecg", "gmres", "bicgstab", "minres"};
+constexpr std::string_view preconditioner_names[] = {"auto", "none", "jacobi", "ilu", "amg", "direct"};
+constexpr std::string_view reason_names[] = {
+    "converged",     "max_iterations", "stagnated",  "breakdown", "not_positive_definite",
+    "not_symmetric", "inconsistent",   "zero_pivot", "too_large"};
 
 }  // namespace
 
@@ -31,6 +32,12 @@ void validate(const SolveOptions& options) {
       fail("a tolerance must be finite and not negative, not {}", tolerance);
   }
   if (options.max_iterations < 0) fail("the limit on iterations must not be negative, not {}", options.max_iterations);
+  const auto require_within = [](std::string_view what, int value, int most) {
+    if (value < 0 || value > most) fail("{} must be from 0 to {}, not {}", what, most, value);
+  };
+  require_within("the restart length", options.restart, most_restart);
+  require_within("the level of fill", options.fill, most_fill);
+  require_within("the overlap", options.overlap, most_overlap);
 }
 
 }  // namespace kaon

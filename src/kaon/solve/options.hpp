@@ -10,8 +10,12 @@
 
 namespace kaon {
 
-enum class Method { automatic, cg, pipelined_cg };
-enum class Preconditioner { automatic, none, jacobi };
+enum class Method { automatic, cg, pipelined_cg, gmres, bicgstab, minres };
+enum class Preconditioner { automatic, none, jacobi, ilu, amg, direct };
+
+inline constexpr int most_restart = 1000;
+inline constexpr int most_fill = 20;
+inline constexpr int most_overlap = 20;
 
 struct SolveOptions {
   Method method = Method::automatic;
@@ -23,9 +27,35 @@ struct SolveOptions {
   std::int64_t max_iterations = 20000;
   /// Called on every rank with the iteration's number and its residual relative to |b|.
   std::function<void(std::int64_t, double)> monitor;
+  /// GMRES's iterations between restarts; 0 for 30, or more where `automatic` needs them.
+  int restart = 0;
+  /// The incomplete factors' level of fill, and the layers of other ranks' rows in each rank's block.
+  int fill = 0;
+  int overlap = 0;
+  /// Lets a graph partitioner share out the rows anew where that shrinks the halo. Vectors keep the caller's order.
+  bool repartition = false;
+  /// Keeps what makes Solver::set_values() cheaper than a new set-up, which is about a third more memory.
+  bool reusable = true;
 };
 
-enum class StopReason { converged, max_iterations, stagnated, breakdown, not_positive_definite, not_symmetric };
+enum class StopReason {
+  converged,
+  max_iterations,
+  stagnated,
+  breakdown,
+  not_positive_definite,
+  not_symmetric,
+  inconsistent,
+  zero_pivot,
+  too_large
+};
+
+struct LevelSummary {
+  std::int64_t rows = 0;
+  std::int64_t entries = 0;
+  /// Those that own rows of it.
+  int ranks = 0;
+};
 
 struct SolveResult {
   StopReason reason = StopReason::converged;
@@ -40,6 +70,12 @@ struct SolveResult {
   std::vector<double> history;
   Method method = Method::cg;
   Preconditioner preconditioner = Preconditioner::none;
+  /// What was chosen and why, in order, for a person.
+  std::vector<std::string> notes;
+  /// Multigrid's, from the finest.
+  std::vector<LevelSummary> levels;
+  /// The share by which an incomplete factorisation had to enlarge the diagonal.
+  double diagonal_shift = 0;
 
   bool converged() const { return reason == StopReason::converged; }
 };

@@ -1,7 +1,9 @@
 target_sources(kaon_host PRIVATE
+  graph_partition.cpp
   matrix_market_header.cpp
 )
 target_sources(kaon PRIVATE
+  algebra.cpp
   entry_collector.cpp
   files.cpp
   host_rows.cpp
@@ -10,8 +12,26 @@ target_sources(kaon PRIVATE
   matrix_market_write.cpp
   matrix_properties.cpp
   model_problems.cpp
+  multi_vector.cpp
   petsc_binary.cpp
+  remote_rows.cpp
+  reordering.cpp
+  repartition.cpp
+  slice_values.cpp
   sliced_matrix.cpp
   slices.cpp
+  transpose.cpp
+  triple_product.cpp
   vector.cpp
 )
+
+if(KAON_SCOTCH)
+  find_path(SCOTCH_INCLUDE_DIR ptscotch.h PATH_SUFFIXES scotch REQUIRED)
+  foreach(name ptscotch scotch ptscotcherr)
+    string(TOUPPER ${name}_LIBRARY variable)
+    find_library(${variable} ${name} REQUIRED)
+    target_link_libraries(kaon_host PRIVATE ${${variable}})
+  endforeach()
+  target_include_directories(kaon_host SYSTEM PRIVATE ${SCOTCH_INCLUDE_DIR})
+  set_source_files_properties(graph_partition.cpp TARGET_DIRECTORY kaon_host PROPERTIES COMPILE_DEFINITIONS KAON_SCOTCH)
+endif()

@@ -56,9 +56,29 @@ Vector load_vector(Context& context, const std::string& path, GlobalIndex rows) 
   return row_sums(context, read_column(context, input, rows));
 }
 
+std::vector<Vector> load_vectors(Context& context, const std::string& path, GlobalIndex rows) {
+  SharedInput input(context.communicator(), path);
+  return columns_of(context, read_table(context, input, [&](GlobalIndex) { return rows; }));
+}
+
+std::vector<Vector> load_coordinates(Context& context, const std::string& path, GlobalIndex rows, int block_size) {
+  SharedInput input(context.communicator(), path);
+  const auto nodes_for = [&](GlobalIndex axes) {
+    if (axes != 2 && axes != 3) fail("{} should have 2 or 3 coordinates in each row, not {}", path, axes);
+    const GlobalIndex unknowns = block_size > 0 ? block_size : axes;
+    if (rows % unknowns != 0) fail("{}: nodes of {} unknowns cannot make the matrix's {} rows", path, unknowns, rows);
+    return rows / unknowns;
+  };
+  return columns_of(context, read_table(context, input, nodes_for));
+}
+
 void save_vector(Context& context, const std::string& path, const Vector& vector) {
+  save_vectors(context, path, {&vector, 1});
+}
+
+void save_vectors(Context& context, const std::string& path, std::span<const Vector> columns) {
   OutputFile file(context.communicator(), path);
-  write_matrix_market(context, file, vector);
+  write_matrix_market(context, file, columns);
   file.commit();
 }
 

@@ -18,7 +18,14 @@ void save_matrix(Context& context, const std::string& path, const Matrix& matrix
 
 /// Reads a Matrix Market column, or a number on each line, shared out evenly. Any length but `rows` is refused.
 Vector load_vector(Context& context, const std::string& path, GlobalIndex rows);
+/// The same for one or more columns. A plain list has a row on each line.
+std::vector<Vector> load_vectors(Context& context, const std::string& path, GlobalIndex rows);
+/// A vector for each axis, from a table with a row for each of the nodes that a matrix's rows belong to. A node has
+/// `block_size` rows, or as many as there are axes if that is 0.
+std::vector<Vector> load_coordinates(Context& context, const std::string& path, GlobalIndex rows, int block_size);
+
 /// Writes a Matrix Market array with 17 digits.
 void save_vector(Context& context, const std::string& path, const Vector& vector);
+void save_vectors(Context& context, const std::string& path, std::span<const Vector> columns);
 
 }  // namespace kaon

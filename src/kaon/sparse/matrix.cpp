@@ -1,8 +1,7 @@
 #include "kaon/sparse/matrix.hpp"
 
 #include <cfloat>
-
-#include "kaon/core/launch.hpp"
+#include <numeric>
 
 namespace kaon {
 namespace {
@@ -90,7 +89,60 @@ DeviceView<LocalIndex> localise_columns(Context& context, const Halo& halo, cons
   return local;
 }
 
+/// Renumbers `columns` as owned ones and then ghosts, and returns the ghosts. Those that no entry uses are dropped.
+std::vector<GlobalIndex> renumber(Context& context, IndexRange owned, const DeviceView<LocalIndex>& columns,
+                                  ColumnNumbering numbering) {
+  if (numbering.run.begin != owned.begin || numbering.run.size() > owned.size()) {
+    const auto run = numbering.others.insert(numbering.others.begin(), numbering.run.size(), 0);
+    std::iota(run, run + numbering.run.size(), numbering.run.begin);
+    numbering.run = {};
+  }
+  if (numbering.others.empty()) return {};
+  const auto kept = static_cast<LocalIndex>(numbering.run.size());
+  const auto entries = static_cast<LocalIndex>(columns.size());
+  const Kernel kernel{"kaon::matrix::renumber", 4.0 * entries};
+  const DeviceView<LocalIndex> table(std::string(kernel.label), numbering.others.size());
+  for_each(
+      context, kernel, entries, KOKKOS_LAMBDA(LocalIndex entry) {
+        if (columns(entry) >= kept) table(columns(entry) - kept) = 1;
+      });
+  std::vector<LocalIndex> numbers = download(context, table);
+  std::vector<GlobalIndex> ghosts;
+  for (std::size_t other = 0; other < numbers.size(); ++other) {
+    if (numbers[other] != 0 && !owned.contains(numbering.others[other])) ghosts.push_back(numbering.others[other]);
+  }
+  std::sort(ghosts.begin(), ghosts.end());
+  ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
+  std::transform(numbering.others.begin(), numbering.others.end(), numbers.begin(), [&](GlobalIndex column) {
+    if (owned.contains(column)) return static_cast<LocalIndex>(column - owned.begin);
+    return static_cast<LocalIndex>(owned.size() +
+                                   (std::lower_bound(ghosts.begin(), ghosts.end(), column) - ghosts.begin()));
+  });
+  copy_to_device(context, table, view_of(numbers));
+  for_each(
+      context, kernel, entries, KOKKOS_LAMBDA(LocalIndex entry) {
+        if (columns(entry) >= kept) columns(entry) = table(columns(entry) - kept);
+      });
+  return ghosts;
+}
+
 }  // namespace
+
+Matrix::Matrix(Context& context, const Partition& rows, const Partition& columns, const LocalRows& storage,
+               const ColumnNumbering& numbering)
+    : rows_(rows),
+      halo_(std::make_shared<const Halo>(context, columns,
+                                         renumber(context, columns.owned(), storage.columns, numbering))),
+      local_(storage),
+      entries_(context.communicator().sum(static_cast<GlobalIndex>(storage.values.size()))) {}
+
+Matrix Matrix::with_values(const DeviceView<double>& values) const {
+  if (values.size() != local_.values.size())
+    fail("{} values were given for {} entries", values.size(), local_entries());
+  Matrix result = *this;
+  result.local_.values = values;
+  return result;
+}
 
 Matrix::Matrix(Context& context, const Partition& rows, const Partition& columns, const GlobalRows& storage)
     : rows_(rows), entries_(context.communicator().sum(static_cast<GlobalIndex>(storage.values.size()))) {

@@ -13,7 +13,14 @@ Matrix read_matrix_market(Context& context, SharedInput& input);
 /// A Matrix Market file of one column or one row, or a number on each line. Any length but `rows` is refused.
 Matrix read_column(Context& context, SharedInput& input, GlobalIndex rows);
 
+/// How many rows a table with this many columns should have.
+using RowsForColumns = std::function<GlobalIndex(GlobalIndex columns)>;
+
+/// The same for any number of columns; a plain list has a row on each line.
+Matrix read_table(Context& context, SharedInput& input, const RowsForColumns& rows_for);
+
 void write_matrix_market(Context& context, OutputFile& file, const Matrix& matrix);
 void write_matrix_market(Context& context, OutputFile& file, const Vector& vector);
+void write_matrix_market(Context& context, OutputFile& file, std::span<const Vector> columns);
 
 }  // namespace kaon

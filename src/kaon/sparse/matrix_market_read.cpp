@@ -42,7 +42,8 @@ class ArrayPosition {
 };
 
 struct ReadOptions {
-  /// A list of numbers without banner or size line; it may have a header row.
+  /// A list of numbers without banner or size line; it may have a header row. Its lines are a transposed array's
+  /// columns.
   bool is_plain_list = false;
   bool transposed = false;
 };
@@ -97,10 +98,12 @@ class EntryReader {
     bool may_be_header = options_.is_plain_list && block.first_line == 1;
     while (words.next_line()) {
       if (std::exchange(may_be_header, false) && words.skip_header_row()) continue;
-      if (header_.is_array) {
-        do {
+      if (options_.is_plain_list) {
+        for (GlobalIndex column = 0; column < header_.rows; ++column) {
           entries_.push_back({0, 0, words.finite_real("a value"), words.line()});
-        } while (!options_.is_plain_list && words.has_word());
+        }
+      } else if (header_.is_array) {
+        while (words.has_word()) entries_.push_back({0, 0, words.finite_real("a value"), words.line()});
       } else {
         entries_.push_back(parse_coordinates(words));
       }
@@ -162,6 +165,31 @@ Matrix read_entries(Context& context, SharedInput& input, const MatrixMarketHead
   return EntryReader(context, input, header, options).read();
 }
 
+bool has_banner(SharedInput& input) { return has_matrix_market_banner(input.peek(1024)); }
+
+Matrix read_plain_list(Context& context, SharedInput& input, GlobalIndex rows, GlobalIndex columns) {
+  return read_entries(context, input, {.is_array = true, .rows = columns, .columns = rows, .entries = rows * columns},
+                      {.is_plain_list = true, .transposed = true});
+}
+
+int numbers_on_first_line(SharedInput& input) {
+  const std::string start = input.peek(1 << 20);
+  Tokenizer words(start, input.path(), "%#");
+  if (!words.next_line() || (words.skip_header_row() && !words.next_line())) return 1;
+  return words.words_left();
+}
+
+/// One row may stand for one column.
+Matrix read_shaped(Context& context, SharedInput& input, const MatrixMarketHeader& header, GlobalIndex rows,
+                   bool is_one_column) {
+  const bool is_upright = header.rows == rows && (is_one_column ? header.columns == 1 : header.columns > 0);
+  if (!is_upright && (header.rows != 1 || header.columns != rows)) {
+    fail("{}, line {}: the file is {} by {}, but the matrix calls for {} of length {}", input.path(), header.size_line,
+         header.rows, header.columns, is_one_column ? "one column" : "columns", rows);
+  }
+  return read_entries(context, input, header, {.transposed = !is_upright});
+}
+
 }  // namespace
 
 Matrix read_matrix_market(Context& context, SharedInput& input) {
@@ -169,17 +197,17 @@ Matrix read_matrix_market(Context& context, SharedInput& input) {
 }
 
 Matrix read_column(Context& context, SharedInput& input, GlobalIndex rows) {
-  if (!has_matrix_market_banner(input.peek(1024))) {
-    return read_entries(context, input, {.is_array = true, .rows = rows, .columns = 1, .entries = rows},
-                        {.is_plain_list = true});
+  if (!has_banner(input)) return read_plain_list(context, input, rows, 1);
+  return read_shaped(context, input, read_matrix_market_header(input), rows, true);
+}
+
+Matrix read_table(Context& context, SharedInput& input, const RowsForColumns& rows_for) {
+  if (!has_banner(input)) {
+    const int columns = numbers_on_first_line(input);
+    return read_plain_list(context, input, rows_for(columns), columns);
   }
   const MatrixMarketHeader header = read_matrix_market_header(input);
-  const bool is_column = header.rows == rows && header.columns == 1;
-  if (!is_column && (header.rows != 1 || header.columns != rows)) {
-    fail("{}, line {}: the file is {} by {}, but the matrix calls for one column of length {}", input.path(),
-         header.size_line, header.rows, header.columns, rows);
-  }
-  return read_entries(context, input, header, {.transposed = !is_column});
+  return read_shaped(context, input, header, rows_for(header.columns), false);
 }
 
 }  // namespace kaon

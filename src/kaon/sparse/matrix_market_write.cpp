@@ -21,9 +21,13 @@ void write_matrix_market(Context& context, OutputFile& file, const Matrix& matri
 }
 
 void write_matrix_market(Context& context, OutputFile& file, const Vector& vector) {
-  file.write(fmt::format("%%MatrixMarket matrix array real general\n{} 1\n", vector.partition().global_size()));
-  const auto values = on_host(context, vector.owned());
-  file.write_numbers(span_of(values));
+  write_matrix_market(context, file, std::span(&vector, 1));
+}
+
+void write_matrix_market(Context& context, OutputFile& file, std::span<const Vector> columns) {
+  file.write(fmt::format("%%MatrixMarket matrix array real general\n{} {}\n",
+                         columns.empty() ? 0 : columns[0].partition().global_size(), columns.size()));
+  for (const Vector& column : columns) file.write_numbers(span_of(on_host(context, column.owned())));
 }
 
 }  // namespace kaon

@@ -3,19 +3,13 @@
 #include <cstring>
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/hash.hpp"
 
 namespace kaon {
 namespace {
 
 double entry_bytes(const Matrix& matrix, double bytes_each) {
   return bytes_each * static_cast<double>(matrix.local().values.size());
-}
-
-// The finaliser of Steele, Lea and Flood's SplitMix64.
-KOKKOS_INLINE_FUNCTION std::uint64_t mix(std::uint64_t bits) {
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-  return bits ^ bits >> 31;
 }
 
 /// Changes sign under transposition, so the fingerprints of a symmetric matrix cancel.
@@ -25,7 +19,7 @@ KOKKOS_INLINE_FUNCTION std::uint64_t fingerprint(GlobalIndex row, GlobalIndex co
   memcpy(&bits, &value, sizeof(bits));
   const std::uint64_t low = row < column ? row : column;
   const std::uint64_t high = row < column ? column : row;
-  const std::uint64_t hash = mix(mix(mix(high) + low) ^ bits);
+  const std::uint64_t hash = mix_bits(mix_bits(mix_bits(high) + low) ^ bits);
   return row < column ? hash : 0 - hash;
 }
 
@@ -46,18 +40,14 @@ EntrySums entry_sums(Context& context, const Matrix& matrix) {
 bool is_symmetric(Context& context, const Matrix& matrix) {
   if (matrix.rows() != matrix.columns()) return false;
   const LocalRows& local = matrix.local();
-  const auto ghosts = upload(context, "kaon::matrix::ghosts", matrix.halo()->ghosts());
+  const GlobalColumns global(context, matrix);
   const GlobalIndex first_row = matrix.row_partition().owned().begin;
-  const GlobalIndex first_column = matrix.column_partition().owned().begin;
-  const LocalIndex owned = matrix.column_partition().local_size();
   const std::uint64_t asymmetry = reduce_each<Kokkos::Sum<std::uint64_t>>(
       context, {"kaon::matrix::symmetry", entry_bytes(matrix, 12)}, matrix.local_rows(),
       KOKKOS_LAMBDA(LocalIndex row, std::uint64_t & total) {
         std::uint64_t sum = 0;
         for (LocalIndex entry = local.offsets(row); entry < local.offsets(row + 1); ++entry) {
-          const LocalIndex column = local.columns(entry);
-          sum += fingerprint(first_row + row, column < owned ? first_column + column : ghosts(column - owned),
-                             local.values(entry));
+          sum += fingerprint(first_row + row, global(local.columns(entry)), local.values(entry));
         }
         total += sum;
       });
@@ -92,6 +82,27 @@ Vector row_sums(Context& context, const Matrix& matrix) {
         out[row] = sum;
       });
   return result;
+}
+
+std::vector<Vector> columns_of(Context& context, const Matrix& matrix) {
+  const LocalIndex rows = matrix.local_rows();
+  const double bytes =
+      static_cast<double>(matrix.columns()) * (8.0 * context.communicator().max(rows) + sizeof(Vector));
+  context.require_memory(fmt::format("a table of {} columns", matrix.columns()), bytes, bytes);
+  const DeviceView<double> table("kaon::matrix::columns", matrix.columns() * rows);
+  const RowPointers local = matrix.local();
+  const GlobalColumns global(context, matrix);
+  for_each(
+      context, {"kaon::matrix::columns", entry_bytes(matrix, 20)}, rows, KOKKOS_LAMBDA(LocalIndex row) {
+        for (LocalIndex entry = local.offsets[row]; entry < local.offsets[row + 1]; ++entry) {
+          table(global(local.columns[entry]) * rows + row) += local.values[entry];
+        }
+      });
+  std::vector<Vector> columns;
+  for (GlobalIndex column = 0; column < matrix.columns(); ++column) {
+    columns.emplace_back(matrix.row_partition(), part_of(table, column * rows, rows));
+  }
+  return columns;
 }
 
 }  // namespace kaon

@@ -22,4 +22,7 @@ Vector diagonal(Context& context, const Matrix& matrix);
 /// The matrix times a vector of ones.
 Vector row_sums(Context& context, const Matrix& matrix);
 
+/// Refuses more of them than memory holds.
+std::vector<Vector> columns_of(Context& context, const Matrix& matrix);
+
 }  // namespace kaon

@@ -6,7 +6,8 @@
 
 namespace kaon {
 
-inline constexpr std::string_view model_problem_names = "poisson7:N, poisson27:N, aniso:N, jump:N and diagonal:N";
+inline constexpr std::string_view model_problem_names =
+    "poisson7:N, poisson27:N, aniso:N, jump:N, convection:N, elasticity:N and diagonal:N";
 
 /// Whether `name` starts with the name of a built-in problem and a colon.
 bool is_model_problem(std::string_view name);

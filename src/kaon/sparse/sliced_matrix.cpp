@@ -1,120 +1,41 @@
 #include "kaon/sparse/sliced_matrix.hpp"
 
-#include "kaon/core/access.hpp"
+#include "kaon/sparse/slice_product.hpp"
 
 namespace kaon {
 namespace {
 
-/// A GPU thread takes one row, and a CPU thread a whole slice.
-constexpr int rows_in_item = on_gpu ? 1 : slice_height;
-constexpr int items_in_slice = slice_height / rows_in_item;
-
-using Rows = Pack<double>;
-constexpr int lanes = pack_width<double>;
-constexpr int packs_in_item = rows_in_item / lanes;
-
-/// Forms the products of an item's rows with x, and hands each to `finish(row, product, sums...)`.
+/// Hands the products of a pack of rows to a function that takes one row at a time.
 template <class Finish>
-struct Product {
-  const Slice* slices;
-  const double* all_values;
-  const SliceIndex* all_indices;
-  LocalIndex rows;
-  const double* x;
+struct RowByRow {
   Finish finish;
 
-  template <class... Reduction>
-  KAON_INLINE void operator()(LocalIndex item, Reduction&... sums) const {
-    const Slice slice = slices[static_cast<unsigned>(item) / items_in_slice];
-    const int first = static_cast<int>(static_cast<unsigned>(item) % items_in_slice);
-    const double* values = all_values + std::size_t{slice_height} * slice.first_value;
-    const SliceIndex* indices = all_indices + std::size_t{2} * slice.first_index;
-    if (slice.layout == SliceLayout::ragged) {
-      for (int row = first; row < first + rows_in_item && slice.first_row + row < rows; ++row) {
-        finish(slice.first_row + row, ragged_row(values, indices, row), sums...);
-      }
-      return;
-    }
-    Rows products[packs_in_item] = {};
-    if (slice.layout == SliceLayout::diagonals) {
-      add_diagonals(products, slice.width, values + first, indices, first);
-    } else {
-      add_short_offsets(products, slice.width, values + first, indices, first);
-    }
+  template <class P, class... Reduction>
+  KAON_INLINE void operator()(LocalIndex first_row, const P& products, Reduction&... sums) const {
     KAON_UNROLL
-    for (int row = 0; row < rows_in_item; ++row) {
-      finish(slice.first_row + first + row, lane(products[row / lanes], row % lanes), sums...);
-    }
-  }
-
-  KAON_INLINE double ragged_row(const double* values, const SliceIndex* indices, int row) const {
-    double sum = 0;
-    for (LocalIndex entry = indices[row].whole; entry < indices[row + 1].whole; ++entry) {
-      sum += values[entry] * x[indices[slice_height + 1 + entry].whole];
-    }
-    return sum;
-  }
-
-  KAON_INLINE void add_diagonals(Rows* products, int width, const double* values, const SliceIndex* indices,
-                                 int first) const {
-    add_columns(products, width, values, [&](int position, int pack) {
-      return load_pack<Rows>(x + indices[position].whole + first + pack * lanes);
-    });
-  }
-
-  KAON_INLINE void add_short_offsets(Rows* products, int width, const double* values, const SliceIndex* indices,
-                                     int first) const {
-    add_columns(products, width, values, [&](int position, int pack) {
-      const double* base = x + indices[position].whole;
-      const SliceIndex* offsets = indices + width + position * (slice_height / 2);
-      return make_pack<Rows>([&](int index) {
-        const int row = first + pack * lanes + index;
-        return base[offsets[row / 2].halves[row % 2]];
-      });
-    });
-  }
-
-  // A GPU hides its memory's latency by asking for several columns at once. So that no branch comes between those
-  // loads, a short last group repeats its final column with a value of zero.
-  template <class Operand>
-  KAON_INLINE static void add_columns(Rows* products, int width, const double* values, const Operand& operand) {
-    constexpr int group = on_gpu ? 8 : 1;
-    for (int start = 0; start < width; start += group) {
-      KAON_UNROLL
-      for (int member = 0; member < group; ++member) {
-        const bool is_there = member == 0 || start + member < width;
-        const int position = is_there ? start + member : width - 1;
-        KAON_UNROLL
-        for (int pack = 0; pack < packs_in_item; ++pack) {
-          const Rows entries = load_pack<Rows>(values + position * slice_height + pack * lanes);
-          products[pack] += (is_there ? entries : Rows{}) * operand(position, pack);
-        }
-      }
-    }
+    for (int row = 0; row < lanes_of<P>; ++row) finish(first_row + row, lane(products, row), sums...);
   }
 };
 
 template <class Finish>
-Product<Finish> product_of(const SlicedMatrix& matrix, const Vector& x, const Finish& finish) {
-  const Slices& slices = matrix.slices();
-  return {slices.slices.data(),
-          slices.values.data(),
-          slices.indices.data(),
-          matrix.row_partition().local_size(),
-          x.data(),
-          finish};
+SliceProduct<double, RowByRow<Finish>> product_of(const SlicedMatrix& matrix, const Vector& x, const Finish& finish) {
+  return slice_product(matrix.slices(), matrix.row_partition().local_size(), x.data(), RowByRow<Finish>{finish});
 }
-
-Items items_of(const Slices& slices) {
-  return {slices.interior * items_in_slice, static_cast<LocalIndex>(slices.slices.size()) * items_in_slice};
-}
-
-Kernel kernel_of(const char* label, const Slices& slices) { return {label, slices.bytes(), rows_in_item}; }
 
 }  // namespace
 
 SlicedMatrix::SlicedMatrix(Context& context, const Matrix& matrix)
     : context_(context), rows_(matrix.row_partition()), halo_(matrix.halo()), slices_(make_slices(context, matrix)) {}
+
+SlicedMatrix::SlicedMatrix(Context& context, const Matrix& matrix, const SlicePattern& pattern)
+    : context_(context), rows_(matrix.row_partition()), halo_(matrix.halo()), slices_{pattern} {}
+
+void SlicedMatrix::set_values(const Matrix& matrix) { fill_slices(context_, slices_, matrix); }
+
+Matrix SlicedMatrix::to_matrix() const {
+  const Partition& columns = halo_->partition();
+  return {context_, rows_, columns, rows_of(context_, slices_, rows_.local_size()), {columns.owned(), halo_->ghosts()}};
+}
 
 void SlicedMatrix::check_operands(const Vector& x, const Vector& y) const {
   if (x.halo() != halo_.get()) fail("a matrix multiplies only vectors from its own make_operand()");

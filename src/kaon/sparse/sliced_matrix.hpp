@@ -9,9 +9,17 @@ namespace kaon {
 class SlicedMatrix {
  public:
   SlicedMatrix(Context& context, const Matrix& matrix);
+  /// Has no values until set_values().
+  SlicedMatrix(Context& context, const Matrix& matrix, const SlicePattern& pattern);
 
   const Partition& row_partition() const { return rows_; }
+  const std::shared_ptr<const Halo>& halo() const { return halo_; }
   const Slices& slices() const { return slices_; }
+
+  /// Takes the values of a matrix with the original's pattern.
+  void set_values(const Matrix& matrix);
+  /// The original, less any stored zeros.
+  Matrix to_matrix() const;
 
   /// A vector with the ghosts that a product reads. Its contents are not yet set.
   Vector make_operand(const std::string& label) const { return {context_, label, halo_}; }

@@ -37,9 +37,21 @@ struct SliceRows {
     return most;
   }
 
+  /// Whether a row is the one before it, moved along by one column.
+  KOKKOS_INLINE_FUNCTION bool follows_previous(int row) const {
+    const LocalIndex count = length(row);
+    if (count != length(row - 1)) return false;
+    LocalIndex differences = 0;
+    for (LocalIndex entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
+      differences |= columns[entry] - columns[entry - count] - 1;
+    }
+    return differences == 0;
+  }
+
   /// False if there are more than `limit`.
   KOKKOS_INLINE_FUNCTION bool find_diagonals(Diagonals& found, int limit) const {
     for (int row = 0; row < height; ++row) {
+      if (row > 0 && follows_previous(row)) continue;
       int place = 0;
       for (LocalIndex entry = offsets[row]; entry < offsets[row + 1]; ++entry) {
         const LocalIndex start = columns[entry] - row;
@@ -77,10 +89,14 @@ struct SliceRows {
 struct Source {
   const LocalIndex* offsets;
   const LocalIndex* columns;
-  const double* values;
   LocalIndex rows;
   LocalIndex owned_columns;
   LocalIndex all_columns;
+  SliceSearch search;
+
+  KOKKOS_INLINE_FUNCTION LocalIndex highest_column(const SliceRows& slice) const {
+    return all_columns > owned_columns ? slice.highest_column() : -1;
+  }
 
   KOKKOS_INLINE_FUNCTION SliceRows rows_from(LocalIndex first_row) const {
     return {offsets + first_row, columns, rows - first_row < slice_height ? rows - first_row : slice_height};
@@ -101,6 +117,10 @@ KOKKOS_INLINE_FUNCTION Slice choose_layout(const Source& source, LocalIndex firs
                  highest >= source.owned_columns};
   };
   if (rows.height == slice_height && pads_little && width > 0 && width <= largest_short) {
+    const auto with_whole_indices = [&] {
+      return sized(SliceLayout::whole_indices, width, width * slice_height, source.highest_column(rows));
+    };
+    if (source.search == SliceSearch::quick) return with_whole_indices();
     // A diagonal costs 8 bytes an entry and a column of offsets 10, which buys a quarter more diagonals.
     const int affordable = width + width / 4;
     Diagonals found;
@@ -111,11 +131,12 @@ KOKKOS_INLINE_FUNCTION Slice choose_layout(const Source& source, LocalIndex firs
       }
     }
     if (rows.fits_short_offsets(width)) {
-      return sized(SliceLayout::short_offsets, width, width + width * slice_height / 2, rows.highest_column());
+      return sized(SliceLayout::short_offsets, width, width + width * slice_height / 2, source.highest_column(rows));
     }
+    return with_whole_indices();
   }
   return sized(SliceLayout::ragged, (rows.entries() + slice_height - 1) / slice_height,
-               slice_height + 1 + rows.entries(), rows.highest_column());
+               slice_height + 1 + rows.entries(), source.highest_column(rows));
 }
 
 KOKKOS_INLINE_FUNCTION void write_slice_indices(const Source& source, const Slice& slice, SliceIndex* indices) {
@@ -128,36 +149,31 @@ KOKKOS_INLINE_FUNCTION void write_slice_indices(const Source& source, const Slic
     for (int position = 0; position < slice.width; ++position) {
       indices[position].whole = rows.column_range(position).first;
     }
-  } else {
+  } else if (slice.layout == SliceLayout::ragged) {
     for (int row = 0; row <= slice_height; ++row) {
       indices[row].whole = rows.offsets[row < rows.height ? row : rows.height] - rows.offsets[0];
     }
   }
 }
 
-KOKKOS_INLINE_FUNCTION void write_row(const Source& source, const Slice& slice, int row, double* values,
-                                      SliceIndex* indices) {
+/// Padding repeats a column that the slice reads anyway, so that it touches no stale ghost and no new cache line.
+KOKKOS_INLINE_FUNCTION void write_row_indices(const Source& source, const Slice& slice, int row, SliceIndex* indices) {
   const LocalIndex first = source.offsets[slice.first_row + row];
   const LocalIndex length = source.offsets[slice.first_row + row + 1] - first;
   const LocalIndex* columns = source.columns + first;
-  if (slice.layout == SliceLayout::diagonals) {
-    for (int position = 0; position < slice.width; ++position) {
-      const LocalIndex column = indices[position].whole + row;
-      double sum = 0;
-      for (LocalIndex entry = 0; entry < length; ++entry)
-        sum += columns[entry] == column ? source.values[first + entry] : 0;
-      values[position * slice_height + row] = sum;
-    }
-  } else if (slice.layout == SliceLayout::short_offsets) {
+  if (slice.layout == SliceLayout::short_offsets) {
     for (int position = 0; position < slice.width; ++position) {
       const int place = position * slice_height + row;
-      values[place] = position < length ? source.values[first + position] : 0;
       indices[slice.width + place / 2].halves[place % 2] =
           static_cast<std::uint16_t>(position < length ? columns[position] - indices[position].whole : 0);
     }
-  } else {
+  } else if (slice.layout == SliceLayout::whole_indices) {
+    const LocalIndex padding = source.columns[source.offsets[slice.first_row]];
+    for (int position = 0; position < slice.width; ++position) {
+      indices[position * slice_height + row].whole = position < length ? columns[position] : padding;
+    }
+  } else if (slice.layout == SliceLayout::ragged) {
     for (LocalIndex entry = 0; entry < length; ++entry) {
-      values[indices[row].whole + entry] = source.values[first + entry];
       indices[slice_height + 1 + indices[row].whole + entry].whole = columns[entry];
     }
   }
@@ -165,15 +181,15 @@ KOKKOS_INLINE_FUNCTION void write_row(const Source& source, const Slice& slice, 
 
 }  // namespace
 
-Slices make_slices(Context& context, const Matrix& matrix) {
+SlicePattern make_slice_pattern(Context& context, const Matrix& matrix, SliceSearch search) {
   const LocalRows& local = matrix.local();
   const LocalIndex owned = matrix.column_partition().local_size();
   const Source source{local.offsets.data(),
                       local.columns.data(),
-                      local.values.data(),
                       matrix.local_rows(),
                       owned,
-                      owned + static_cast<LocalIndex>(matrix.halo()->ghosts().size())};
+                      owned + static_cast<LocalIndex>(matrix.halo()->ghosts().size()),
+                      search};
   const LocalIndex count = divide_up(source.rows, slice_height);
   const auto entries = static_cast<double>(local.values.size());
 
@@ -194,11 +210,10 @@ Slices make_slices(Context& context, const Matrix& matrix) {
   const auto interior = static_cast<LocalIndex>(offsets_from_counts(
       context, scan, interior_before, KOKKOS_LAMBDA(LocalIndex slice) { return by_row(slice).reads_ghosts ? 0 : 1; }));
 
-  Slices result{allocate<DeviceView<Slice>>("kaon::slices::slices", count), interior,
-                allocate<DeviceView<double>>("kaon::slices::values", value_units * slice_height),
-                allocate<DeviceView<SliceIndex>>("kaon::slices::indices", index_units * 2)};
+  SlicePattern result{allocate<DeviceView<Slice>>("kaon::slices::slices", count), interior,
+                      allocate<DeviceView<SliceIndex>>("kaon::slices::indices", index_units * 2),
+                      static_cast<std::size_t>(value_units) * slice_height};
   Slice* slices = result.slices.data();
-  double* values = result.values.data();
   SliceIndex* indices = result.indices.data();
   for_each(
       context, {"kaon::slices::indices", 4 * entries, slice_height}, count, KOKKOS_LAMBDA(LocalIndex number) {
@@ -209,11 +224,17 @@ Slices make_slices(Context& context, const Matrix& matrix) {
         slices[slice.reads_ghosts ? interior + (number - interior_before(number)) : interior_before(number)] = slice;
       });
   for_each(
-      context, {"kaon::slices::values", 12 * entries + result.bytes()}, source.rows, KOKKOS_LAMBDA(LocalIndex row) {
+      context, {"kaon::slices::row_indices", 4.0 * static_cast<double>(result.indices.size())}, source.rows,
+      KOKKOS_LAMBDA(LocalIndex row) {
         const Slice slice = by_row(row / slice_height);
-        write_row(source, slice, row % slice_height, values + std::size_t{slice_height} * slice.first_value,
-                  indices + std::size_t{2} * slice.first_index);
+        write_row_indices(source, slice, row % slice_height, indices + std::size_t{2} * slice.first_index);
       });
+  return result;
+}
+
+Slices make_slices(Context& context, const Matrix& matrix) {
+  Slices result{make_slice_pattern(context, matrix, SliceSearch::thorough)};
+  fill_slices(context, result, matrix);
   return result;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// A rank's rows in slices, each stored in whichever of three layouts moves the fewest bytes.
+// A rank's rows in slices, each stored in whichever of four layouts moves the fewest bytes.
 
 #include <cstdint>
 
@@ -17,9 +17,14 @@ enum class SliceLayout : std::uint8_t {
   diagonals,
   /// ELLPACK with a base index for each column, and a 16-bit offset from it for each entry.
   short_offsets,
-  /// Compressed rows, where padding would cost more than it saves or offsets would overflow.
+  /// Compressed rows, where padding would cost more than it saves.
   ragged,
+  /// ELLPACK with a whole index for each entry.
+  whole_indices,
 };
+
+/// The search for diagonals and short offsets pays on a problem's own matrix, but not on multigrid's irregular ones.
+enum class SliceSearch { thorough, quick };
 
 struct alignas(16) Slice {
   /// In units of slice_height.
@@ -38,16 +43,41 @@ union SliceIndex {
   std::uint16_t halves[2];
 };
 
-struct Slices {
+/// All that does not depend on the values. Copies in two precisions share it.
+struct SlicePattern {
   /// Those that read no ghost come first.
   DeviceView<Slice> slices;
   LocalIndex interior = 0;
-  DeviceView<double> values;
   DeviceView<SliceIndex> indices;
-
-  double bytes() const { return static_cast<double>(16 * slices.size() + 8 * values.size() + 4 * indices.size()); }
+  /// Padding included.
+  std::size_t value_count = 0;
 };
 
+template <class Real>
+struct SlicesOf : SlicePattern {
+  DeviceView<Real> values;
+
+  double bytes() const {
+    return static_cast<double>(16 * slices.size() + sizeof(Real) * values.size() + 4 * indices.size());
+  }
+};
+using Slices = SlicesOf<double>;
+
+/// Device arrays by whose entries each row and each column, ghosts included, is multiplied; or null for none.
+struct SliceScaling {
+  const double* rows = nullptr;
+  const double* columns = nullptr;
+};
+
+SlicePattern make_slice_pattern(Context& context, const Matrix& matrix, SliceSearch search);
+
+/// Sets the values from a matrix that has the pattern, allocating them if need be.
+template <class Real>
+void fill_slices(Context& context, SlicesOf<Real>& slices, const Matrix& matrix, SliceScaling scaling = {});
+
 Slices make_slices(Context& context, const Matrix& matrix);
+
+/// The rows that the slices were made from, less any stored zeros.
+LocalRows rows_of(Context& context, const Slices& slices, LocalIndex rows);
 
 }  // namespace kaon

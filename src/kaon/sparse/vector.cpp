@@ -28,6 +28,22 @@ void assign(Context& context, const Vector& y, const Vector& x, double factor) {
       KOKKOS_LAMBDA(LocalIndex row) { out[row] = factor * in[row]; });
 }
 
+void add(Context& context, const Vector& y, const Vector& x, double factor) {
+  const double* in = x.data();
+  double* out = y.data();
+  launch(
+      context, {"kaon::vector::add"}, Access().reads(x).updates(y), x.local_size(),
+      KOKKOS_LAMBDA(LocalIndex row) { out[row] += factor * in[row]; });
+}
+
+Vector with_ghosts(Context& context, const Vector& x, const std::shared_ptr<const Halo>& halo) {
+  if (context.communicator().size() == 1) return x;
+  Vector result(context, "kaon::vector::with_ghosts", halo);
+  assign(context, result, x);
+  update_ghosts(context, result);
+  return result;
+}
+
 double dot(Context& context, const Vector& x, const Vector& y) {
   const double* left = x.data();
   const double* right = y.data();

@@ -12,7 +12,12 @@ Vector make_vector(Context& context, const std::string& label, const Partition& 
 void fill(Context& context, const Vector& x, double value);
 /// y = factor * x; the two may be the same vector.
 void assign(Context& context, const Vector& y, const Vector& x, double factor = 1);
+/// y += factor * x
+void add(Context& context, const Vector& y, const Vector& x, double factor = 1);
 double dot(Context& context, const Vector& x, const Vector& y);
+
+/// `x` with the ghosts of `halo`, up to date; on one rank, x itself.
+Vector with_ghosts(Context& context, const Vector& x, const std::shared_ptr<const Halo>& halo);
 
 /// The 2-norm, whatever the magnitude of the entries. Infinite if one of them is not finite.
 double norm(Context& context, const Vector& x);

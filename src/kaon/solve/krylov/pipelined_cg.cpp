@@ -8,13 +8,15 @@ namespace kaon {
 namespace {
 
 /// With M the preconditioner, the recurrences carry w = A M r, s = A p and z = A M s; m = M w and n = A m are
-/// computed. M is diagonal, so M r and M s need no vectors of their own.
+/// computed. Unless M is diagonal, they carry u = M r and q = M s too.
 class PipelinedConjugateGradient final : public KrylovMethod {
  public:
-  PipelinedConjugateGradient(Context& context, const SlicedMatrix& matrix, DiagonalScaling preconditioner)
+  PipelinedConjugateGradient(Context& context, const SlicedMatrix& matrix, DiagonalScaling preconditioner,
+                             ApproximateInverse* general)
       : context_(context),
         matrix_(matrix),
         preconditioner_(preconditioner),
+        general_(general),
         rows_(matrix.row_partition().local_size()),
         r_("kaon::pipecg::r", matrix.row_partition()),
         w_("kaon::pipecg::w", matrix.row_partition()),
@@ -23,7 +25,11 @@ class PipelinedConjugateGradient final : public KrylovMethod {
         z_("kaon::pipecg::z", matrix.row_partition()),
         p_(matrix.make_operand("kaon::pipecg::p")),
         m_(matrix.make_operand("kaon::pipecg::m")),
-        sums_(context, "kaon::pipecg::sums", sum_count) {}
+        sums_(context, "kaon::pipecg::sums", sum_count) {
+    if (general == nullptr) return;
+    u_ = Vector("kaon::pipecg::u", matrix.row_partition());
+    q_ = Vector("kaon::pipecg::q", matrix.row_partition());
+  }
 
   const Vector& residual() const override { return r_; }
   const Vector& spare_operand() const override { return m_; }
@@ -40,8 +46,9 @@ class PipelinedConjugateGradient final : public KrylovMethod {
     if (!std::isfinite(curvature_)) return {Status::breakdown};
     if (curvature_ <= 0) return {Status::not_positive_definite};
     const double alpha = gamma_ / curvature_;
-    update(x, scale, alpha, beta_);
+    general_ != nullptr ? update<true>(x, scale, alpha, beta_) : update<false>(x, scale, alpha, beta_);
     sums_.start();
+    if (general_ != nullptr) general_->apply(w_, m_);
     matrix_.multiply(m_, n_);
     const auto sums = sums_.finish();
     beta_ = sums[r_m_r] / gamma_;
@@ -51,19 +58,22 @@ class PipelinedConjugateGradient final : public KrylovMethod {
     return {std::isfinite(sums[r_r]) ? Status::advanced : Status::breakdown, std::sqrt(sums[r_r])};
   }
 
+  template <bool is_general>
   void update(const Vector& solution, double scale, double alpha, double beta) {
     const DiagonalScaling precondition = preconditioner_;
     const double* n = n_.data();
     double *x = solution.data(), *r = r_.data(), *w = w_.data(), *s = s_.data(), *z = z_.data(), *p = p_.data(),
-           *m = m_.data();
+           *m = m_.data(), *u = u_.data(), *q = q_.data();
+    Access access;
+    access.reads(n_).updates(solution).updates(r_).updates(w_).updates(s_).updates(z_).updates(p_);
+    is_general ? access.reads(m_).updates(u_).updates(q_) : access.writes(m_);
     launch_sum<sum_count>(
-        context_, {"kaon::pipecg::update", preconditioner_.bytes(rows_)},
-        Access().reads(n_).updates(solution).updates(r_).updates(w_).updates(s_).updates(z_).updates(p_).writes(m_),
-        rows_, sums_.local(0, sum_count), KOKKOS_LAMBDA(LocalIndex row, Sums<sum_count> & sums) {
+        context_, {"kaon::pipecg::update", preconditioner_.bytes(rows_)}, access, rows_, sums_.local(0, sum_count),
+        KOKKOS_LAMBDA(LocalIndex row, Sums<sum_count> & sums) {
           const double factor = precondition(row, 1);
           const double new_z = n[row] + beta * z[row];
           const double new_s = w[row] + beta * s[row];
-          const double new_p = factor * r[row] + beta * p[row];
+          const double new_p = (is_general ? u[row] : factor * r[row]) + beta * p[row];
           const double new_r = r[row] - alpha * new_s;
           const double new_w = w[row] - alpha * new_z;
           x[row] += scale * (alpha * new_p);
@@ -72,15 +82,25 @@ class PipelinedConjugateGradient final : public KrylovMethod {
           p[row] = new_p;
           r[row] = new_r;
           w[row] = new_w;
-          m[row] = factor * new_w;
-          sums[r_m_r] += new_r * (factor * new_r);
-          sums[w_m_r] += new_w * (factor * new_r);
+          double new_u = factor * new_r;
+          if (is_general) {
+            q[row] = m[row] + beta * q[row];
+            u[row] = new_u = u[row] - alpha * q[row];
+          } else {
+            m[row] = factor * new_w;
+          }
+          sums[r_m_r] += new_r * new_u;
+          sums[w_m_r] += new_w * new_u;
           sums[r_r] += new_r * new_r;
         });
   }
 
   /// product = A M vector, which leaves M vector in m.
   void multiply_preconditioned(const Vector& vector, const Vector& product) {
+    if (general_ != nullptr) {
+      general_->apply(vector, m_);
+      return matrix_.multiply(m_, product);
+    }
     const DiagonalScaling precondition = preconditioner_;
     const double* in = vector.data();
     double* m = m_.data();
@@ -95,7 +115,9 @@ class PipelinedConjugateGradient final : public KrylovMethod {
   void recompute_products() {
     matrix_.multiply(p_, s_);
     multiply_preconditioned(s_, z_);
+    if (general_ != nullptr) assign(context_, q_, m_);
     multiply_preconditioned(r_, w_);
+    if (general_ != nullptr) assign(context_, u_, m_);
     const double beta = beta_;
     const double *r = r_.data(), *w = w_.data(), *s = s_.data(), *p = p_.data(), *m = m_.data();
     launch_sum<sum_count>(
@@ -127,8 +149,9 @@ class PipelinedConjugateGradient final : public KrylovMethod {
   Context& context_;
   const SlicedMatrix& matrix_;
   DiagonalScaling preconditioner_;
+  ApproximateInverse* general_;
   LocalIndex rows_;
-  Vector r_, w_, n_, s_, z_, p_, m_;
+  Vector r_, w_, n_, s_, z_, p_, m_, u_, q_;
   GlobalSums sums_;
   double beta_ = 0;
   double gamma_ = 0;
@@ -141,7 +164,12 @@ class PipelinedConjugateGradient final : public KrylovMethod {
 
 std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const SlicedMatrix& matrix,
                                                 DiagonalScaling preconditioner) {
-  return std::make_unique<PipelinedConjugateGradient>(context, matrix, preconditioner);
+  return std::make_unique<PipelinedConjugateGradient>(context, matrix, preconditioner, nullptr);
+}
+
+std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const SlicedMatrix& matrix,
+                                                ApproximateInverse& preconditioner) {
+  return std::make_unique<PipelinedConjugateGradient>(context, matrix, DiagonalScaling{}, &preconditioner);
 }
 
 }  // namespace kaon

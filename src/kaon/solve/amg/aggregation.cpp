@@ -1,0 +1,44 @@
+#include "kaon/solve/amg/aggregation.hpp"
+
+namespace kaon::amg {
+
+Aggregates aggregate(Context& context, const Strength& strength) {
+  const Kernel kernel{"kaon::amg::aggregate"};
+  const LocalIndex rows = strength.owned;
+  // The wave in which a row joined: 1 for a root, 0 for not yet.
+  const auto waves = allocate<DeviceView<std::uint8_t>>(kernel.label, rows);
+  choose_roots(context, strength, waves);
+  const auto root_of = allocate<DeviceView<LocalIndex>>(kernel.label, rows);
+  for_each(
+      context, kernel, rows,
+      KOKKOS_LAMBDA(LocalIndex row) { root_of(row) = strength.is_isolated(row) ? no_aggregate : row; });
+  // Two waves reach every row of a symmetric matrix. A row that no wave reaches stays alone.
+  for (std::uint8_t wave = 2; wave <= 4; ++wave) {
+    for_each(
+        context, kernel, rows, KOKKOS_LAMBDA(LocalIndex row) {
+          if (waves(row) != 0 || root_of(row) == no_aggregate) return;
+          double strongest = 0;
+          LocalIndex chosen = row;
+          strength.for_each_influence(row, [&](LocalIndex other, double coupling) {
+            const std::uint8_t joined = waves(other);
+            if (joined == 0 || joined == wave || coupling <= strongest) return;
+            // Couplings that differ by rounding alone count as equal.
+            strongest = coupling * (1 + 1e-9);
+            chosen = other;
+          });
+          if (chosen == row) return;
+          root_of(row) = root_of(chosen);
+          waves(row) = wave;
+        });
+  }
+  const auto numbers = allocate<DeviceView<LocalIndex>>(kernel.label, rows + std::size_t{1});
+  const GlobalIndex count = offsets_from_counts(
+      context, kernel, numbers, KOKKOS_LAMBDA(LocalIndex row) { return root_of(row) == row ? 1 : 0; });
+  for_each(
+      context, kernel, rows, KOKKOS_LAMBDA(LocalIndex row) {
+        if (root_of(row) != no_aggregate) root_of(row) = numbers(root_of(row));
+      });
+  return {root_of, static_cast<LocalIndex>(count)};
+}
+
+}  // namespace kaon::amg

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kaon/solve/amg/strength.hpp"
+
+namespace kaon::amg {
+
+inline constexpr LocalIndex no_aggregate = -1;
+
+/// Groups of a rank's rows. Each has a root, from which every member is reached over at most a few couplings that are
+/// strong for the member, so no group joins two stiff regions through a soft one.
+struct Aggregates {
+  /// Isolated rows are in none.
+  DeviceView<LocalIndex> of_row;
+  LocalIndex count = 0;
+};
+
+Aggregates aggregate(Context& context, const Strength& strength);
+
+/// Sets roots(row) to 1 for a set of rows that are over two strong couplings apart, heavier rows first, and to 0 for
+/// the others.
+void choose_roots(Context& context, const Strength& strength, const DeviceView<std::uint8_t>& roots);
+
+}  // namespace kaon::amg

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "kaon/solve/amg/nodes.hpp"
+#include "kaon/solve/options.hpp"
+
+namespace kaon::amg {
+
+/// The way from a level to the next.
+struct Transfer {
+  Matrix prolongator;
+  Matrix restriction;
+
+  /// The Galerkin product P^T A P. Collective.
+  Matrix coarsen(Context& context, const Matrix& matrix) const;
+};
+
+/// Chooses coarser and coarser levels. Small ones are gathered on fewer ranks, and the last on one.
+class Coarsening {
+ public:
+  static constexpr GlobalIndex most_coarsest_rows = 500;
+  enum class Kind { plain, smoothed };
+
+  Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind);
+
+  /// The transfer for the finest matrix, and then for each coarse one in turn. None for a matrix that is_coarsest(),
+  /// or whose rows will not form aggregates. Collective.
+  std::optional<Transfer> next(const Matrix& matrix);
+
+ private:
+  std::optional<Matrix> weights_for(const Matrix& graph) const;
+
+  Context& context_;
+  Kind kind_;
+  NearNullSpace space_;
+  bool is_finest_ = true;
+};
+
+/// Whether a coarse level is small enough to invert; one rank then owns it.
+inline bool is_coarsest(const Matrix& matrix) { return matrix.rows() <= Coarsening::most_coarsest_rows; }
+
+LevelSummary summary_of(const Communicator& ranks, const Matrix& matrix);
+
+}  // namespace kaon::amg

@@ -1,0 +1,57 @@
+#include "kaon/solve/amg/coarsest.hpp"
+
+#include "kaon/core/access.hpp"
+#include "kaon/core/compiler_hints.hpp"
+#include "kaon/solve/dense.hpp"
+#include "kaon/sparse/host_rows.hpp"
+
+namespace kaon::amg {
+namespace {
+
+/// Neighbouring GPU threads read neighbouring rows, and a CPU thread reads along one.
+KOKKOS_FORCEINLINE_FUNCTION LocalIndex place_of(LocalIndex row, LocalIndex column, LocalIndex size) {
+  return on_gpu ? column * size + row : row * size + column;
+}
+
+}  // namespace
+
+CoarsestInverse::CoarsestInverse(Context& context, const Matrix& matrix, const LevelScales& scales, Units units) {
+  const LocalIndex size = matrix.local_rows();
+  const RowsOnHost rows(context, matrix);
+  const auto factors = on_host(context, scales.factors.owned());
+  std::vector<double> dense(std::size_t{1} * size * size, 0.0);
+  for (LocalIndex row = 0; row < size; ++row) {
+    for (LocalIndex entry = rows.offsets(row); entry < rows.offsets(row + 1); ++entry) {
+      const LocalIndex column = rows.local_columns(entry);
+      dense[place_of(row, column, size)] += factors(row) * rows.values(entry) * factors(column);
+    }
+    if (factors(row) == 0) dense[place_of(row, row, size)] = 1;
+  }
+  invert_where_possible(dense, size);
+  for (LocalIndex row = 0; row < size && units == Units::original; ++row) {
+    for (LocalIndex column = 0; column < size; ++column)
+      dense[place_of(row, column, size)] *= factors(row) * factors(column);
+  }
+  entries_ = upload(context, "kaon::amg::coarsest", dense);
+}
+
+template <class Real>
+void CoarsestInverse::apply(Context& context, const FieldOf<Real>& b, const FieldOf<Real>& x) const {
+  const LocalIndex size = b.local_size();
+  const double* entries = entries_.data();
+  const Real* in = b.data();
+  Real* out = x.data();
+  launch(
+      context, {"kaon::amg::coarsest", 8.0 * size * size, 32}, Access().reads(b).writes(x), size,
+      KOKKOS_LAMBDA(LocalIndex row) {
+        double sum = 0;
+        KAON_GPU_UNROLL(16)
+        for (LocalIndex column = 0; column < size; ++column) sum += entries[place_of(row, column, size)] * in[column];
+        out[row] = static_cast<Real>(sum);
+      });
+}
+
+template void CoarsestInverse::apply(Context&, const FieldOf<double>&, const FieldOf<double>&) const;
+template void CoarsestInverse::apply(Context&, const FieldOf<float>&, const FieldOf<float>&) const;
+
+}  // namespace kaon::amg

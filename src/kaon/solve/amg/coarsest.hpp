@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kaon/solve/amg/level_scales.hpp"
+
+namespace kaon::amg {
+
+/// The dense pseudo-inverse of a small matrix that one rank owns. It stays in double precision, since its rounding
+/// errors are magnified by the matrix's condition.
+class CoarsestInverse {
+ public:
+  /// Of the matrix itself, or of the one with a unit diagonal.
+  enum class Units { original, scaled };
+
+  CoarsestInverse(Context& context, const Matrix& matrix, const LevelScales& scales, Units units);
+
+  template <class Real>
+  void apply(Context& context, const FieldOf<Real>& b, const FieldOf<Real>& x) const;
+
+ private:
+  DeviceView<double> entries_;
+};
+
+}  // namespace kaon::amg

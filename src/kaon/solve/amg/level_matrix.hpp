@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kaon/sparse/slices.hpp"
+
+namespace kaon::amg {
+
+/// A scaled, sliced copy of a level's matrix or transfer in the cycle's precision. Products are collective.
+template <class Real>
+class LevelMatrix {
+ public:
+  using Values = FieldOf<Real>;
+
+  /// What is made of a product: first_factor * first + second_factor * second + product_factor * product.
+  struct Combination {
+    const Values& first;
+    double first_factor;
+    const Values& second;
+    double second_factor;
+    double product_factor;
+  };
+
+  LevelMatrix(Context& context, const char* label, const Matrix& matrix, const SlicePattern& pattern);
+  LevelMatrix(Context& context, const char* label, const Matrix& matrix);
+
+  /// Takes the values of a matrix with the first one's pattern, times a factor for each row and column.
+  void set_values(const Matrix& matrix, const Vector& row_factors, const Vector& column_factors);
+
+  /// A vector with the ghosts that a product reads.
+  Values make_operand() const { return {context_, label_, halo_}; }
+
+  void multiply(const Values& operand, const Values& result) const;
+  void combine(const Values& operand, const Combination& terms, const Values& result) const;
+  /// The same, multiplied by `factor` times each row's scale.
+  void combine(const Values& operand, const Combination& terms, const Vector& scales, double factor,
+               const Vector& result) const;
+
+ private:
+  Context& context_;
+  const char* label_;
+  LocalIndex rows_;
+  std::shared_ptr<const Halo> halo_;
+  SlicesOf<Real> slices_;
+};
+
+}  // namespace kaon::amg

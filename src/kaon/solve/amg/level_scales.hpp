@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kaon/solve/amg/coarsening.hpp"
+
+namespace kaon::amg {
+
+/// What brings a level's matrix to a unit diagonal, and so within the range of single precision whatever its units.
+struct LevelScales {
+  /// One over the root of each diagonal entry's magnitude. Zero for a row that holds rounding errors only, as where
+  /// an aggregate covers a whole floating part of the problem; such a row is left out.
+  Vector factors;
+  /// Gershgorin's bound on the scaled matrix's eigenvalues.
+  double spectral_bound = 0;
+  /// Whether any diagonal entries are positive, and any negative.
+  bool has_positive = false;
+  bool has_negative = false;
+};
+
+/// Both are collective.
+LevelScales finest_scales(Context& context, const Matrix& matrix);
+LevelScales coarse_scales(Context& context, const Matrix& coarse, const Transfer& transfer, const LevelScales& fine);
+
+/// Zero stays zero.
+Vector reciprocals(Context& context, const Vector& values);
+
+}  // namespace kaon::amg

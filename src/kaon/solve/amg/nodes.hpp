@@ -1,0 +1,28 @@
+#pragma once
+
+// Multigrid for systems. Nodes are aggregated and weighted as the rows of a scalar problem would be. Each weight then
+// carries all the near-null vectors, so the coarse space holds them exactly however the weights were truncated.
+
+#include "kaon/solve/hints.hpp"
+#include "kaon/sparse/matrix.hpp"
+
+namespace kaon::amg {
+
+struct NearNullSpace {
+  int block_size = 1;
+  /// 0 for a scalar problem, whose one vector is constant.
+  int modes = 0;
+  /// For each local row, its entry in each vector.
+  DeviceView<double> values;
+};
+
+/// Every rank must own whole nodes. Collective, like the functions below.
+NearNullSpace near_null_space(Context& context, const Matrix& matrix, const MultigridHints& hints);
+
+/// The graph Laplacian of the nodes, weighted by the size of the blocks that couple them.
+Matrix node_laplacian(Context& context, const Matrix& matrix, int block_size);
+
+/// The prolongator for the nodes' weights. Replaces `space` by the coarse level's.
+Matrix carry_modes(Context& context, const Matrix& weights, const Partition& rows, NearNullSpace& space);
+
+}  // namespace kaon::amg

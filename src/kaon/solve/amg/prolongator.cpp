@@ -1,0 +1,137 @@
+#include "kaon/solve/amg/prolongator.hpp"
+#include "kaon/solve/amg/tune.hpp"
+
+namespace kaon::amg {
+namespace {
+
+constexpr const char* label = "kaon::amg::prolongator";
+
+/// The aggregates of the matrix's ghosts, numbered after this rank's own.
+DeviceView<LocalIndex> aggregates_of_ghosts(Context& context, const Matrix& matrix, const Aggregates& aggregates,
+                                            ColumnNumbering& numbering) {
+  if (context.communicator().size() == 1) return {};
+  const Vector global(label, matrix.row_partition());
+  double* out = global.data();
+  const GlobalIndex first = numbering.run.begin;
+  for_each(
+      context, {label}, matrix.local_rows(), KOKKOS_LAMBDA(LocalIndex row) {
+        out[row] = static_cast<double>(aggregates.of_row(row) == no_aggregate ? -1 : first + aggregates.of_row(row));
+      });
+  std::map<double, LocalIndex> known{{-1, no_aggregate}};
+  std::vector<LocalIndex> numbers;
+  for (const double number : download(context, with_ghosts(context, global, matrix.halo()).ghosts())) {
+    const auto [place, is_new] = known.try_emplace(number, numbering.size());
+    if (is_new) numbering.others.push_back(static_cast<GlobalIndex>(number));
+    numbers.push_back(place->second);
+  }
+  return upload(context, label, numbers);
+}
+
+/// One row's weights by aggregate.
+struct Weights {
+  static constexpr int capacity = 16;
+  LocalIndex aggregates[capacity];
+  double values[capacity];
+  int count = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(LocalIndex aggregate, double weight) {
+    int place = 0;
+    while (place < count && aggregates[place] != aggregate) ++place;
+    if (place < count) {
+      values[place] += weight;
+    } else if (count < capacity) {
+      aggregates[count] = aggregate;
+      values[count++] = weight;
+    } else {
+      values[0] += weight;
+    }
+  }
+
+  /// The first weight, that of the row's own aggregate, always stays.
+  KOKKOS_FORCEINLINE_FUNCTION void truncate(int most, double least_share) {
+    double total = 0;
+    for (int place = 0; place < count; ++place) total += values[place];
+    double kept = total;
+    while (count > 1) {
+      int smallest = 1;
+      for (int place = 2; place < count; ++place)
+        smallest = values[place] <= values[smallest] * (1 + 1e-9) ? place : smallest;
+      if (count <= most && values[smallest] >= least_share * total) break;
+      kept -= values[smallest];
+      aggregates[smallest] = aggregates[--count];
+      values[smallest] = values[count];
+    }
+    if (kept == total) return;
+    for (int place = 0; place < count; ++place) values[place] *= total / kept;
+  }
+};
+
+struct Smoothing {
+  Strength strength;
+  const LocalIndex* of_row;
+  const LocalIndex* of_ghost;
+  double damping;
+
+  /// Weak couplings are added to the diagonal, which keeps the row's sum and so the constant vector.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(LocalIndex row, Weights& weights) const {
+    if (of_row[row] == no_aggregate) return;
+    weights.add(of_row[row], damping > 0 ? 0 : 1);
+    if (damping == 0) return;
+    const double threshold = strength.thresholds(row);
+    double diagonal = 0;
+    double strong = 0;
+    for (LocalIndex entry = strength.rows.offsets[row]; entry < strength.rows.offsets[row + 1]; ++entry) {
+      const LocalIndex column = strength.rows.columns[entry];
+      const double value = strength.rows.values[entry];
+      if (!Strength::passes(value, threshold)) {
+        diagonal += threshold < 0 ? value : -value;
+        continue;
+      }
+      strong += fabs(value);
+      const LocalIndex aggregate = column < strength.owned ? of_row[column] : of_ghost[column - strength.owned];
+      if (aggregate != no_aggregate) weights.add(aggregate, fabs(value));
+    }
+    const double factor = damping / (diagonal > strong ? diagonal : strong);
+    for (int place = 0; place < weights.count; ++place) weights.values[place] *= factor;
+    weights.values[0] += 1 - damping;
+  }
+};
+
+}  // namespace
+
+Matrix make_prolongator(Context& context, const Matrix& matrix, const Strength& strength, const Aggregates& aggregates,
+                        IndexRange numbers, const Partition& coarse, double damping) {
+  const int most_weights =
+      damping > 0 ? static_cast<int>(matrix.rows() > tune("BIG", 1e5) ? tune("PMAX", 4) : tune("PMAX1", 4)) : 1;
+  const double least_share = tune("PMIN", 0.05);
+  ColumnNumbering numbering{numbers, {}};
+  const DeviceView<LocalIndex> of_ghost = aggregates_of_ghosts(context, matrix, aggregates, numbering);
+  const Smoothing smoothing{strength, aggregates.of_row.data(), of_ghost.data(), damping};
+  const LocalIndex rows = matrix.local_rows();
+  const auto lengths = allocate<DeviceView<std::uint8_t>>(label, rows);
+  const auto columns = allocate<DeviceView<LocalIndex>>(label, std::size_t{1} * rows * most_weights);
+  const auto values = allocate<DeviceView<double>>(label, columns.size());
+  for_each(
+      context, {label, 12.0 * matrix.local_entries()}, rows, KOKKOS_LAMBDA(LocalIndex row) {
+        Weights weights;
+        smoothing(row, weights);
+        weights.truncate(most_weights, least_share);
+        lengths(row) = static_cast<std::uint8_t>(weights.count);
+        for (int place = 0; place < weights.count; ++place) {
+          columns(GlobalIndex{place} * rows + row) = weights.aggregates[place];
+          values(GlobalIndex{place} * rows + row) = weights.values[place];
+        }
+      });
+  const LocalRows result = allocate_rows(
+      context, {label}, rows, KOKKOS_LAMBDA(LocalIndex row) { return lengths(row); });
+  for_each(
+      context, {label, 24.0 * static_cast<double>(result.values.size())}, rows, KOKKOS_LAMBDA(LocalIndex row) {
+        for (int place = 0; place < lengths(row); ++place) {
+          result.columns(result.offsets(row) + place) = columns(GlobalIndex{place} * rows + row);
+          result.values(result.offsets(row) + place) = values(GlobalIndex{place} * rows + row);
+        }
+      });
+  return {context, matrix.row_partition(), coarse, result, numbering};
+}
+
+}  // namespace kaon::amg

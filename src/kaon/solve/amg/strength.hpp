@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kaon/sparse/matrix.hpp"
+
+namespace kaon::amg {
+
+/// Which couplings matter to each row: those of the sign opposite to the diagonal's that are comparable to its
+/// largest. The relation has a direction: a cell of low conductivity depends on a neighbour of high conductivity, but
+/// not the other way round.
+struct Strength {
+  RowPointers rows;
+  LocalIndex owned = 0;
+  /// The row's least strong coupling, with the sign of an entry that is strong; zero if it has none, or if the
+  /// diagonal dominates it so that smoothing alone is enough.
+  DeviceView<double> thresholds;
+  /// The largest of their magnitudes on this rank.
+  double highest = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool is_isolated(LocalIndex row) const { return thresholds(row) == 0; }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool passes(double value, double threshold) {
+    return threshold < 0 ? value <= threshold : value >= threshold;
+  }
+
+  /// Calls visit(neighbour, magnitude) for this rank's rows on which a row that is not isolated depends strongly.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_influence(LocalIndex row, const Visit& visit) const {
+    const double threshold = thresholds(row);
+    for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
+      const LocalIndex column = rows.columns[entry];
+      if (column < owned && passes(rows.values[entry], threshold)) visit(column, fabs(rows.values[entry]));
+    }
+  }
+
+  static constexpr int weight_classes = 32;
+  /// 0 for the most strongly coupled rows, and one more for each factor of four below them.
+  KOKKOS_FORCEINLINE_FUNCTION int weight_class(LocalIndex row) const {
+    int exponent = 0;
+    frexp(highest / thresholds(row) * 0.99, &exponent);
+    return exponent < 1 ? 0 : exponent > 2 * weight_classes ? weight_classes - 1 : (exponent - 1) / 2;
+  }
+};
+
+/// The result points into `matrix`.
+Strength measure_strength(Context& context, const Matrix& matrix);
+
+}  // namespace kaon::amg

@@ -1,0 +1,59 @@
+#include "kaon/solve/diagnosis.hpp"
+
+namespace kaon {
+
+std::string why_left(const Outcome& outcome) {
+  if (outcome.is_slow) return "was too slow";
+  switch (outcome.reason) {
+    case StopReason::stagnated: return "stagnated";
+    case StopReason::not_positive_definite: return "found the matrix not definite";
+    default: return "broke down";
+  }
+}
+
+std::string advice(StopReason reason, const MatrixTraits& traits, const SolveOptions& options) {
+  const bool needs_symmetry =
+      options.method == Method::cg || options.method == Method::pipelined_cg || options.method == Method::minres;
+  if (needs_symmetry && !traits.is_symmetric()) {
+    return fmt::format(" The matrix is not symmetric, which {} requires; try --method auto.",
+                       options.method == Method::minres ? "MINRES" : "CG");
+  }
+  if (reason == StopReason::not_positive_definite && options.method != Method::automatic) return " Try --method auto.";
+  if (options.preconditioner != Preconditioner::automatic) return " Try --pc auto, which moves on to stronger methods.";
+  if (options.method != Method::automatic) return " Try --method auto.";
+  if (reason != StopReason::max_iterations && reason != StopReason::too_large && traits.rows <= 30000) {
+    return " Check the matrix for empty rows or missing boundary conditions.";
+  }
+  return fmt::format(" Try {}a higher --max-iterations, or --pc direct if memory allows.",
+                     traits.block_size > 1   ? "--coordinates, "
+                     : traits.is_symmetric() ? "--near-null-space, "
+                                             : "--pc ilu with --fill 3, ");
+}
+
+std::string explain(const Outcome& outcome, const SolveResult& result, const MatrixTraits& traits,
+                    const SolveOptions& options) {
+  const std::string next = advice(outcome.reason, traits, options);
+  switch (outcome.reason) {
+    case StopReason::max_iterations:
+      return fmt::format("The limit of {} iterations was reached.{}", options.max_iterations, next);
+    case StopReason::stagnated:
+      if (!outcome.is_at_rounding_floor) {
+        return fmt::format(
+            "The true residual stagnates at {:.1e}. The matrix may be singular, with b outside its range.{}",
+            result.relative_residual, next);
+      }
+      return fmt::format(
+          "The true residual stagnates at {:.1e} through restarts: rounding allows no less on this matrix{}.",
+          result.relative_residual,
+          result.relative_residual < 1e-3 ? ", so ask for a larger tolerance" : ", which is singular or nearly so");
+    case StopReason::not_positive_definite:
+      return fmt::format("The matrix is not positive definite: iteration {} found a direction p with p.Ap <= 0.{}",
+                         result.iterations + 1, next);
+    case StopReason::not_symmetric: return fmt::format("The residual has stopped falling.{}", next);
+    default:
+      return fmt::format("The iteration broke down: the residual grows without bound, as with a singular matrix.{}",
+                         next);
+  }
+}
+
+}  // namespace kaon

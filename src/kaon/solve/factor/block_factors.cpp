@@ -1,0 +1,182 @@
+#include "kaon/solve/factor/block_factors.hpp"
+
+#include <cfloat>
+
+#include "kaon/core/hash.hpp"
+
+namespace kaon {
+namespace {
+
+BlockFactors::Sweep make_sweep(Context& context, const Triangle& triangle, int direction) {
+  const std::string label = "kaon::ilu::factors";
+  const LocalIndex least_stage_rows = on_gpu ? 4 : backend::host_threads() > 1 ? 1000 : INT32_MAX;
+  SweepOrder order = order_sweep(triangle, direction, {least_stage_rows, !on_gpu});
+  return {{upload(context, label, triangle.offsets), upload(context, label, triangle.columns),
+           allocate<DeviceView<double>>(label, triangle.columns.size())},
+          upload(context, label, order.runs),
+          std::move(order.stage_offsets)};
+}
+
+template <int direction, class Body>
+struct EachRun {
+  const RowRun* runs;
+  Body body;
+
+  KOKKOS_INLINE_FUNCTION void operator()(LocalIndex item) const {
+    const RowRun run = runs[item];
+    for (LocalIndex step = 0; step < run.count; ++step) body(run.first + direction * step);
+  }
+};
+
+/// Calls body(row) for each row after those that it depends on.
+template <int direction, class Body>
+void sweep(Context& context, const char* label, const BlockFactors::Sweep& order, const Body& body) {
+  const std::size_t rows = order.triangle.offsets.size();
+  const Kernel kernel{label, static_cast<double>(12 * order.triangle.values.size() + 24 * rows),
+                      on_gpu ? 1 : static_cast<int>(std::min<std::size_t>(8 * rows / order.runs.size(), 2048))};
+  const KernelTimer timer(context, context.device(), kernel);
+  for (std::size_t stage = 0; stage + 1 < order.stage_offsets.size(); ++stage) {
+    detail::launch_for(context, context.device(), kernel, order.stage_offsets[stage], order.stage_offsets[stage + 1],
+                       EachRun<direction, Body>{order.runs.data(), body});
+  }
+}
+
+struct Elimination {
+  RowPointers matrix;
+  LocalRows lower;
+  LocalRows upper;
+  double* inverse_pivots;
+  LocalIndex* first_failure;
+  LocalIndex rows;
+  double shift;
+  bool definite;
+
+  /// Finds a row's entries in its factors, quickest when they are asked for in ascending order.
+  struct Cursor {
+    const LocalRows& triangle;
+    LocalIndex begin;
+    LocalIndex end;
+    LocalIndex place;
+
+    KOKKOS_FORCEINLINE_FUNCTION void add(LocalIndex column, double value) {
+      if (place > begin && triangle.columns(place - 1) >= column) place = begin;
+      while (place < end && triangle.columns(place) < column) ++place;
+      if (place < end && triangle.columns(place) == column) triangle.values(place) += value;
+    }
+  };
+
+  KOKKOS_INLINE_FUNCTION void operator()(LocalIndex row) const {
+    Cursor left{lower, lower.offsets(row), lower.offsets(row + 1), lower.offsets(row)};
+    Cursor right{upper, upper.offsets(row), upper.offsets(row + 1), upper.offsets(row)};
+    for (LocalIndex entry = left.begin; entry < left.end; ++entry) lower.values(entry) = 0;
+    for (LocalIndex entry = right.begin; entry < right.end; ++entry) upper.values(entry) = 0;
+    double pivot = 0;
+    const auto add = [&](LocalIndex column, double value) {
+      if (column < row) left.add(column, value);
+      if (column > row) right.add(column, value);
+      if (column == row) pivot += value;
+    };
+    double largest = 0;
+    for (LocalIndex entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
+      if (matrix.columns[entry] < rows) add(matrix.columns[entry], matrix.values[entry]);
+      largest = fabs(matrix.values[entry]) > largest ? fabs(matrix.values[entry]) : largest;
+    }
+    const double size = definite ? fabs(pivot) : largest;
+    const double sign = pivot < 0 ? -1 : 1;
+    pivot += sign * shift * size;
+    for (LocalIndex entry = left.begin; entry < left.end; ++entry) {
+      const LocalIndex above = lower.columns(entry);
+      const double factor = lower.values(entry);
+      left.place = entry + 1;
+      for (LocalIndex other = upper.offsets(above); other < upper.offsets(above + 1); ++other) {
+        add(upper.columns(other), -factor * upper.values(other));
+      }
+      lower.values(entry) = factor * inverse_pivots[above];
+    }
+    const bool holds = (definite ? sign * pivot : fabs(pivot)) > 1e-12 * size && fabs(pivot) <= DBL_MAX;
+    if (!holds && largest > 0) Kokkos::atomic_fetch_min(first_failure, row);
+    const double inverse = holds ? 1 / pivot : 0;
+    inverse_pivots[row] = inverse;
+    for (LocalIndex entry = right.begin; entry < right.end; ++entry) upper.values(entry) *= inverse;
+  }
+};
+
+}  // namespace
+
+BlockFactors::BlockFactors(Context& context, const Matrix& matrix, int fill)
+    : context_(context),
+      rows_(matrix.local_rows()),
+      inverse_pivots_(allocate<DeviceView<double>>("kaon::ilu::pivots", rows_)) {
+  const FactorPattern pattern = factor_pattern(span_of(on_host(context, matrix.local().offsets)),
+                                               span_of(on_host(context, matrix.local().columns)), fill);
+  lower_ = make_sweep(context, pattern.lower, 1);
+  upper_ = make_sweep(context, pattern.upper, -1);
+}
+
+LocalIndex BlockFactors::factorise(const Matrix& matrix, double shift, bool definite) {
+  const auto first_failure = upload(context_, "kaon::ilu::failure", std::vector<LocalIndex>{no_row});
+  sweep<1>(context_, "kaon::ilu::factorise", lower_,
+           Elimination{matrix.local(), lower_.triangle, upper_.triangle, inverse_pivots_.data(), first_failure.data(),
+                       rows_, shift, definite});
+  return download(context_, first_failure)[0];
+}
+
+LocalIndex BlockFactors::first_empty_row() const {
+  const double* inverses = inverse_pivots_.data();
+  return reduce_each<Kokkos::Min<LocalIndex>>(
+      context_, {"kaon::ilu::check", 8.0 * rows_}, rows_, KOKKOS_LAMBDA(LocalIndex row, LocalIndex & first) {
+        if (inverses[row] == 0 && row < first) first = row;
+      });
+}
+
+double BlockFactors::magnification(const Matrix& matrix) const {
+  const Kernel kernel{"kaon::ilu::check", 12.0 * matrix.local_entries()};
+  const auto storage = allocate<DeviceView<double>>(kernel.label, std::size_t{2} * rows_);
+  const LocalIndex rows = rows_;
+  double* x = storage.data();
+  double* product = x + rows;
+  const double* inverses = inverse_pivots_.data();
+  const RowPointers entries = matrix.local();
+  for_each(
+      context_, {kernel.label}, rows,
+      KOKKOS_LAMBDA(LocalIndex row) { x[row] = noise(row) * sqrt(fabs(inverses[row])); });
+  for_each(
+      context_, kernel, rows, KOKKOS_LAMBDA(LocalIndex row) {
+        double sum = 0;
+        for (LocalIndex entry = entries.offsets[row]; entry < entries.offsets[row + 1]; ++entry) {
+          if (entries.columns[entry] < rows) sum += entries.values[entry] * x[entries.columns[entry]];
+        }
+        product[row] = sum;
+      });
+  solve(product, x);
+  const Sums<1> squares = sum_each<1>(
+      context_, {kernel.label}, rows, KOKKOS_LAMBDA(LocalIndex row, Sums<1> & sums) {
+        if (inverses[row] != 0) sums[0] += x[row] / fabs(inverses[row]) * x[row];
+      });
+  return std::sqrt(3 * squares[0] / std::max(rows, 1));
+}
+
+// Each row takes its nearest neighbour last, since that is the one whose value it must wait for.
+void BlockFactors::solve(const double* r, double* z) const {
+  const RowPointers lower = lower_.triangle;
+  const RowPointers upper = upper_.triangle;
+  const double* inverses = inverse_pivots_.data();
+  sweep<1>(
+      context_, "kaon::ilu::forward", lower_, KOKKOS_LAMBDA(LocalIndex row) {
+        double sum = r[row];
+        for (LocalIndex entry = lower.offsets[row]; entry < lower.offsets[row + 1]; ++entry) {
+          sum -= lower.values[entry] * z[lower.columns[entry]];
+        }
+        z[row] = sum;
+      });
+  sweep<-1>(
+      context_, "kaon::ilu::backward", upper_, KOKKOS_LAMBDA(LocalIndex row) {
+        double sum = z[row] * inverses[row];
+        for (LocalIndex entry = upper.offsets[row + 1]; entry-- > upper.offsets[row];) {
+          sum -= upper.values[entry] * z[upper.columns[entry]];
+        }
+        z[row] = sum;
+      });
+}
+
+}  // namespace kaon

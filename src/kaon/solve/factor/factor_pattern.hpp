@@ -1,0 +1,48 @@
+#pragma once
+
+// The symbolic part of an incomplete factorisation. It follows dependencies from row to row, and so runs on the host.
+
+#include <span>
+#include <vector>
+
+#include "kaon/core/index.hpp"
+
+namespace kaon {
+
+/// The strict lower or upper triangle of the factors, with each row in ascending order.
+struct Triangle {
+  std::vector<LocalIndex> offsets{0};
+  std::vector<LocalIndex> columns;
+};
+
+struct FactorPattern {
+  Triangle lower;
+  Triangle upper;
+};
+
+/// Columns beyond the square block are left out.
+FactorPattern factor_pattern(std::span<const LocalIndex> offsets, std::span<const LocalIndex> columns, int fill);
+
+/// Rows that one thread takes in turn: `count` from `first` on, upwards or downwards.
+struct RowRun {
+  LocalIndex first;
+  LocalIndex count;
+};
+
+/// An order for a triangular sweep. The runs of a stage depend on earlier stages only.
+struct SweepOrder {
+  std::vector<RowRun> runs;
+  std::vector<LocalIndex> stage_offsets;
+};
+
+struct SweepWorkers {
+  /// A stage with fewer rows than this, on average, is not worth a launch.
+  LocalIndex least_stage_rows;
+  /// A CPU thread reads on through consecutive rows that depend on each other. A GPU takes rows one by one.
+  bool prefers_runs;
+};
+
+/// `direction` is 1 for a lower triangle and -1 for an upper one.
+SweepOrder order_sweep(const Triangle& triangle, int direction, const SweepWorkers& workers);
+
+}  // namespace kaon

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+namespace kaon {
+
+/// What a look at a square matrix tells about how to solve with it.
+struct MatrixTraits {
+  std::int64_t rows = 0;
+  std::int64_t entries = 0;
+  /// An estimate of |A - A^T| / |A| off the diagonal, once the diagonal is scaled to one. Columns of rows that only
+  /// fix their own unknown are not counted here, but in the next member.
+  double asymmetry = 0;
+  bool couples_to_fixed_unknowns = false;
+  /// 1 or -1 if every diagonal entry has that sign, or else 0.
+  int diagonal_sign = 0;
+  bool has_zero_on_diagonal = false;
+  /// The decimal orders of magnitude between the diagonal's extremes.
+  double diagonal_decades = 0;
+  bool is_strongly_dominant = false;
+  /// Then the constant vector is a null vector, as in a problem with Neumann conditions only.
+  bool rows_sum_to_zero = false;
+  /// Of a system, such as elasticity, that annihilates a constant in each component; else 1.
+  int block_size = 1;
+
+  /// To within the rounding of a file's digits.
+  bool is_symmetric() const { return asymmetry < 1e-6 && !couples_to_fixed_unknowns; }
+  bool is_nearly_symmetric() const { return asymmetry < 0.02; }
+};
+
+}  // namespace kaon

@@ -1,0 +1,59 @@
+#include "kaon/solve/preconditioners.hpp"
+
+#include "kaon/solve/amg/multigrid.hpp"
+#include "kaon/solve/factor/direct.hpp"
+#include "kaon/solve/factor/incomplete.hpp"
+#include "kaon/solve/iteration.hpp"
+
+namespace kaon {
+namespace {
+
+void require_positive_diagonal(Context& context, const Matrix& matrix) {
+  const auto entry = Jacobi(context, matrix).first_nonpositive();
+  if (!entry) return;
+  throw Unsuitable(
+      StopReason::not_positive_definite,
+      fmt::format("The matrix is not positive definite: row {{row}} has {} on the diagonal.", entry->value),
+      entry->row);
+}
+
+std::unique_ptr<ApproximateInverse> make_jacobi(Context& context, const Matrix& matrix, Jacobi::Use use) {
+  auto jacobi = std::make_unique<Jacobi>(context, matrix, use);
+  if (const auto& zero = jacobi->first_zero()) {
+    throw Unsuitable(StopReason::zero_pivot,
+                     "Jacobi's preconditioner cannot divide by the zero on the diagonal of row {row}.", zero->row);
+  }
+  return jacobi;
+}
+
+}  // namespace
+
+std::unique_ptr<ApproximateInverse> make_preconditioner(Context& context, const Matrix& matrix, const Attempt& attempt,
+                                                        const Circumstances& circumstances) {
+  const Recipe& recipe = attempt.recipe;
+  const MatrixTraits& traits = circumstances.traits;
+  const int sign = definite_sign(traits, circumstances.options);
+  if (recipe.kind == Preconditioner::none) return std::make_unique<NoPreconditioner>(context, sign);
+  if (recipe.kind == Preconditioner::jacobi && attempt.method == Method::minres && traits.diagonal_sign == 0) {
+    return make_jacobi(context, matrix, Jacobi::Use::magnitudes);
+  }
+  if (recipe.definite && traits.diagonal_sign != sign) require_positive_diagonal(context, matrix);
+  switch (recipe.kind) {
+    case Preconditioner::ilu:
+      return make_incomplete_factors(context, matrix, {recipe.fill, circumstances.options.overlap, recipe.definite});
+    case Preconditioner::direct: {
+      const bool may_be_definite = traits.is_symmetric() && traits.diagonal_sign != 0;
+      return make_direct_solver(context, matrix, {may_be_definite, !recipe.definite, recipe.most_operations});
+    }
+    case Preconditioner::amg:
+      if (recipe.multigrid == Recipe::Multigrid::general)
+        return make_general_multigrid(context, matrix, circumstances.hints);
+      return make_multigrid(context, matrix,
+                            {circumstances.hints, recipe.multigrid == Recipe::Multigrid::single_precision,
+                             circumstances.options.reusable},
+                            circumstances.pattern);
+    default: return make_jacobi(context, matrix, Jacobi::Use::values);
+  }
+}
+
+}  // namespace kaon

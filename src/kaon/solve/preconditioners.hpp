@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "kaon/solve/approximate_inverse.hpp"
+#include "kaon/solve/hints.hpp"
+#include "kaon/solve/strategy.hpp"
+#include "kaon/sparse/slices.hpp"
+
+namespace kaon {
+
+/// All that a preconditioner may be set up from, besides the matrix.
+struct Circumstances {
+  const MatrixTraits& traits;
+  const SolveOptions& options;
+  const MultigridHints& hints;
+  /// Of a sliced copy of the matrix, or null.
+  const SlicePattern* pattern;
+};
+
+/// Throws Unsuitable if the matrix does not allow it. Collective.
+std::unique_ptr<ApproximateInverse> make_preconditioner(Context& context, const Matrix& matrix, const Attempt& attempt,
+                                                        const Circumstances& circumstances);
+
+}  // namespace kaon

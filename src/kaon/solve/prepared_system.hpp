@@ -1,0 +1,50 @@
+#pragma once
+
+#include "kaon/solve/hints.hpp"
+#include "kaon/solve/iteration.hpp"
+#include "kaon/sparse/reordering.hpp"
+
+namespace kaon {
+
+/// A matrix with the attempt of its strategy that is in use. It moves on when that one fails, and stays with the one
+/// that succeeds. Every member is collective.
+class PreparedSystem {
+ public:
+  /// `reordering`, if not null, made the matrix, and serves to name rows as the user knows them. It and `options`
+  /// must outlive this object.
+  PreparedSystem(Context& context, const Matrix& matrix, const MatrixTraits& traits, const SolveOptions& options,
+                 MultigridHints hints, const Reordering* reordering);
+
+  /// False if the matrix differs in more than its values, or calls for another strategy. This object is then of no
+  /// further use.
+  bool try_new_values(const Matrix& matrix, const MatrixTraits& traits);
+
+  SolveResult solve(const Vector& b, const Vector& x);
+
+ private:
+  /// Without a matrix, it is recovered from the sliced copy if need be.
+  bool prepare(std::size_t index, const Matrix* matrix);
+  bool applies(std::size_t index) const;
+  std::optional<Outcome> work_through_attempts(const Vector& b, const Vector& x, double rhs_norm, SolveResult& result);
+  double relative_residual(const Vector& b, const Vector& x, double rhs_norm) const;
+
+  Context& context_;
+  const SolveOptions& options_;
+  const Reordering* reordering_;
+  MatrixTraits traits_;
+  MultigridHints hints_;
+  SlicedMatrix matrix_;
+  std::uint64_t fingerprint_;
+  Strategy strategy_;
+  std::size_t current_ = 0;
+  std::unique_ptr<ApproximateInverse> preconditioner_;
+  std::optional<Iteration> iteration_;
+  /// By attempt.
+  std::map<std::size_t, Unsuitable> obstacles_;
+  bool is_known_indefinite_ = false;
+  /// A recovered matrix lacks the original's stored zeros, so its preconditioner has another pattern.
+  bool uses_recovered_matrix_ = false;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace kaon

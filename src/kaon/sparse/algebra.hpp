@@ -1,0 +1,27 @@
+#pragma once
+
+// Algebra on compressed rows, on the device. All of it is collective. The entries of a result's rows are in no order.
+
+#include "kaon/sparse/matrix.hpp"
+
+namespace kaon {
+
+Matrix identity_matrix(Context& context, const Partition& partition);
+
+/// The matrix whose row i is one in column columns[i], and zero elsewhere.
+Matrix selection_matrix(Context& context, const Partition& rows, const Partition& column_partition,
+                        std::vector<GlobalIndex> columns);
+
+/// For a product that is needed once; a SlicedMatrix is faster for many.
+Vector multiply(Context& context, const Matrix& matrix, const Vector& x);
+
+Matrix transpose(Context& context, const Matrix& matrix);
+
+enum class MiddleFactor { values, magnitudes };
+
+/// left * middle * right, without storing a product of two. Each factor's columns must be shared out like the next
+/// one's rows.
+Matrix triple_product(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right,
+                      MiddleFactor use = MiddleFactor::values);
+
+}  // namespace kaon

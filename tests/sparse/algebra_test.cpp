@@ -1,0 +1,109 @@
+#include "kaon/sparse/algebra.hpp"
+
+#include <gtest/gtest.h>
+
+#include "kaon/sparse/files.hpp"
+#include "kaon/sparse/matrix_properties.hpp"
+#include "kaon/sparse/multi_vector.hpp"
+#include "kaon/sparse/sliced_matrix.hpp"
+#include "support/systems.hpp"
+
+namespace kaon {
+namespace {
+
+class SparseAlgebra : public testing::Test {
+ protected:
+  /// Row lengths from 0 to `longest`, in no order and with repeats.
+  Matrix random_matrix(GlobalIndex rows, GlobalIndex columns, int longest, unsigned seed) {
+    const Partition partition = test::lopsided(context.communicator(), rows);
+    std::mt19937 random(seed + context.communicator().rank());
+    std::vector<LocalIndex> offsets{0};
+    std::vector<GlobalIndex> indices;
+    for (LocalIndex row = 0; row < partition.local_size(); ++row) {
+      for (auto left = row == 1 ? longest : random() % 9; left > 0; --left)
+        indices.push_back(static_cast<GlobalIndex>(random() % columns));
+      offsets.push_back(static_cast<LocalIndex>(indices.size()));
+    }
+    return {context, partition, test::lopsided(context.communicator(), columns),
+            GlobalRows{upload(context, "kaon::test", offsets), upload(context, "kaon::test", indices),
+                       upload(context, "kaon::test", test::random_values(indices.size(), seed))}};
+  }
+
+  Vector random_vector(const Partition& partition, unsigned seed) {
+    return test::distribute(context, partition, test::random_values(partition.global_size(), seed));
+  }
+
+  void expect_close(const Vector& found, const Vector& expected) {
+    add(context, found, expected, -1);
+    EXPECT_LE(norm(context, found), 1e-13 * norm(context, expected));
+    EXPECT_GT(norm(context, expected), 0);
+  }
+
+  Context context;
+};
+
+TEST_F(SparseAlgebra, TheTransposeIsTheAdjoint) {
+  const Matrix matrix = random_matrix(700, 300, 200, 1);
+  const Matrix transposed = transpose(context, matrix);
+  const Vector x = random_vector(matrix.column_partition(), 2);
+  const Vector y = random_vector(matrix.row_partition(), 3);
+  EXPECT_EQ(transposed.entries(), matrix.entries());
+  EXPECT_NEAR(dot(context, y, multiply(context, matrix, x)), dot(context, x, multiply(context, transposed, y)), 1e-11);
+}
+
+TEST_F(SparseAlgebra, ATripleProductActsAsItsFactorsInTurn) {
+  // The long rows outgrow the sample's estimate, and a GPU's scratch memory.
+  for (const int longest : {3, 4000}) {
+    const Matrix left = random_matrix(200, 9000, longest, 1);
+    const Matrix middle = random_matrix(9000, 8000, 50, 2);
+    const Matrix right = random_matrix(8000, 20000, 50, 3);
+    const Vector x = random_vector(right.column_partition(), 4);
+    expect_close(multiply(context, triple_product(context, left, middle, right), x),
+                 multiply(context, left, multiply(context, middle, multiply(context, right, x))));
+  }
+}
+
+TEST_F(SparseAlgebra, SlicesGiveBackTheirMatrixInEveryLayout) {
+  for (const Matrix& matrix :
+       {load_matrix(context, "poisson7:33"), random_matrix(900, 900, 300, 1), random_matrix(900, 900000, 5, 2)}) {
+    const Vector x = random_vector(matrix.column_partition(), 3);
+    const SlicedMatrix sliced(context, matrix);
+    expect_close(multiply(context, sliced.to_matrix(), x), multiply(context, matrix, x));
+    EXPECT_LE(sliced.to_matrix().entries(), matrix.entries());
+  }
+}
+
+TEST_F(SparseAlgebra, FusedOperationsAgreeWithSingleOnes) {
+  const Partition rows = test::lopsided(context.communicator(), 5000);
+  GlobalSums sums(context, "kaon::test", room_for_dots(19));
+  for (const unsigned count : {1, 5, 8, 19}) {
+    const Vector x = random_vector(rows, 100);
+    const Vector expected = random_vector(rows, 100);
+    const std::vector<double> factors = test::random_values(count, 1);
+    std::vector<Vector> ys;
+    for (unsigned index = 0; index < count; ++index)
+      add(context, expected, ys.emplace_back(random_vector(rows, index)), factors[index]);
+    const auto products = dots(context, x, ys, sums);
+    for (unsigned index = 0; index < count; ++index) EXPECT_NEAR(products[index], dot(context, x, ys[index]), 1e-11);
+    assign(context, expected, expected, 3);
+    EXPECT_NEAR(add_multiples(context, x, factors, ys, 3, sums) / dot(context, expected, expected), 1, 1e-13);
+    expect_close(x, expected);
+  }
+}
+
+TEST_F(SparseAlgebra, TheElasticityProblemIsSymmetricAndPushesBackOnlyAtItsClamp) {
+  const Matrix matrix = load_matrix(context, "elasticity:5");
+  std::vector<double> rotation(375, 0.0);
+  for (std::size_t node = 0; node < 125; ++node) {
+    rotation[3 * node] = -static_cast<int>(node / 5 % 5);
+    rotation[3 * node + 1] = static_cast<double>(node % 5);
+  }
+  const auto forces =
+      test::collect(context, multiply(context, matrix, test::distribute(context, matrix.row_partition(), rotation)));
+  for (int row = 75; row < 375; ++row) EXPECT_NEAR(forces[row], 0, 1e-13);
+  EXPECT_GT(std::abs(forces[36]), 0.1);
+  EXPECT_TRUE(is_symmetric(context, matrix));
+}
+
+}  // namespace
+}  // namespace kaon
