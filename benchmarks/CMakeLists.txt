@@ -1,3 +1,5 @@
-add_executable(spmv_benchmark spmv.cpp)
-target_link_libraries(spmv_benchmark PRIVATE Kaon::kaon)
-kaon_compile_flags(spmv_benchmark)
+foreach(name reuse setup_kernels spmv)
+  add_executable(${name}_benchmark ${name}.cpp)
+  target_link_libraries(${name}_benchmark PRIVATE Kaon::kaon)
+  kaon_compile_flags(${name}_benchmark)
+endforeach()

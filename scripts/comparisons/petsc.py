@@ -1,4 +1,4 @@
-"""CG with Jacobi beside PETSc's: set-up plus solve, and peak memory."""
+"""Linear solves beside PETSc and hypre: set-up plus solve, and peak memory."""
 
 import argparse
 import json
@@ -9,6 +9,24 @@ from typing import Any
 from .runs import Kaon, Rates, launcher, output_of, print_header, print_row, stay_on_one_core
 
 DRIVER_PROBLEMS = ("poisson7", "poisson27", "aniso")
+BOOMERAMG = "-pc_type hypre -pc_hypre_type boomeramg"
+BOOMERAMG_TUNING = (
+    "coarsen_type HMIS",
+    "interp_type ext+i",
+    "P_max 4",
+    "agg_nl 1",
+    "strong_threshold 0.25",
+    "no_CF",
+    "relax_type_down l1-Gauss-Seidel",
+    "relax_type_up backward-l1-Gauss-Seidel",
+)
+PRECONDITIONERS = {
+    "jacobi": "-pc_type jacobi",
+    "ilu": "-pc_type bjacobi -sub_pc_type {incomplete}",
+    "gamg": "-pc_type gamg",
+    "boomeramg": BOOMERAMG,
+    "boomeramg_tuned_gs": BOOMERAMG + "".join(f" -pc_hypre_boomeramg_{setting}" for setting in BOOMERAMG_TUNING),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,27 +35,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ranks", type=int, default=1)
     parser.add_argument("--mpirun", default="mpirun", help="the one that belongs to PETSc's MPI")
     parser.add_argument("--max-iterations", type=int, default=500, help="for both sides")
+    parser.add_argument(
+        "--against",
+        action="append",
+        choices=PRECONDITIONERS,
+        help="PETSc's preconditioner, beside Kaon with no options; may be repeated (default: CG with Jacobi on both sides)",
+    )
 
 
-def compare(kaon: Kaon, arguments: argparse.Namespace, matrix: str, folder: Path) -> None:
-    kind, _, size = matrix.partition(":")
-    ours: object = matrix
-    theirs: list[object] = ["-problem", kind, "-n", size]
-    if kind not in DRIVER_PROBLEMS:
-        ours = folder / "matrix.petsc"
-        theirs = ["-f", ours]
-        kaon("matrix", matrix, "-o", ours)
+def their_options(against: str, is_symmetric: bool) -> list[str]:
+    method = "-ksp_type cg" if is_symmetric else "-ksp_type gmres -ksp_pc_side right"
+    preconditioner = PRECONDITIONERS[against].format(incomplete="icc" if is_symmetric else "ilu")
+    return f"{method} {preconditioner} -ksp_norm_type unpreconditioned -ksp_rtol 1e-8".split()
+
+
+def compare(kaon: Kaon, arguments: argparse.Namespace, name: str, ours: list[object], theirs: list[object]) -> None:
     last: dict[str, Any] = {}
 
     def our_rate() -> float:
-        options = ["--method", "cg", "--pc", "jacobi", "--max-iterations", arguments.max_iterations]
-        last["ours"] = report = kaon("solve", ours, *options, ranks=arguments.ranks)
+        last["ours"] = report = kaon(
+            "solve", *ours, "--max-iterations", arguments.max_iterations, ranks=arguments.ranks
+        )
         return 1 / float(report["seconds"]["setup"] + report["seconds"]["solve"])
 
     def their_rate() -> float:
-        method = ["-ksp_type", "cg", "-pc_type", "jacobi", "-ksp_norm_type", "unpreconditioned"]
-        limits = ["-ksp_rtol", 1e-8, "-ksp_max_it", arguments.max_iterations]
-        command = [arguments.driver.resolve(), *theirs, *method, *limits]
+        command = [arguments.driver.resolve(), *theirs, "-ksp_max_it", arguments.max_iterations]
         last["theirs"] = report = json.loads(output_of([*launcher(arguments.mpirun, arguments.ranks), *command]))
         return 1 / float(report["setup_s"] + report["solve_s"])
 
@@ -48,14 +70,33 @@ def compare(kaon: Kaon, arguments: argparse.Namespace, matrix: str, folder: Path
         return f"{last['ours'][key]:.0f}; {last['theirs'][key]:.0f}"
 
     seconds = f"{1 / float(our_median):.2f}; {1 / float(their_median):.2f}"
-    print_row(f"`{matrix}`", arguments.ranks, both("iterations"), seconds, ratio, spread, both("peak_mib"))
+    residuals = f"{last['ours']['relative_residual']:.0e}; {last['theirs']['true_rel_residual']:.0e}"
+    print_row(name, arguments.ranks, both("iterations"), seconds, ratio, spread, both("peak_mib"), residuals)
+
+
+def compare_on(kaon: Kaon, arguments: argparse.Namespace, matrix: str, folder: Path) -> None:
+    kind, _, size = matrix.partition(":")
+    ours: object = matrix
+    theirs: list[object] = ["-problem", kind, "-n", size]
+    is_symmetric = True
+    if kind not in DRIVER_PROBLEMS:
+        ours = folder / "matrix.petsc"
+        theirs = ["-f", ours]
+        is_symmetric = kaon("matrix", matrix, "-o", ours)["symmetric"]
+    if not arguments.against:
+        options = ["--method", "cg", "--pc", "jacobi"]
+        compare(kaon, arguments, f"`{matrix}`", [ours, *options], [*theirs, *their_options("jacobi", True)])
+    for against in arguments.against or []:
+        compare(kaon, arguments, f"`{matrix}`, {against}", [ours], [*theirs, *their_options(against, is_symmetric)])
 
 
 def run(kaon: Kaon, arguments: argparse.Namespace) -> int:
     if arguments.ranks == 1:
         stay_on_one_core()
-    print_header("Matrix", "Ranks", "Iterations (Kaon; PETSc)", "Seconds", "Speed ratio", "Range", "Peak MiB")
+    print_header(
+        "Matrix", "Ranks", "Iterations (Kaon; PETSc)", "Seconds", "Speed ratio", "Range", "Peak MiB", "Residual"
+    )
     for matrix in arguments.matrices:
         with tempfile.TemporaryDirectory() as folder:
-            compare(kaon, arguments, matrix, Path(folder))
+            compare_on(kaon, arguments, matrix, Path(folder))
     return 0

@@ -66,7 +66,7 @@ TEST_F(SolveAutomatic, MovesOnFromAMatrixThatProvesIndefinite) {
 }
 
 TEST_F(SolveAutomatic, MovesOnFromASlowMethodAndStaysThere) {
-  const Matrix matrix = load_matrix(context, "convection:40");
+  const Matrix matrix = load_matrix(context, "convection:56");
   const Vector b = make_vector(context, "kaon::test", matrix.row_partition(), 1);
   Solver solver(context, matrix);
   const SolveResult first = solver.solve(b, make_vector(context, "kaon::test", b.partition()));

@@ -9,7 +9,8 @@ target_sources(kaon PRIVATE
   amg/aggregation.cpp
   amg/coarsening.cpp
   amg/coarsest.cpp
-  amg/k_cycle.cpp
+  amg/definite_cycle.cpp
+  amg/general_cycle.cpp
   amg/level_matrix.cpp
   amg/level_scales.cpp
   amg/nodes.cpp
@@ -17,7 +18,6 @@ target_sources(kaon PRIVATE
   amg/roots.cpp
   amg/spectrum.cpp
   amg/strength.cpp
-  amg/v_cycle.cpp
   diagnosis.cpp
   factor/block_factors.cpp
   factor/direct.cpp

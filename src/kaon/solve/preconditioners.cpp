@@ -45,13 +45,12 @@ std::unique_ptr<ApproximateInverse> make_preconditioner(Context& context, const 
       const bool may_be_definite = traits.is_symmetric() && traits.diagonal_sign != 0;
       return make_direct_solver(context, matrix, {may_be_definite, !recipe.definite, recipe.most_operations});
     }
-    case Preconditioner::amg:
-      if (recipe.multigrid == Recipe::Multigrid::general)
-        return make_general_multigrid(context, matrix, circumstances.hints);
-      return make_multigrid(context, matrix,
-                            {circumstances.hints, recipe.multigrid == Recipe::Multigrid::single_precision,
-                             circumstances.options.reusable},
-                            circumstances.pattern);
+    case Preconditioner::amg: {
+      const MultigridOptions options{circumstances.hints, recipe.multigrid == Recipe::Multigrid::single_precision,
+                                     circumstances.options.reusable};
+      return (recipe.multigrid == Recipe::Multigrid::general ? make_general_multigrid : make_multigrid)(
+          context, matrix, options, circumstances.pattern);
+    }
     default: return make_jacobi(context, matrix, Jacobi::Use::values);
   }
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "kaon/solve/amg/tune.hpp"
-
 namespace kaon {
 namespace {
 
@@ -96,7 +94,7 @@ class Planner {
   }
 
   void add_general_multigrid(Needs needs) {
-    add(Method::gmres, {Preconditioner::amg, false, Multigrid::general}, 200, needs);
+    add(Method::gmres, {Preconditioner::amg, false, Multigrid::general}, 120, needs);
   }
 
   void add_multigrid() {
@@ -126,7 +124,7 @@ class Planner {
     } else if (traits_.is_symmetric() || traits_.has_zero_on_diagonal) {
       add_direct(quick_operations);
     } else {
-      add(Method::bicgstab, lu, tune("PAT", 30));
+      add(Method::bicgstab, lu, 100);
     }
     if (is_small) add_direct(quick_operations);
     if (may_be_definite()) {
@@ -188,7 +186,7 @@ std::string Attempt::name() const {
 double Attempt::work() const {
   double preconditioning = 0;
   if (recipe.kind == Preconditioner::ilu) preconditioning = 1.5 * (1 + recipe.fill);
-  if (recipe.kind == Preconditioner::amg) preconditioning = recipe.multigrid == Multigrid::general ? 8 : 4;
+  if (recipe.kind == Preconditioner::amg) preconditioning = recipe.multigrid == Multigrid::general ? 6 : 4;
   if (recipe.kind == Preconditioner::direct) preconditioning = 20;
   return (2 + preconditioning) * (method == Method::bicgstab ? 2 : 1) + (method == Method::gmres ? restart / 10.0 : 0);
 }

@@ -22,7 +22,7 @@ struct Recipe {
 
   bool operator==(const Recipe&) const = default;
   /// To within double precision.
-  bool is_linear() const { return kind != Preconditioner::amg || multigrid == Multigrid::double_precision; }
+  bool is_linear() const { return kind != Preconditioner::amg || multigrid != Multigrid::single_precision; }
 };
 
 struct Attempt {

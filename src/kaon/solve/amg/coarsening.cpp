@@ -1,7 +1,6 @@
 #include "kaon/solve/amg/coarsening.hpp"
 
 #include "kaon/solve/amg/prolongator.hpp"
-#include "kaon/solve/amg/tune.hpp"
 #include "kaon/sparse/algebra.hpp"
 
 namespace kaon::amg {
@@ -11,6 +10,10 @@ namespace {
 constexpr GlobalIndex least_rows_on_rank = on_gpu ? 10000 : 1000;
 /// A level that keeps more of its rows than this is not worth having.
 constexpr double least_coarsening = 0.9;
+/// Of the prolongator's Jacobi step. Coarse matrices have a narrower spectrum, and a flow's has complex eigenvalues.
+constexpr double finest_damping = 0.8;
+constexpr double coarse_damping = 0.9;
+constexpr double flow_damping = 0.7;
 
 /// Groups of neighbouring ranks hand their items to their first, which leaves the numbering as it is.
 Partition gathered(const Communicator& ranks, const Partition& items, int rows_in_item) {
@@ -23,34 +26,6 @@ Partition gathered(const Communicator& ranks, const Partition& items, int rows_i
                                     ranks.rank() % group == 0 ? items.range_of(last).end - items.owned().begin : 0);
 }
 
-/// Each row with the entries of its column too, as far as this rank has them, so that aggregates grow downstream as
-/// well as upstream.
-Matrix with_mirrored_entries(Context& context, const Matrix& matrix) {
-  const Kernel kernel{"kaon::amg::mirror", 24.0 * matrix.local_entries()};
-  const Matrix transposed = transpose(context, matrix);
-  const RowPointers own = matrix.local();
-  const RowPointers mirrored = transposed.local();
-  const LocalIndex rows = matrix.local_rows();
-  const LocalRows both = allocate_rows(
-      context, {kernel.label}, rows, KOKKOS_LAMBDA(LocalIndex row) {
-        return own.offsets[row + 1] - own.offsets[row] + mirrored.offsets[row + 1] - mirrored.offsets[row];
-      });
-  for_each(
-      context, kernel, rows, KOKKOS_LAMBDA(LocalIndex row) {
-        LocalIndex place = both.offsets(row);
-        for (LocalIndex entry = own.offsets[row]; entry < own.offsets[row + 1]; ++entry, ++place) {
-          both.columns(place) = own.columns[entry];
-          both.values(place) = own.values[entry];
-        }
-        for (LocalIndex entry = mirrored.offsets[row]; entry < mirrored.offsets[row + 1]; ++entry, ++place) {
-          const bool is_local = mirrored.columns[entry] < rows;
-          both.columns(place) = is_local ? mirrored.columns[entry] : row;
-          both.values(place) = is_local ? mirrored.values[entry] : 0;
-        }
-      });
-  return {context, matrix.row_partition(), matrix.column_partition(), both, matrix.numbering()};
-}
-
 }  // namespace
 
 Matrix Transfer::coarsen(Context& context, const Matrix& matrix) const {
@@ -60,35 +35,44 @@ Matrix Transfer::coarsen(Context& context, const Matrix& matrix) const {
 Coarsening::Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind)
     : context_(context), kind_(kind), space_(near_null_space(context, finest, hints)) {}
 
-std::optional<Matrix> Coarsening::weights_for(const Matrix& graph) const {
+std::optional<Transfer> Coarsening::aggregate_nodes(const Matrix& graph, const Partition& rows) {
   const Communicator& ranks = context_.communicator();
   const Strength strength = measure_strength(context_, graph);
-  const Aggregates aggregates = aggregate(context_, strength);
+  std::optional<Matrix> transposed;
+  if (kind_ == Kind::petrov_galerkin) transposed = transpose(context_, graph);
+  const Aggregates aggregates =
+      aggregate(context_, transposed ? measure_strength(context_, with_mirrored_entries(context_, graph, *transposed))
+                                     : strength);
   const Partition numbers = Partition::from_local_size(ranks, aggregates.count);
   const auto kept = static_cast<double>(numbers.global_size());
   if (kept == 0 || kept > least_coarsening * static_cast<double>(graph.rows())) return std::nullopt;
-  return make_prolongator(context_, graph, strength, aggregates, numbers.owned(),
-                          gathered(ranks, numbers, std::max(space_.modes, 1)),
-                          kind_ == Kind::smoothed ? (is_finest_ ? tune("OMEGA", 0.8) : tune("OMEGA1", 0.9)) : 0);
+
+  const Partition coarse = gathered(ranks, numbers, std::max(space_.modes, 1));
+  const double damping = transposed ? flow_damping : is_finest_ ? finest_damping : coarse_damping;
+  const auto prolongator_of = [&](const Matrix& links, const Strength& strong, NearNullSpace& space) {
+    const Matrix weights = make_prolongator(context_, links, strong, aggregates, numbers.owned(), coarse, damping);
+    return space.modes > 0 ? carry_modes(context_, weights, rows, space) : weights;
+  };
+  NearNullSpace fine_space = space_;
+  const Matrix prolongator = prolongator_of(graph, strength, space_);
+  if (!transposed) return Transfer{prolongator, transpose(context_, prolongator)};
+  return Transfer{prolongator, transpose(context_, prolongator_of(*transposed, measure_strength(context_, *transposed),
+                                                                  fine_space))};
 }
 
 std::optional<Transfer> Coarsening::next(const Matrix& matrix) {
-  std::optional<Matrix> prolongator;
-  if (is_coarsest(matrix)) {
-    if (!is_finest_) return std::nullopt;
+  const Partition& rows = matrix.row_partition();
+  std::optional<Transfer> transfer;
+  if (!is_coarsest(matrix)) {
+    transfer = aggregate_nodes(space_.modes > 0 ? node_laplacian(context_, matrix, space_.block_size) : matrix, rows);
+  } else if (is_finest_) {
     // It is small enough to invert, and only has to reach one rank.
-    const Partition& rows = matrix.row_partition();
-    prolongator.emplace(context_, rows, gathered(context_.communicator(), rows, 1),
-                        identity_matrix(context_, rows).local(), ColumnNumbering{rows.owned(), {}});
-  } else if (space_.modes == 0) {
-    prolongator =
-        weights_for(kind_ == Kind::plain && tune("MIRROR", 1) > 0 ? with_mirrored_entries(context_, matrix) : matrix);
-  } else if (const auto weights = weights_for(node_laplacian(context_, matrix, space_.block_size))) {
-    prolongator = carry_modes(context_, *weights, matrix.row_partition(), space_);
+    const Matrix identity(context_, rows, gathered(context_.communicator(), rows, 1),
+                          identity_matrix(context_, rows).local(), {rows.owned(), {}});
+    transfer = {identity, transpose(context_, identity)};
   }
   is_finest_ = false;
-  if (!prolongator) return std::nullopt;
-  return Transfer{*prolongator, transpose(context_, *prolongator)};
+  return transfer;
 }
 
 LevelSummary summary_of(const Communicator& ranks, const Matrix& matrix) {

@@ -12,7 +12,7 @@ struct Transfer {
   Matrix prolongator;
   Matrix restriction;
 
-  /// The Galerkin product P^T A P. Collective.
+  /// The product R A P. Collective.
   Matrix coarsen(Context& context, const Matrix& matrix) const;
 };
 
@@ -20,7 +20,8 @@ struct Transfer {
 class Coarsening {
  public:
   static constexpr GlobalIndex most_coarsest_rows = 500;
-  enum class Kind { plain, smoothed };
+  /// The restriction is the prolongator's transpose, or that of the transposed matrix's prolongator.
+  enum class Kind { galerkin, petrov_galerkin };
 
   Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind);
 
@@ -29,7 +30,7 @@ class Coarsening {
   std::optional<Transfer> next(const Matrix& matrix);
 
  private:
-  std::optional<Matrix> weights_for(const Matrix& graph) const;
+  std::optional<Transfer> aggregate_nodes(const Matrix& graph, const Partition& rows);
 
   Context& context_;
   Kind kind_;

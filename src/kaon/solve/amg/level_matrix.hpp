@@ -4,7 +4,7 @@
 
 namespace kaon::amg {
 
-/// A scaled, sliced copy of a level's matrix or transfer in the cycle's precision. Products are collective.
+/// A sliced copy of a level's matrix or transfer in the cycle's precision. Products are collective.
 template <class Real>
 class LevelMatrix {
  public:
@@ -22,7 +22,9 @@ class LevelMatrix {
   LevelMatrix(Context& context, const char* label, const Matrix& matrix, const SlicePattern& pattern);
   LevelMatrix(Context& context, const char* label, const Matrix& matrix);
 
-  /// Takes the values of a matrix with the first one's pattern, times a factor for each row and column.
+  /// Takes the values of a matrix with the first one's pattern.
+  void set_values(const Matrix& matrix) { fill_slices(context_, slices_, matrix); }
+  /// The same, times a factor for each row and column.
   void set_values(const Matrix& matrix, const Vector& row_factors, const Vector& column_factors);
 
   /// A vector with the ghosts that a product reads.

@@ -23,9 +23,10 @@ std::unique_ptr<ApproximateInverse> make_multigrid(Context& context, const Matri
                                                    const MultigridOptions& options = {},
                                                    const SlicePattern* pattern = nullptr);
 
-/// A K-cycle of plain aggregation with incomplete LU smoothing, for any matrix, such as one that convection dominates.
-/// It is not linear, so it needs flexible GMRES. Collective.
+/// A V-cycle of smoothed aggregation with incomplete LU smoothing, for any matrix, such as one that convection
+/// dominates. It is always in double precision. Collective.
 std::unique_ptr<ApproximateInverse> make_general_multigrid(Context& context, const Matrix& matrix,
-                                                           const MultigridHints& hints = {});
+                                                           const MultigridOptions& options = {},
+                                                           const SlicePattern* pattern = nullptr);
 
 }  // namespace kaon

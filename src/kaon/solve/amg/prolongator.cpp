@@ -1,10 +1,12 @@
 #include "kaon/solve/amg/prolongator.hpp"
-#include "kaon/solve/amg/tune.hpp"
 
 namespace kaon::amg {
 namespace {
 
 constexpr const char* label = "kaon::amg::prolongator";
+/// More weights, or smaller ones, cost more in the Galerkin product than they save in iterations.
+constexpr int most_weights = 4;
+constexpr double least_share = 0.05;
 
 /// The aggregates of the matrix's ghosts, numbered after this rank's own.
 DeviceView<LocalIndex> aggregates_of_ghosts(Context& context, const Matrix& matrix, const Aggregates& aggregates,
@@ -48,7 +50,7 @@ struct Weights {
   }
 
   /// The first weight, that of the row's own aggregate, always stays.
-  KOKKOS_FORCEINLINE_FUNCTION void truncate(int most, double least_share) {
+  KOKKOS_FORCEINLINE_FUNCTION void truncate() {
     double total = 0;
     for (int place = 0; place < count; ++place) total += values[place];
     double kept = total;
@@ -56,7 +58,7 @@ struct Weights {
       int smallest = 1;
       for (int place = 2; place < count; ++place)
         smallest = values[place] <= values[smallest] * (1 + 1e-9) ? place : smallest;
-      if (count <= most && values[smallest] >= least_share * total) break;
+      if (count <= most_weights && values[smallest] >= least_share * total) break;
       kept -= values[smallest];
       aggregates[smallest] = aggregates[--count];
       values[smallest] = values[count];
@@ -75,8 +77,8 @@ struct Smoothing {
   /// Weak couplings are added to the diagonal, which keeps the row's sum and so the constant vector.
   KOKKOS_FORCEINLINE_FUNCTION void operator()(LocalIndex row, Weights& weights) const {
     if (of_row[row] == no_aggregate) return;
-    weights.add(of_row[row], damping > 0 ? 0 : 1);
-    if (damping == 0) return;
+    weights.add(of_row[row], strength.is_isolated(row) ? 1 : 0);
+    if (strength.is_isolated(row)) return;
     const double threshold = strength.thresholds(row);
     double diagonal = 0;
     double strong = 0;
@@ -101,9 +103,6 @@ struct Smoothing {
 
 Matrix make_prolongator(Context& context, const Matrix& matrix, const Strength& strength, const Aggregates& aggregates,
                         IndexRange numbers, const Partition& coarse, double damping) {
-  const int most_weights =
-      damping > 0 ? static_cast<int>(matrix.rows() > tune("BIG", 1e5) ? tune("PMAX", 4) : tune("PMAX1", 4)) : 1;
-  const double least_share = tune("PMIN", 0.05);
   ColumnNumbering numbering{numbers, {}};
   const DeviceView<LocalIndex> of_ghost = aggregates_of_ghosts(context, matrix, aggregates, numbering);
   const Smoothing smoothing{strength, aggregates.of_row.data(), of_ghost.data(), damping};
@@ -115,7 +114,7 @@ Matrix make_prolongator(Context& context, const Matrix& matrix, const Strength& 
       context, {label, 12.0 * matrix.local_entries()}, rows, KOKKOS_LAMBDA(LocalIndex row) {
         Weights weights;
         smoothing(row, weights);
-        weights.truncate(most_weights, least_share);
+        weights.truncate();
         lengths(row) = static_cast<std::uint8_t>(weights.count);
         for (int place = 0; place < weights.count; ++place) {
           columns(GlobalIndex{place} * rows + row) = weights.aggregates[place];

@@ -5,7 +5,6 @@
 
 #include "kaon/core/hash.hpp"
 #include "kaon/solve/amg/aggregation.hpp"
-#include "kaon/solve/amg/tune.hpp"
 
 namespace kaon::amg {
 namespace {
@@ -89,7 +88,7 @@ void compete_for_roots(Context& context, const Strength& strength, std::uint8_t*
 }  // namespace
 
 void choose_roots(Context& context, const Strength& strength, const DeviceView<std::uint8_t>& roots) {
-  if (on_gpu || tune("MIS", 0) > 0) return compete_for_roots(context, strength, roots.data());
+  if (on_gpu) return compete_for_roots(context, strength, roots.data());
   // Threads choose without regard to each other, which thin shares would feel.
   const int shares = std::clamp(strength.owned / 20000, 1, backend::host_threads());
   const KernelTimer timer(context, context.device(), {label});

@@ -4,7 +4,6 @@
 
 #include "kaon/core/access.hpp"
 #include "kaon/core/hash.hpp"
-#include "kaon/solve/amg/tune.hpp"
 #include "kaon/solve/dense.hpp"
 
 namespace kaon::amg {
@@ -45,8 +44,8 @@ double subtract_and_dot(Context& context, const FieldOf<Real>& next, double fact
 template <class Real>
 double estimate_spectral_radius(Context& context, const LevelMatrix<Real>& matrix, double sign, double bound,
                                 FieldOf<Real> current, FieldOf<Real> previous) {
-  const int most_steps = tune("LANCZOS", 7);
-  const double margin = tune("MARGIN", 1.1);
+  constexpr int most_steps = 7;
+  constexpr double margin = 1.1;
   std::vector<double> diagonal;
   std::vector<double> beside;
   double estimate = 0;
@@ -73,7 +72,7 @@ template double estimate_spectral_radius(Context&, const LevelMatrix<float>&, do
                                          FieldOf<float>);
 
 std::vector<double> chebyshev_steps(double spectral_radius, int degree) {
-  const double lowest = spectral_radius / (tune("RATIO", 3) * degree);
+  const double lowest = spectral_radius / (3 * degree);
   std::vector<double> steps;
   for (int root = 0; root < degree; ++root) {
     const double place = (1 + std::cos(std::numbers::pi * (root + 0.5) / degree)) / 2;

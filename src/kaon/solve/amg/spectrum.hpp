@@ -11,7 +11,7 @@ double estimate_spectral_radius(Context& context, const LevelMatrix<Real>& matri
                                 FieldOf<Real> current, FieldOf<Real> previous);
 
 /// The step lengths with which Richardson's iteration applies the Chebyshev polynomial that damps the upper part of
-/// a spectrum.
+/// a spectrum; the higher the degree, the larger that part.
 std::vector<double> chebyshev_steps(double spectral_radius, int degree);
 
 }  // namespace kaon::amg

@@ -1,11 +1,10 @@
 #include "kaon/solve/amg/strength.hpp"
-#include "kaon/solve/amg/tune.hpp"
 
 namespace kaon::amg {
 
 Strength measure_strength(Context& context, const Matrix& matrix) {
-  const double strong_fraction = tune("THETA", 0.25);
-  const double dominance = tune("DOM", 4);
+  constexpr double strong_fraction = 0.25;
+  constexpr double dominance = 4;
   const RowPointers rows = matrix.local();
   const auto thresholds = allocate<DeviceView<double>>("kaon::amg::thresholds", matrix.local_rows());
   const double highest = reduce_each<Kokkos::Max<double>>(
@@ -24,7 +23,32 @@ Strength measure_strength(Context& context, const Matrix& matrix) {
         thresholds(row) = threshold;
         most = fabs(threshold) > most ? fabs(threshold) : most;
       });
-  return {rows, matrix.local_rows(), thresholds, highest};
+  return {matrix.local(), rows, matrix.local_rows(), thresholds, highest};
+}
+
+Matrix with_mirrored_entries(Context& context, const Matrix& matrix, const Matrix& transposed) {
+  const Kernel kernel{"kaon::amg::mirror", 24.0 * matrix.local_entries()};
+  const RowPointers own = matrix.local();
+  const RowPointers mirrored = transposed.local();
+  const LocalIndex rows = matrix.local_rows();
+  const LocalRows both = allocate_rows(
+      context, {kernel.label}, rows, KOKKOS_LAMBDA(LocalIndex row) {
+        return own.offsets[row + 1] - own.offsets[row] + mirrored.offsets[row + 1] - mirrored.offsets[row];
+      });
+  for_each(
+      context, kernel, rows, KOKKOS_LAMBDA(LocalIndex row) {
+        LocalIndex place = both.offsets(row);
+        for (LocalIndex entry = own.offsets[row]; entry < own.offsets[row + 1]; ++entry, ++place) {
+          both.columns(place) = own.columns[entry];
+          both.values(place) = own.values[entry];
+        }
+        for (LocalIndex entry = mirrored.offsets[row]; entry < mirrored.offsets[row + 1]; ++entry, ++place) {
+          const bool is_local = mirrored.columns[entry] < rows;
+          both.columns(place) = is_local ? mirrored.columns[entry] : row;
+          both.values(place) = is_local ? mirrored.values[entry] : 0;
+        }
+      });
+  return {context, matrix.row_partition(), matrix.column_partition(), both, matrix.numbering()};
 }
 
 }  // namespace kaon::amg

@@ -8,6 +8,8 @@ namespace kaon::amg {
 /// largest. The relation has a direction: a cell of low conductivity depends on a neighbour of high conductivity, but
 /// not the other way round.
 struct Strength {
+  /// Keeps what `rows` points to.
+  LocalRows storage;
   RowPointers rows;
   LocalIndex owned = 0;
   /// The row's least strong coupling, with the sign of an entry that is strong; zero if it has none, or if the
@@ -41,7 +43,10 @@ struct Strength {
   }
 };
 
-/// The result points into `matrix`.
 Strength measure_strength(Context& context, const Matrix& matrix);
+
+/// Each row with the entries of its column too, as far as this rank has them, so that aggregates grow downstream as
+/// well as upstream.
+Matrix with_mirrored_entries(Context& context, const Matrix& matrix, const Matrix& transposed);
 
 }  // namespace kaon::amg

@@ -24,11 +24,14 @@ struct EachRun {
 
   KOKKOS_INLINE_FUNCTION void operator()(LocalIndex item) const {
     const RowRun run = runs[item];
-    for (LocalIndex step = 0; step < run.count; ++step) body(run.first + direction * step);
+    double previous = 0;
+    for (LocalIndex step = 0; step < run.count; ++step)
+      previous = body(run.first + direction * step, step > 0, previous);
   }
 };
 
-/// Calls body(row) for each row after those that it depends on.
+/// Calls body(row, follows, previous) for each row after those that it depends on. If the row `follows` its neighbour
+/// on the same thread, `previous` is what the body returned there.
 template <int direction, class Body>
 void sweep(Context& context, const char* label, const BlockFactors::Sweep& order, const Body& body) {
   const std::size_t rows = order.triangle.offsets.size();
@@ -41,63 +44,72 @@ void sweep(Context& context, const char* label, const BlockFactors::Sweep& order
   }
 }
 
+struct FactorPointers {
+  const LocalIndex* offsets;
+  const LocalIndex* columns;
+  double* values;
+
+  FactorPointers(const LocalRows& rows)
+      : offsets(rows.offsets.data()), columns(rows.columns.data()), values(rows.values.data()) {}
+
+  /// Nothing happens if the row has no place for the column.
+  KOKKOS_FORCEINLINE_FUNCTION void add(LocalIndex& place, LocalIndex end, LocalIndex column, double value) const {
+    while (place < end && columns[place] < column) ++place;
+    if (place < end && columns[place] == column) values[place] += value;
+  }
+};
+
 struct Elimination {
   RowPointers matrix;
-  LocalRows lower;
-  LocalRows upper;
+  FactorPointers lower;
+  FactorPointers upper;
   double* inverse_pivots;
   LocalIndex* first_failure;
   LocalIndex rows;
   double shift;
   bool definite;
 
-  /// Finds a row's entries in its factors, quickest when they are asked for in ascending order.
-  struct Cursor {
-    const LocalRows& triangle;
-    LocalIndex begin;
-    LocalIndex end;
-    LocalIndex place;
-
-    KOKKOS_FORCEINLINE_FUNCTION void add(LocalIndex column, double value) {
-      if (place > begin && triangle.columns(place - 1) >= column) place = begin;
-      while (place < end && triangle.columns(place) < column) ++place;
-      if (place < end && triangle.columns(place) == column) triangle.values(place) += value;
-    }
-  };
-
-  KOKKOS_INLINE_FUNCTION void operator()(LocalIndex row) const {
-    Cursor left{lower, lower.offsets(row), lower.offsets(row + 1), lower.offsets(row)};
-    Cursor right{upper, upper.offsets(row), upper.offsets(row + 1), upper.offsets(row)};
-    for (LocalIndex entry = left.begin; entry < left.end; ++entry) lower.values(entry) = 0;
-    for (LocalIndex entry = right.begin; entry < right.end; ++entry) upper.values(entry) = 0;
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(LocalIndex row, bool, double) const {
+    const LocalIndex left_end = lower.offsets[row + 1];
+    const LocalIndex right_end = upper.offsets[row + 1];
+    LocalIndex left = lower.offsets[row];
+    LocalIndex right = upper.offsets[row];
     double pivot = 0;
+    // The places only move on, so columns must come in ascending order.
     const auto add = [&](LocalIndex column, double value) {
-      if (column < row) left.add(column, value);
-      if (column > row) right.add(column, value);
-      if (column == row) pivot += value;
+      if (column < row) {
+        lower.add(left, left_end, column, value);
+      } else if (column > row) {
+        upper.add(right, right_end, column, value);
+      } else {
+        pivot += value;
+      }
     };
     double largest = 0;
-    for (LocalIndex entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
-      if (matrix.columns[entry] < rows) add(matrix.columns[entry], matrix.values[entry]);
+    for (LocalIndex entry = matrix.offsets[row], last = 0; entry < matrix.offsets[row + 1]; ++entry) {
       largest = fabs(matrix.values[entry]) > largest ? fabs(matrix.values[entry]) : largest;
+      if (matrix.columns[entry] >= rows) continue;
+      if (matrix.columns[entry] < last) left = lower.offsets[row], right = upper.offsets[row];
+      add(last = matrix.columns[entry], matrix.values[entry]);
     }
     const double size = definite ? fabs(pivot) : largest;
     const double sign = pivot < 0 ? -1 : 1;
     pivot += sign * shift * size;
-    for (LocalIndex entry = left.begin; entry < left.end; ++entry) {
-      const LocalIndex above = lower.columns(entry);
-      const double factor = lower.values(entry);
-      left.place = entry + 1;
-      for (LocalIndex other = upper.offsets(above); other < upper.offsets(above + 1); ++other) {
-        add(upper.columns(other), -factor * upper.values(other));
+    for (LocalIndex entry = lower.offsets[row]; entry < left_end; ++entry) {
+      const LocalIndex above = lower.columns[entry];
+      const double factor = lower.values[entry];
+      left = entry + 1;
+      right = upper.offsets[row];
+      for (LocalIndex other = upper.offsets[above]; other < upper.offsets[above + 1]; ++other) {
+        add(upper.columns[other], -factor * upper.values[other]);
       }
-      lower.values(entry) = factor * inverse_pivots[above];
+      lower.values[entry] = factor * inverse_pivots[above];
     }
     const bool holds = (definite ? sign * pivot : fabs(pivot)) > 1e-12 * size && fabs(pivot) <= DBL_MAX;
     if (!holds && largest > 0) Kokkos::atomic_fetch_min(first_failure, row);
     const double inverse = holds ? 1 / pivot : 0;
-    inverse_pivots[row] = inverse;
-    for (LocalIndex entry = right.begin; entry < right.end; ++entry) upper.values(entry) *= inverse;
+    for (LocalIndex entry = upper.offsets[row]; entry < right_end; ++entry) upper.values[entry] *= inverse;
+    return inverse_pivots[row] = inverse;
   }
 };
 
@@ -115,6 +127,7 @@ BlockFactors::BlockFactors(Context& context, const Matrix& matrix, int fill)
 
 LocalIndex BlockFactors::factorise(const Matrix& matrix, double shift, bool definite) {
   const auto first_failure = upload(context_, "kaon::ilu::failure", std::vector<LocalIndex>{no_row});
+  for (const Sweep* part : {&lower_, &upper_}) Kokkos::deep_copy(context_.device(), part->triangle.values, 0.0);
   sweep<1>(context_, "kaon::ilu::factorise", lower_,
            Elimination{matrix.local(), lower_.triangle, upper_.triangle, inverse_pivots_.data(), first_failure.data(),
                        rows_, shift, definite});
@@ -156,26 +169,28 @@ double BlockFactors::magnification(const Matrix& matrix) const {
   return std::sqrt(3 * squares[0] / std::max(rows, 1));
 }
 
-// Each row takes its nearest neighbour last, since that is the one whose value it must wait for.
+// A row waits for its nearest neighbour, so it takes that one last, and from a register if it can.
 void BlockFactors::solve(const double* r, double* z) const {
   const RowPointers lower = lower_.triangle;
   const RowPointers upper = upper_.triangle;
   const double* inverses = inverse_pivots_.data();
   sweep<1>(
-      context_, "kaon::ilu::forward", lower_, KOKKOS_LAMBDA(LocalIndex row) {
+      context_, "kaon::ilu::forward", lower_, KOKKOS_LAMBDA(LocalIndex row, bool follows, double previous) {
+        const LocalIndex begin = lower.offsets[row], end = lower.offsets[row + 1];
+        const bool is_linked = follows && begin < end && lower.columns[end - 1] == row - 1;
         double sum = r[row];
-        for (LocalIndex entry = lower.offsets[row]; entry < lower.offsets[row + 1]; ++entry) {
+        for (LocalIndex entry = begin; entry < end - (is_linked ? 1 : 0); ++entry)
           sum -= lower.values[entry] * z[lower.columns[entry]];
-        }
-        z[row] = sum;
+        return z[row] = is_linked ? sum - lower.values[end - 1] * previous : sum;
       });
   sweep<-1>(
-      context_, "kaon::ilu::backward", upper_, KOKKOS_LAMBDA(LocalIndex row) {
+      context_, "kaon::ilu::backward", upper_, KOKKOS_LAMBDA(LocalIndex row, bool follows, double previous) {
+        const LocalIndex begin = upper.offsets[row], end = upper.offsets[row + 1];
+        const bool is_linked = follows && begin < end && upper.columns[begin] == row + 1;
         double sum = z[row] * inverses[row];
-        for (LocalIndex entry = upper.offsets[row + 1]; entry-- > upper.offsets[row];) {
+        for (LocalIndex entry = end; entry-- > begin + (is_linked ? 1 : 0);)
           sum -= upper.values[entry] * z[upper.columns[entry]];
-        }
-        z[row] = sum;
+        return z[row] = is_linked ? sum - upper.values[begin] * previous : sum;
       });
 }
 

@@ -1,6 +1,5 @@
 #include "kaon/solve/factor/incomplete.hpp"
 
-#include "kaon/solve/amg/tune.hpp"
 #include "kaon/solve/factor/block_factors.hpp"
 #include "kaon/solve/factor/overlap.hpp"
 
@@ -10,6 +9,7 @@ namespace {
 constexpr double first_shift = 1e-3;
 /// Far more than makes any row dominant, so only overflow gets this far.
 constexpr double last_shift = 1e9;
+constexpr double most_magnification = 100;
 
 class IncompleteFactors final : public ApproximateInverse {
  public:
@@ -47,9 +47,7 @@ class IncompleteFactors final : public ApproximateInverse {
       if (!factors_) factors_.emplace(context_, blocks, options_.fill);
       for (; shift < last_shift; shift = std::max(first_shift, 2 * shift)) {
         failure = factors_->factorise(blocks, shift, options_.definite);
-        if (tune("V", 0) > 0)
-          fmt::print("shift {} failure {} mag {}\n", shift, failure, factors_->magnification(blocks));
-        if (failure == BlockFactors::no_row && factors_->magnification(blocks) < tune("MAG", 100)) break;
+        if (failure == BlockFactors::no_row && factors_->magnification(blocks) < most_magnification) break;
       }
     });
     shift_ = ranks.max(shift);

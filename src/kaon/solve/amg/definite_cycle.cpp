@@ -6,7 +6,6 @@
 #include "kaon/solve/amg/coarsest.hpp"
 #include "kaon/solve/amg/multigrid.hpp"
 #include "kaon/solve/amg/spectrum.hpp"
-#include "kaon/solve/amg/tune.hpp"
 
 namespace kaon {
 namespace amg {
@@ -39,9 +38,9 @@ struct Level {
 };
 
 template <class Real>
-class VCycle final : public ApproximateInverse {
+class DefiniteCycle final : public ApproximateInverse {
  public:
-  VCycle(Context& context, const Matrix& matrix, MultigridOptions options, const SlicePattern* pattern)
+  DefiniteCycle(Context& context, const Matrix& matrix, MultigridOptions options, const SlicePattern* pattern)
       : context_(context),
         options_(std::move(options)),
         pattern_(pattern != nullptr ? *pattern : make_slice_pattern(context, matrix, SliceSearch::thorough)) {
@@ -67,7 +66,7 @@ class VCycle final : public ApproximateInverse {
   void build(Matrix matrix) {
     const bool is_new = levels_.empty();
     std::optional<Coarsening> coarsening;
-    if (is_new) coarsening.emplace(context_, matrix, options_.hints, Coarsening::Kind::smoothed);
+    if (is_new) coarsening.emplace(context_, matrix, options_.hints, Coarsening::Kind::galerkin);
     LevelScales scales = finest_scales(context_, matrix);
     scales_ = scales.factors;
     entry_factor_ = normalising_factor(norm(context_, scales_));
@@ -125,8 +124,8 @@ class VCycle final : public ApproximateInverse {
     level.matrix->set_values(matrix, scales.factors, scales.factors);
     const double radius =
         estimate_spectral_radius(context_, *level.matrix, sign_, scales.spectral_bound, level.x, level.spare);
-    if (tune("V", 0) > 0) fmt::print("radius {} bound {}\n", radius, scales.spectral_bound);
-    level.steps = chebyshev_steps(radius, depth < 2 ? tune("DEG", 2) : tune("DEG2", 4));
+    // Deep levels cost next to nothing, and their errors would add up with their number.
+    level.steps = chebyshev_steps(radius, depth < 2 ? 2 : 4);
     for (double& step : level.steps) step *= sign_;
   }
 
@@ -139,23 +138,15 @@ class VCycle final : public ApproximateInverse {
     Level<Real>& level = levels_[depth];
     if (level.inverse) return level.inverse->apply(context_, level.b, level.correction);
     const std::vector<double>& steps = level.steps;
-    if (steps.size() == 1) {
+    // From zero, the first two steps take one product.
+    level.matrix->combine(level.b, {level.b, steps[0] + steps[1], level.b, 0, -steps[0] * steps[1]}, level.x);
+    for (std::size_t step = 2; step < steps.size(); ++step) smooth(level, steps[step]);
+    if (level.prolongator) {
       Level<Real>& below = levels_[depth + 1];
-      level.matrix->combine(level.b, {level.b, 1, level.b, 0, -steps[0]}, level.residual);
+      level.matrix->combine(level.x, {level.b, 1, level.b, 0, -1}, level.residual);
       level.restriction->multiply(level.residual, below.b);
       cycle(depth + 1, z);
-      level.prolongator->combine(below.correction, {level.b, steps[0], level.b, 0, 1}, level.x);
-    } else {
-      // From zero, the first two steps take one product.
-      level.matrix->combine(level.b, {level.b, steps[0] + steps[1], level.b, 0, -steps[0] * steps[1]}, level.x);
-      for (std::size_t step = 2; step < steps.size(); ++step) smooth(level, steps[step]);
-      if (level.prolongator) {
-        Level<Real>& below = levels_[depth + 1];
-        level.matrix->combine(level.x, {level.b, 1, level.b, 0, -1}, level.residual);
-        level.restriction->multiply(level.residual, below.b);
-        cycle(depth + 1, z);
-        level.prolongator->combine(below.correction, {level.x, 1, level.x, 0, 1}, level.x);
-      }
+      level.prolongator->combine(below.correction, {level.x, 1, level.x, 0, 1}, level.x);
     }
     for (std::size_t step = steps.size() - 1; step > 0; --step) smooth(level, steps[step]);
     const typename LevelMatrix<Real>::Combination last{level.x, 1, level.b, steps[0], -steps[0]};
@@ -182,8 +173,8 @@ class VCycle final : public ApproximateInverse {
 std::unique_ptr<ApproximateInverse> make_multigrid(Context& context, const Matrix& matrix,
                                                    const MultigridOptions& options, const SlicePattern* pattern) {
   validate(context.communicator(), options.hints, matrix.row_partition());
-  if (options.single_precision) return std::make_unique<amg::VCycle<float>>(context, matrix, options, pattern);
-  return std::make_unique<amg::VCycle<double>>(context, matrix, options, pattern);
+  if (options.single_precision) return std::make_unique<amg::DefiniteCycle<float>>(context, matrix, options, pattern);
+  return std::make_unique<amg::DefiniteCycle<double>>(context, matrix, options, pattern);
 }
 
 }  // namespace kaon
