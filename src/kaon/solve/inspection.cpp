@@ -1,7 +1,6 @@
 #include "kaon/solve/inspection.hpp"
 
 #include <cmath>
-#include <cstring>
 
 #include "kaon/core/hash.hpp"
 
@@ -54,25 +53,18 @@ void inspect_rows(Context& context, const Matrix& matrix, const Vector& scales, 
   traits.diagonal_decades = all > 0 ? 2 * std::log10(ratio) : 0;
 }
 
-/// Negated if the highest of the bits is set.
-KOKKOS_FORCEINLINE_FUNCTION double with_sign_bit(double value, std::uint64_t bits) {
-  std::uint64_t pattern = 0;
-  memcpy(&pattern, &value, sizeof(value));
-  pattern ^= bits & std::uint64_t{1} << 63;
-  memcpy(&value, &pattern, sizeof(value));
-  return value;
-}
-
-// An entry and its mirror image are added to a few sums with opposite signs that are otherwise random. The square of
-// each sum is then about |A - A^T|^2.
+// An entry and its mirror image are added to two sums with opposite weights that are otherwise random. The square of
+// each sum is then about |A - A^T|^2 times that of a weight.
 void measure_asymmetry(Context& context, const Matrix& matrix, const Vector& own_scales, MatrixTraits& traits) {
-  constexpr int sketches = 4, squares = 4, to_fixed = 5, count = 6;
+  constexpr int squares = 2, to_fixed = 3, count = 4;
+  constexpr double mean_square_weight = 0x1p62 / 3;
   const Vector with_neighbours = with_ghosts(context, own_scales, matrix.halo());
   const double* scales = with_neighbours.data();
   const RowPointers rows = matrix.local();
   const GlobalColumns global(context, matrix);
   const auto sketch = KOKKOS_LAMBDA(LocalIndex row, Sums<count> & sums) {
-    const GlobalIndex here = global.first + row;
+    const std::uint64_t here = global.first + row;
+    double first = 0, second = 0, square = 0;
     for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
       const LocalIndex column = rows.columns[entry];
       if (column == row) continue;
@@ -81,20 +73,22 @@ void measure_asymmetry(Context& context, const Matrix& matrix, const Vector& own
         sums[to_fixed] += value != 0 ? 1 : 0;
         continue;
       }
-      const GlobalIndex there = global(column);
-      const std::uint64_t pair = static_cast<std::uint64_t>(here + 0x3c6ef372fe94f82b) *
-                                 static_cast<std::uint64_t>(there + 0x3c6ef372fe94f82b);
-      const std::uint64_t signs =
-          (pair ^ pair >> 29) * 0xbf58476d1ce4e5b9 ^ static_cast<std::uint64_t>((here - there) >> 63);
-      for (int index = 0; index < sketches; ++index) sums[index] += with_sign_bit(value, signs << 4 * index);
-      sums[squares] += value * value;
+      const std::uint64_t there = global(column);
+      const std::uint64_t pair = (here + 0x3c6ef372fe94f82b) * (there + 0x3c6ef372fe94f82b);
+      const std::uint64_t weights = (pair ^ pair >> 29) * 0xbf58476d1ce4e5b9;
+      const double directed = here < there ? value : -value;
+      first += directed * static_cast<std::int32_t>(weights >> 32);
+      second += directed * static_cast<std::int32_t>(weights >> 16);
+      square += value * value;
     }
+    sums[0] += first;
+    sums[1] += second;
+    sums[squares] += square;
   };
   const Sums<count> totals = over_ranks(
       context, sum_each<count>(context, {label, 12.0 * matrix.local_entries()}, matrix.local_rows(), sketch));
-  double differences = 0;
-  for (int index = 0; index < sketches; ++index) differences += totals[index] * totals[index] / double{sketches};
-  traits.asymmetry = totals[squares] > 0 ? std::sqrt(differences / totals[squares]) : 0;
+  traits.asymmetry =
+      totals[squares] > 0 ? std::hypot(totals[0], totals[1]) / std::sqrt(2 * mean_square_weight * totals[squares]) : 0;
   traits.couples_to_fixed_unknowns = totals[to_fixed] > 0;
 }
 

@@ -2,7 +2,7 @@
 
 // Algebra on compressed rows, on the device. All of it is collective. The entries of a result's rows are in no order.
 
-#include "kaon/sparse/matrix.hpp"
+#include "kaon/sparse/triple_product.hpp"
 
 namespace kaon {
 
@@ -16,12 +16,5 @@ Matrix selection_matrix(Context& context, const Partition& rows, const Partition
 Vector multiply(Context& context, const Matrix& matrix, const Vector& x);
 
 Matrix transpose(Context& context, const Matrix& matrix);
-
-enum class MiddleFactor { values, magnitudes };
-
-/// left * middle * right, without storing a product of two. Each factor's columns must be shared out like the next
-/// one's rows.
-Matrix triple_product(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right,
-                      MiddleFactor use = MiddleFactor::values);
 
 }  // namespace kaon

@@ -17,14 +17,16 @@ struct LoneWorker {
   void share(LocalIndex items, int, const Body& body) const {
     for (LocalIndex item = 0; item < items; ++item) body(item, 0, 1);
   }
-  /// Asks for the rows that the items name, all at once; one by one, each would wait for memory.
+  /// Asks for the rows that the items name, all at once; one by one, each would wait for memory. GCC drops a call to
+  /// this as one without effect, unless it is inlined.
   template <class Row>
   __attribute__((always_inline)) void prefetch(LocalIndex items, const Row& row_of) const {
     for (LocalIndex item = 0; item < items; ++item) {
       const auto row = row_of(item);
       __builtin_prefetch(row.columns);
       __builtin_prefetch(row.values);
-      __builtin_prefetch(row.values + row.length - 1);
+      __builtin_prefetch(row.columns + row.length);
+      __builtin_prefetch(row.values + row.length);
     }
   }
   void barrier() const {}
@@ -60,8 +62,17 @@ using LazyZeros = std::unique_ptr<char, decltype(&std::free)>;
 inline LazyZeros lazy_zeros(std::size_t bytes) {
   LazyZeros memory(static_cast<char*>(std::calloc(bytes, 1)), &std::free);
   if (!memory) throw std::bad_alloc();
+  prefer_huge_pages(memory.get(), bytes);
   return memory;
 }
+
+/// For a caller who knows which columns a row will have.
+struct UnlistedSums {
+  double* sums;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(LocalIndex column, double term) const { sums[column] += term; }
+  double take(LocalIndex column) const { return std::exchange(sums[column], 0); }
+};
 
 class DenseAccumulator {
  public:
@@ -83,6 +94,14 @@ class DenseAccumulator {
   LocalIndex size() const { return static_cast<LocalIndex>(size_); }
   LocalIndex column(LocalIndex item) const { return listed_[item]; }
   double sum(LocalIndex item) const { return sums_[listed_[item]]; }
+
+  UnlistedSums unlisted() const { return {sums_}; }
+
+  /// Appends their number, and then the columns.
+  void list_columns(std::vector<LocalIndex>& record) const {
+    record.push_back(size());
+    record.insert(record.end(), listed_, listed_ + size_);
+  }
 
   void clear(const LoneWorker&) {
     for (; size_ > 0; --size_) {

@@ -2,110 +2,16 @@
 // and that times the right one in another. Lengths are not known beforehand, so rows take their places in a pool
 // whose size comes from a sample, and are put in order afterwards.
 
-#include <bit>
+#include "kaon/sparse/triple_product.hpp"
 
-#include "kaon/sparse/algebra.hpp"
-#include "kaon/sparse/remote_rows.hpp"
-#include "kaon/sparse/row_accumulators.hpp"
+#include "kaon/sparse/product_rows.hpp"
 
 namespace kaon {
 namespace {
 
+using namespace detail;
+
 constexpr const char* label = "kaon::matrix::triple_product";
-/// Stands for the length of a row that did not fit its hash tables.
-constexpr LocalIndex unfinished = -1;
-
-int bits_to_count(double count) {
-  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::max(count, 1.0)) - 1));
-}
-
-double mean_length(const Matrix& matrix) {
-  return static_cast<double>(matrix.entries()) / static_cast<double>(std::max<GlobalIndex>(matrix.rows(), 1));
-}
-
-struct Factor {
-  RowPointers own;
-  RowPointers further;
-  LocalIndex own_rows;
-  LocalIndex columns;
-  /// Two to this power of a team's threads share a row.
-  int lane_bits;
-  bool takes_magnitudes;
-
-  Factor(const ExtendedRows& rows, double mean_length, MiddleFactor use = MiddleFactor::values)
-      : own(rows.own),
-        further(rows.further),
-        own_rows(static_cast<LocalIndex>(rows.own.offsets.size() - 1)),
-        columns(rows.numbering.size()),
-        lane_bits(std::min(5, bits_to_count(mean_length / 8))),
-        takes_magnitudes(use == MiddleFactor::magnitudes) {}
-
-  struct Row {
-    const LocalIndex* columns;
-    const double* values;
-    LocalIndex length;
-  };
-
-  KOKKOS_FORCEINLINE_FUNCTION static Row row_of(const RowPointers& rows, LocalIndex row) {
-    const LocalIndex first = rows.offsets[row];
-    return {rows.columns + first, rows.values + first, rows.offsets[row + 1] - first};
-  }
-  KOKKOS_FORCEINLINE_FUNCTION Row operator[](LocalIndex row) const {
-    return row < own_rows ? row_of(own, row) : row_of(further, row - own_rows);
-  }
-
-  template <class Accumulator>
-  KOKKOS_FORCEINLINE_FUNCTION void add_row(Accumulator& sums, LocalIndex number, double weight, int lane,
-                                           int lanes) const {
-    const Row row = (*this)[number];
-    for (LocalIndex entry = lane; entry < row.length; entry += lanes) {
-      sums.add(row.columns[entry], weight * (takes_magnitudes ? fabs(row.values[entry]) : row.values[entry]));
-    }
-  }
-};
-
-struct ProductRows {
-  RowPointers left;
-  Factor middle;
-  Factor right;
-  /// Each row's place in the pool, and its length.
-  GlobalIndex* starts = nullptr;
-  LocalIndex* lengths = nullptr;
-  /// How much of the pool has been claimed, which may be more than there is.
-  GlobalIndex* claimed = nullptr;
-  GlobalIndex capacity = 0;
-  LocalIndex* columns = nullptr;
-  double* values = nullptr;
-
-  template <class Workers, class Accumulator>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Workers& workers, Accumulator& inner, Accumulator& outer,
-                                              LocalIndex row) const {
-    const LocalIndex first = left.offsets[row];
-    const LocalIndex terms = left.offsets[row + 1] - first;
-    workers.prefetch(terms, [&](LocalIndex item) { return middle[left.columns[first + item]]; });
-    workers.share(terms, middle.lane_bits, [&](LocalIndex item, int lane, int lanes) {
-      middle.add_row(inner, left.columns[first + item], left.values[first + item], lane, lanes);
-    });
-    workers.barrier();
-    workers.prefetch(inner.size(), [&](LocalIndex item) { return right[inner.column(item)]; });
-    workers.share(inner.overflowed() ? 0 : inner.size(), right.lane_bits, [&](LocalIndex item, int lane, int lanes) {
-      right.add_row(outer, inner.column(item), inner.sum(item), lane, lanes);
-    });
-    workers.barrier();
-    const bool fits = !inner.overflowed() && !outer.overflowed();
-    const LocalIndex length = fits ? outer.size() : 0;
-    const GlobalIndex start = workers.once([&] {
-      lengths[row] = fits ? length : unfinished;
-      return starts[row] = Kokkos::atomic_fetch_add(claimed, GlobalIndex{length});
-    });
-    workers.share(start + length <= capacity ? length : 0, 0, [&](LocalIndex item, int, int) {
-      columns[start + item] = outer.column(item);
-      values[start + item] = outer.sum(item);
-    });
-    inner.clear(workers);
-    outer.clear(workers);
-  }
-};
 
 /// Every stride-th row, or those in a list.
 struct RowChoice {
@@ -118,34 +24,80 @@ struct RowChoice {
   }
 };
 
-template <class Maker>
-void make_rows_by_thread(Context& context, const Maker& shared_maker, RowChoice rows) {
-  using detail::DenseAccumulator;
+/// Calls work(thread, its share of the items, inner, outer) on each host thread.
+template <class Work>
+void with_dense_accumulators(Context& context, LocalIndex items, const Factor& middle, const Factor& right,
+                             const Work& work) {
   const int threads = backend::host_threads();
-  std::vector<detail::LazyZeros> memory;
+  std::vector<LazyZeros> memory;
   for (int thread = 0; thread < threads; ++thread) {
-    memory.push_back(detail::lazy_zeros(DenseAccumulator::bytes(shared_maker.middle.columns)));
-    memory.push_back(detail::lazy_zeros(DenseAccumulator::bytes(shared_maker.right.columns)));
+    memory.push_back(lazy_zeros(DenseAccumulator::bytes(middle.columns)));
+    memory.push_back(lazy_zeros(DenseAccumulator::bytes(right.columns)));
   }
   const KernelTimer timer(context, context.device(), {label});
+  const auto run = [&](std::size_t thread) {
+    work(thread, even_share(items, static_cast<GlobalIndex>(thread), threads),
+         DenseAccumulator(memory[2 * thread].get(), middle.columns),
+         DenseAccumulator(memory[2 * thread + 1].get(), right.columns));
+  };
   Kokkos::parallel_for(label, Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, threads).set_chunk_size(1),
-                       [&](std::size_t thread) {
-                         const Maker maker = shared_maker;
-                         DenseAccumulator inner(memory[2 * thread].get(), maker.middle.columns);
-                         DenseAccumulator outer(memory[2 * thread + 1].get(), maker.right.columns);
-                         const IndexRange share = even_share(rows.count, static_cast<GlobalIndex>(thread), threads);
-                         for (GlobalIndex item = share.begin; item < share.end; ++item) {
-                           maker(detail::LoneWorker{}, inner, outer, rows[item]);
-                         }
-                       });
+                       run);
+}
+
+template <class Maker>
+void make_rows_by_thread(Context& context, const Maker& shared_maker, RowChoice rows, ColumnRecords* records) {
+  if (records != nullptr) {
+    records->assign(backend::host_threads(), {});
+    for (auto& record : *records) record.reserve(4 * shared_maker.capacity / records->size());
+  }
+  const auto work = [&](std::size_t thread, IndexRange share, DenseAccumulator inner, DenseAccumulator outer) {
+    const Maker maker = shared_maker;
+    for (GlobalIndex item = share.begin; item < share.end; ++item) {
+      if (item + 1 < share.end) maker.prefetch(LoneWorker{}, rows[item + 1]);
+      maker(LoneWorker{}, inner, outer, rows[item]);
+      if (records != nullptr) {
+        inner.list_columns((*records)[thread]);
+        outer.list_columns((*records)[thread]);
+      }
+      inner.clear(LoneWorker{});
+      outer.clear(LoneWorker{});
+    }
+  };
+  with_dense_accumulators(context, rows.count, shared_maker.middle, shared_maker.right, work);
+}
+
+/// With the columns known, a term is one addition, and the values go straight to their places.
+void refill_rows(Context& context, const ProductRows& shared_factors, const ColumnRecords& records,
+                 const LocalRows& result) {
+  const auto work = [&](std::size_t thread, IndexRange share, DenseAccumulator inner, DenseAccumulator outer) {
+    const ProductRows factors = shared_factors;
+    const RowPointers left = factors.left;
+    const LocalIndex* recorded = records[thread].data();
+    double* value = result.values.data() + result.offsets.data()[share.begin];
+    UnlistedSums inner_sums = inner.unlisted();
+    UnlistedSums outer_sums = outer.unlisted();
+    for (GlobalIndex row = share.begin; row < share.end; ++row) {
+      if (row + 1 < share.end) factors.prefetch(LoneWorker{}, static_cast<LocalIndex>(row + 1));
+      LoneWorker{}.prefetch(recorded[0], [&](LocalIndex item) { return factors.right[recorded[1 + item]]; });
+      for (LocalIndex entry = left.offsets[row]; entry < left.offsets[row + 1]; ++entry) {
+        factors.middle.add_row(inner_sums, left.columns[entry], left.values[entry], 0, 1);
+      }
+      for (LocalIndex count = *recorded++; count > 0; --count, ++recorded) {
+        factors.right.add_row(outer_sums, *recorded, inner_sums.take(*recorded), 0, 1);
+      }
+      for (LocalIndex count = *recorded++; count > 0; --count) *value++ = outer_sums.take(*recorded++);
+    }
+  };
+  with_dense_accumulators(context, static_cast<LocalIndex>(result.offsets.size() - 1), shared_factors.middle,
+                          shared_factors.right, work);
 }
 
 struct TableSizes {
   int inner_bits;
   int outer_bits;
 
-  std::size_t inner_bytes() const { return detail::HashAccumulator::bytes(inner_bits); }
-  std::size_t bytes() const { return inner_bytes() + detail::HashAccumulator::bytes(outer_bits); }
+  std::size_t inner_bytes() const { return HashAccumulator::bytes(inner_bits); }
+  std::size_t bytes() const { return inner_bytes() + HashAccumulator::bytes(outer_bits); }
 };
 
 template <bool in_scratch>
@@ -157,14 +109,16 @@ struct TeamRows {
   std::size_t bytes;
   char* workspace;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const detail::Team& team) const {
-    const detail::TeamOfWorkers workers{team};
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const TeamOfWorkers workers{team};
     char* memory = in_scratch ? static_cast<char*>(team.team_scratch(0).get_shmem_aligned(bytes, 8))
                               : workspace + bytes * team.league_rank();
-    detail::HashAccumulator inner(workers, memory, sizes.inner_bits);
-    detail::HashAccumulator outer(workers, memory + inner_bytes, sizes.outer_bits);
+    HashAccumulator inner(workers, memory, sizes.inner_bits);
+    HashAccumulator outer(workers, memory + inner_bytes, sizes.outer_bits);
     for (GlobalIndex item = team.league_rank(); item < rows.count; item += team.league_size()) {
       maker(workers, inner, outer, rows[item]);
+      inner.clear(workers);
+      outer.clear(workers);
     }
   }
 };
@@ -206,7 +160,8 @@ void make_rows_by_team(Context& context, const Maker& maker, RowChoice rows, Tab
 
 /// Returns the number of entries. If that exceeds the pool, they were only counted.
 template <class Maker>
-GlobalIndex make_rows(Context& context, Maker maker, RowChoice rows, TableSizes sizes, const LocalRows& pool) {
+GlobalIndex make_rows(Context& context, Maker maker, RowChoice rows, TableSizes sizes, const LocalRows& pool,
+                      ColumnRecords* records) {
   const DeviceView<GlobalIndex> claimed(std::string(label), 1);
   maker.claimed = claimed.data();
   maker.capacity = static_cast<GlobalIndex>(pool.values.size());
@@ -215,21 +170,22 @@ GlobalIndex make_rows(Context& context, Maker maker, RowChoice rows, TableSizes 
   if constexpr (on_gpu) {
     make_rows_by_team(context, maker, rows, sizes);
   } else {
-    make_rows_by_thread(context, maker, rows);
+    make_rows_by_thread(context, maker, rows, records);
   }
   return download(context, claimed)[0];
 }
 
-LocalRows fill_pool(Context& context, const ProductRows& maker, LocalIndex rows, TableSizes sizes) {
+LocalRows fill_pool(Context& context, const ProductRows& maker, LocalIndex rows, TableSizes sizes,
+                    ColumnRecords* records) {
   // An odd stride keeps the sample off the faces of a grid whose side is a power of two.
   const LocalIndex stride = std::max(rows / 1024, 30) | 1;
   const RowChoice sample{divide_up(rows, stride), stride};
-  GlobalIndex entries = (make_rows(context, maker, sample, sizes, {}) * stride / 4 + 1024) * 5;
+  GlobalIndex entries = (make_rows(context, maker, sample, sizes, {}, nullptr) * stride / 4 + 1024) * 5;
   for (LocalRows pool;;) {
     pool = {};
     pool.columns = allocate<DeviceView<LocalIndex>>(label, entries);
     pool.values = allocate<DeviceView<double>>(label, entries);
-    const GlobalIndex capacity = std::exchange(entries, make_rows(context, maker, {rows}, sizes, pool));
+    const GlobalIndex capacity = std::exchange(entries, make_rows(context, maker, {rows}, sizes, pool, records));
     if (entries <= capacity) return {{}, part_of(pool.columns, 0, entries), part_of(pool.values, 0, entries)};
   }
 }
@@ -254,10 +210,8 @@ LocalRows put_in_order(Context& context, const ProductRows& maker, LocalIndex ro
   return result;
 }
 
-}  // namespace
-
-Matrix triple_product(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right,
-                      MiddleFactor use) {
+Matrix multiply_rows(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right, MiddleFactor use,
+                     ColumnRecords* records) {
   const Communicator& ranks = context.communicator();
   if (ranks.any(left.column_partition().local_size() != middle.local_rows() ||
                 middle.column_partition().local_size() != right.local_rows())) {
@@ -272,9 +226,26 @@ Matrix triple_product(Context& context, const Matrix& left, const Matrix& middle
                           Factor(right_rows, mean_length(right)), starts.data(), lengths.data()};
   const int inner_bits = std::max(6, bits_to_count(4 * mean_length(left) + 8 * mean_length(middle)));
   LocalRows pool;
-  ranks.agree([&] { pool = fill_pool(context, maker, rows, {inner_bits, std::max(6, inner_bits - 2)}); });
+  ranks.agree([&] { pool = fill_pool(context, maker, rows, {inner_bits, std::max(6, inner_bits - 2)}, records); });
   return {context, left.row_partition(), right.column_partition(), put_in_order(context, maker, rows, pool),
           right_rows.numbering};
+}
+
+}  // namespace
+
+Matrix triple_product(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right,
+                      MiddleFactor use) {
+  return multiply_rows(context, left, middle, right, use, nullptr);
+}
+
+const Matrix& RepeatedProduct::operator()(Context& context, const Matrix& left, const Matrix& middle,
+                                          const Matrix& right) {
+  if (records_.empty())
+    return result_.emplace(multiply_rows(context, left, middle, right, MiddleFactor::values, &records_));
+  const ExtendedRows middle_rows(context, middle, left.halo()->ghosts());
+  const ExtendedRows right_rows(context, right, middle_rows.numbering.others);
+  refill_rows(context, {left.local(), Factor(middle_rows, 0), Factor(right_rows, 0)}, records_, result_->local());
+  return *result_;
 }
 
 }  // namespace kaon

@@ -29,11 +29,12 @@ Partition gathered(const Communicator& ranks, const Partition& items, int rows_i
 }  // namespace
 
 Matrix Transfer::coarsen(Context& context, const Matrix& matrix) const {
-  return triple_product(context, restriction, matrix, prolongator);
+  return product ? (*product)(context, restriction, matrix, prolongator)
+                 : triple_product(context, restriction, matrix, prolongator);
 }
 
-Coarsening::Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind)
-    : context_(context), kind_(kind), space_(near_null_space(context, finest, hints)) {}
+Coarsening::Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind, bool is_kept)
+    : context_(context), kind_(kind), is_kept_(is_kept), space_(near_null_space(context, finest, hints)) {}
 
 std::optional<Transfer> Coarsening::aggregate_nodes(const Matrix& graph, const Partition& rows) {
   const Communicator& ranks = context_.communicator();
@@ -71,6 +72,7 @@ std::optional<Transfer> Coarsening::next(const Matrix& matrix) {
                           identity_matrix(context_, rows).local(), {rows.owned(), {}});
     transfer = {identity, transpose(context_, identity)};
   }
+  if (transfer && is_kept_) transfer->product = std::make_shared<RepeatedProduct>();
   is_finest_ = false;
   return transfer;
 }

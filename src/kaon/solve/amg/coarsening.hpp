@@ -4,6 +4,7 @@
 
 #include "kaon/solve/amg/nodes.hpp"
 #include "kaon/solve/options.hpp"
+#include "kaon/sparse/triple_product.hpp"
 
 namespace kaon::amg {
 
@@ -11,6 +12,8 @@ namespace kaon::amg {
 struct Transfer {
   Matrix prolongator;
   Matrix restriction;
+  /// Present if the transfer is kept for new values.
+  std::shared_ptr<RepeatedProduct> product;
 
   /// The product R A P. Collective.
   Matrix coarsen(Context& context, const Matrix& matrix) const;
@@ -23,7 +26,7 @@ class Coarsening {
   /// The restriction is the prolongator's transpose, or that of the transposed matrix's prolongator.
   enum class Kind { galerkin, petrov_galerkin };
 
-  Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind);
+  Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind, bool is_kept = false);
 
   /// The transfer for the finest matrix, and then for each coarse one in turn. None for a matrix that is_coarsest(),
   /// or whose rows will not form aggregates. Collective.
@@ -34,6 +37,7 @@ class Coarsening {
 
   Context& context_;
   Kind kind_;
+  bool is_kept_;
   NearNullSpace space_;
   bool is_finest_ = true;
 };

@@ -66,7 +66,8 @@ class DefiniteCycle final : public ApproximateInverse {
   void build(Matrix matrix) {
     const bool is_new = levels_.empty();
     std::optional<Coarsening> coarsening;
-    if (is_new) coarsening.emplace(context_, matrix, options_.hints, Coarsening::Kind::galerkin);
+    if (is_new)
+      coarsening.emplace(context_, matrix, options_.hints, Coarsening::Kind::galerkin, options_.keeps_transfers);
     LevelScales scales = finest_scales(context_, matrix);
     scales_ = scales.factors;
     entry_factor_ = normalising_factor(norm(context_, scales_));
@@ -112,13 +113,10 @@ class DefiniteCycle final : public ApproximateInverse {
   }
 
   void set_smoother(Level<Real>& level, std::size_t depth, const Matrix& matrix, const LevelScales& scales) {
-    // A coarse matrix's rows may come out of the product in another order each time.
-    if (depth > 0) {
-      level.matrix.emplace(context_, "kaon::amg::smooth_coarse", matrix);
-    } else if (!level.matrix) {
-      level.matrix.emplace(context_, "kaon::amg::smooth", matrix, pattern_);
-    }
-    if (depth > 0 || level.b.halo() == nullptr) {
+    // A coarse matrix with another halo was made anew, and its rows may be in another order.
+    if (!level.matrix || (depth > 0 && level.b.halo() != matrix.halo().get())) {
+      if (depth > 0) level.matrix.emplace(context_, "kaon::amg::smooth_coarse", matrix);
+      if (depth == 0) level.matrix.emplace(context_, "kaon::amg::smooth", matrix, pattern_);
       for (Values* vector : {&level.b, &level.x, &level.spare}) *vector = level.matrix->make_operand();
     }
     level.matrix->set_values(matrix, scales.factors, scales.factors);

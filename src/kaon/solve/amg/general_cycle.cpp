@@ -44,7 +44,8 @@ class GeneralCycle final : public ApproximateInverse {
   void build(Matrix matrix) {
     const bool is_new = levels_.empty();
     std::optional<Coarsening> coarsening;
-    if (is_new) coarsening.emplace(context_, matrix, options_.hints, Coarsening::Kind::petrov_galerkin);
+    if (is_new)
+      coarsening.emplace(context_, matrix, options_.hints, Coarsening::Kind::petrov_galerkin, options_.keeps_transfers);
     LevelScales scales = finest_scales(context_, matrix);
     summaries_.clear();
     for (std::size_t depth = 0;; ++depth) {
@@ -75,14 +76,13 @@ class GeneralCycle final : public ApproximateInverse {
   }
 
   void set_smoother(GeneralLevel& level, std::size_t depth, const Matrix& matrix) {
-    // A coarse matrix's rows may come out of the product in another order, which the factors do not mind.
-    if (depth > 0) {
-      level.matrix.emplace(context_, "kaon::amg::residual_coarse", matrix);
-    } else {
-      level.matrix.emplace(context_, "kaon::amg::residual", matrix, pattern_);
+    // A coarse matrix with another halo was made anew. Its rows may be in another order, which the factors do not mind.
+    if (!level.matrix || (depth > 0 && level.x.halo() != matrix.halo().get())) {
+      if (depth > 0) level.matrix.emplace(context_, "kaon::amg::residual_coarse", matrix);
+      if (depth == 0) level.matrix.emplace(context_, "kaon::amg::residual", matrix, pattern_);
+      level.x = level.matrix->make_operand();
     }
     level.matrix->set_values(matrix);
-    level.x = level.matrix->make_operand();
     if (level.smoother) {
       level.smoother->set_values(matrix);
     } else {
