@@ -26,6 +26,21 @@ std::unique_ptr<ApproximateInverse> make_jacobi(Context& context, const Matrix& 
   return jacobi;
 }
 
+/// The whole solve's peak, roughly.
+void require_room(const Context& context, const Attempt& attempt, const MatrixTraits& traits) {
+  const Recipe& recipe = attempt.recipe;
+  if (recipe.kind != Preconditioner::amg && recipe.kind != Preconditioner::ilu) return;
+  const bool has_factors = recipe.kind == Preconditioner::ilu || recipe.multigrid == Recipe::Multigrid::general;
+  const double for_entry = 24 + (has_factors ? 14 * (1 + recipe.fill) : 0);
+  const double for_row =
+      (recipe.kind == Preconditioner::amg ? 170 : 80) + (attempt.method == Method::gmres ? 8 * attempt.restart : 0);
+  const double bytes = (for_entry * static_cast<double>(traits.entries) + for_row * static_cast<double>(traits.rows)) /
+                       context.communicator().size();
+  if (bytes <= context.device_bytes()) return;
+  throw Unsuitable(StopReason::too_large, fmt::format("A rank has {:.3g} GB of memory, and {} needs about {:.3g} GB.",
+                                                      context.device_bytes() / 1e9, attempt.name(), bytes / 1e9));
+}
+
 }  // namespace
 
 std::unique_ptr<ApproximateInverse> make_preconditioner(Context& context, const Matrix& matrix, const Attempt& attempt,
@@ -38,6 +53,7 @@ std::unique_ptr<ApproximateInverse> make_preconditioner(Context& context, const 
     return make_jacobi(context, matrix, Jacobi::Use::magnitudes);
   }
   if (recipe.definite && traits.diagonal_sign != sign) require_positive_diagonal(context, matrix);
+  require_room(context, attempt, traits);
   switch (recipe.kind) {
     case Preconditioner::ilu:
       return make_incomplete_factors(context, matrix, {recipe.fill, circumstances.options.overlap, recipe.definite});

@@ -136,13 +136,16 @@ class Planner {
     const Needs needs = may_be_definite() ? Needs::indefinite : Needs::nothing;
     const Recipe filled{.kind = Preconditioner::ilu, .fill = options_.fill + 1};
     if (!traits_.is_symmetric() || traits_.has_zero_on_diagonal) add(Method::gmres, filled, 600, needs, 100);
-    add_direct(bearable_operations);
     if (traits_.is_symmetric() && !is_cg(options_.method)) {
       add(Method::minres, {traits_.has_zero_on_diagonal ? Preconditioner::none : Preconditioner::jacobi, true}, 3000,
           needs);
     }
+    add_direct(bearable_operations);
     add(Method::bicgstab, filled, 1000, needs);
     add(Method::gmres, {.kind = Preconditioner::ilu, .fill = options_.fill + 2}, 1000, needs, 100);
+    // For a matrix that leaves memory for nothing else.
+    if (!traits_.has_zero_on_diagonal)
+      add(may_be_definite() ? Method::cg : Method::bicgstab, {Preconditioner::jacobi, may_be_definite()}, 1000);
   }
 
   const MatrixTraits& traits_;

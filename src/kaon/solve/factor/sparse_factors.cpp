@@ -59,7 +59,23 @@ void equilibrate(Sparse& matrix, Eigen::VectorXd& row_scales, Eigen::VectorXd& c
   }
 }
 
-/// Counts the Cholesky factor of a symmetric pattern along its elimination tree. `weight` scales that to other factors.
+/// A pattern with the same Cholesky factor as A^T A, which bounds L and U whatever the row exchanges: each column is
+/// linked to the first column of each of its rows.
+Sparse links_within_rows(Sparse& matrix) {
+  std::vector<int> first(matrix.rows(), -1);
+  std::vector<Eigen::Triplet<double>> links;
+  for_each_entry(matrix, [&](int row, int column, double value) {
+    if (value == 0) return;
+    if (first[row] < 0) first[row] = column;
+    links.emplace_back(first[row], column, 1);
+  });
+  Sparse pattern(matrix.rows(), matrix.cols());
+  pattern.setFromTriplets(links.begin(), links.end());
+  return pattern;
+}
+
+/// Counts the Cholesky factor of a pattern's upper triangle along its elimination tree. `weight` scales that to other
+/// factors.
 SparseFactors::Cost count_factor(const Sparse& pattern, double weight, const SparseFactors::Cost& limit) {
   std::vector<int> parent(pattern.cols(), -1);
   std::vector<int> visitor(pattern.cols(), -1);
@@ -105,14 +121,15 @@ SparseFactors::SparseFactors(const RowList& rows, Kind kind, const Cost& limit)
     Eigen::AMDOrdering<int>()(matrix, new_to_old);
     state_->order = new_to_old.inverse();
   } else {
-    Eigen::COLAMDOrdering<int>()(matrix, state_->order);
+    // The places that were added on the diagonal would mislead the ordering.
+    Eigen::COLAMDOrdering<int>()(Sparse(matrix.pruned()), state_->order);
   }
   matrix = state_->reordered(matrix);
-  cost_ = count_factor(matrix + Sparse(matrix.transpose()),
-                       kind == Kind::cholesky     ? 1
-                       : state_->favours_diagonal ? 3
-                                                  : 6,
-                       limit);
+  if (state_->favours_diagonal) {
+    cost_ = count_factor(matrix + Sparse(matrix.transpose()), kind == Kind::cholesky ? 1 : 3, limit);
+  } else {
+    cost_ = count_factor(links_within_rows(matrix), 2, limit);
+  }
 }
 
 SparseFactors::~SparseFactors() = default;
@@ -132,7 +149,7 @@ bool SparseFactors::factorise(const RowList& rows) {
         return true;
     } else {
       state.lu.setPivotThreshold(state.favours_diagonal ? 0.01 : 0.5);
-      state.lu.compute(matrix);
+      state.lu.compute(state.favours_diagonal ? matrix : Sparse(matrix.pruned()));
       if (state.lu.lastErrorMessage().find("MEMORY") != std::string::npos) throw std::bad_alloc();
       if (state.lu.info() == Eigen::Success) return true;
     }
