@@ -1,6 +1,7 @@
 target_sources(kaon_host PRIVATE
   communicator.cpp
   error.cpp
+  gzip_pieces.cpp
   input_file.cpp
   output_file.cpp
   partition.cpp

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <cerrno>
 #include <charconv>
@@ -16,6 +15,7 @@ namespace fs = std::filesystem;
 
 OutputFile::OutputFile(const Communicator& communicator, const std::string& path)
     : communicator_(communicator), path_(path) {
+  if (path.ends_with(".gz")) gzip_.emplace();
   communicator_.agree([&] {
     if (communicator_.is_root()) open();
   });
@@ -44,19 +44,28 @@ void OutputFile::open() {
   }
   if (descriptor_ < 0) fail("cannot write {}: {}", path_, std::strerror(errno));
   if (fs::is_regular_file(status)) fs::permissions(partial_, status.permissions(), ignored);
-  stream_ = gzdopen(::dup(descriptor_), path_.ends_with(".gz") ? "wb1" : "wbT");
+  if (gzip_) put(GzipStream::header());
 }
 
 void OutputFile::discard() {
-  if (stream_ != nullptr) gzclose(std::exchange(stream_, nullptr));
   if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
   if (!partial_.empty()) ::unlink(partial_.c_str());
 }
 
 // A failure is only noted here, because other ranks may be in the middle of sending.
+void OutputFile::put(std::string_view bytes) {
+  while (first_errno_ == 0 && !bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) first_errno_ = errno;
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+}
+
 void OutputFile::append(std::string_view bytes) {
-  if (first_errno_ == 0 && gzfwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) {
-    first_errno_ = errno != 0 ? errno : EIO;
+  constexpr std::size_t longest_piece = 1 << 26;
+  for (std::size_t begin = 0; begin < bytes.size(); begin += longest_piece) {
+    const std::string_view piece = bytes.substr(begin, longest_piece);
+    put(gzip_ ? gzip_->take(compress_piece(piece)) : piece);
   }
 }
 
@@ -80,12 +89,12 @@ void OutputFile::write_in_rank_order(GlobalIndex items, const std::function<void
     if (communicator_.is_root()) {
       append(piece);
     } else if (!piece.empty()) {
-      communicator_.send(piece, 0);
+      communicator_.send(gzip_ ? compress_piece(piece) : piece, 0);
     }
   }
   if (communicator_.is_root()) {
     for (int rank = 1; rank < communicator_.size(); ++rank) {
-      while (!(piece = communicator_.receive<std::string>(rank)).empty()) append(piece);
+      while (!(piece = communicator_.receive<std::string>(rank)).empty()) put(gzip_ ? gzip_->take(piece) : piece);
     }
   } else {
     communicator_.send(std::string(), 0);
@@ -105,10 +114,10 @@ void OutputFile::write_numbers(std::span<const double> numbers, int columns) {
 }
 
 void OutputFile::commit() {
+  if (communicator_.is_root() && gzip_) put(gzip_->trailer());
   if (communicator_.is_root() && first_errno_ == 0) {
     const bool written =
-        gzclose(std::exchange(stream_, nullptr)) == Z_OK &&
-        (partial_.empty() || (::fsync(descriptor_) == 0 && ::rename(partial_.c_str(), target_.c_str()) == 0));
+        partial_.empty() || (::fsync(descriptor_) == 0 && ::rename(partial_.c_str(), target_.c_str()) == 0);
     if (written) {
       partial_.clear();
     } else {

@@ -2,17 +2,17 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "kaon/core/communicator.hpp"
-
-struct gzFile_s;
+#include "kaon/core/gzip_pieces.hpp"
 
 namespace kaon {
 
 /// A file that appears whole or not at all: the root writes a hidden sibling and commit() renames it.
-/// A name ending in .gz is compressed. Every member is collective.
+/// A name ending in .gz is compressed, by the ranks that format it. Every member is collective.
 class OutputFile {
  public:
   OutputFile(const Communicator& communicator, const std::string& path);
@@ -36,6 +36,7 @@ class OutputFile {
 
  private:
   void open();
+  void put(std::string_view bytes);
   void append(std::string_view bytes);
   void discard();
   void fail_if_unwritten() const;
@@ -45,7 +46,7 @@ class OutputFile {
   std::filesystem::path target_;
   std::filesystem::path partial_;
   int descriptor_ = -1;
-  gzFile_s* stream_ = nullptr;
+  std::optional<GzipStream> gzip_;
   int first_errno_ = 0;
 };
 
