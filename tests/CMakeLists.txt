@@ -52,6 +52,7 @@ function(kaon_test)
 endfunction()
 
 add_subdirectory(solve)
+add_subdirectory(events)
 
 foreach(part Core Sparse Solve Amplitude)
   string(TOLOWER ${part} name)
@@ -82,11 +83,16 @@ foreach(name codegen common configure me solve)
   kaon_test(NAME cli.${name} COMMAND Python3::Interpreter tests/cli/${name}_test.py)
 endforeach()
 
-kaon_test(NAME cli.plot COMMAND ${PROJECT_SOURCE_DIR}/scripts/python tests/cli/plot_test.py)
+# These many short runs gain nothing from threads, and lose much when the cores are busy.
+kaon_test(NAME cli.generate COMMAND Python3::Interpreter tests/cli/generate_test.py ENVIRONMENT OMP_NUM_THREADS=1)
+foreach(name event_file plot)
+  kaon_test(NAME cli.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/python tests/cli/${name}_test.py
+    ENVIRONMENT OMP_NUM_THREADS=1)
+endforeach()
 
 set(KAON_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Other programs' results, for the tests labelled external")
 if(EXISTS ${KAON_REFERENCE_DATA})
-  foreach(name matrix_elements solvers)
+  foreach(name events matrix_elements solvers)
     kaon_test(NAME external.${name} COMMAND Python3::Interpreter tests/cli/external_${name}_test.py
       LABELS external ENVIRONMENT KAON_REFERENCE_DATA=${KAON_REFERENCE_DATA})
   endforeach()

@@ -2,7 +2,19 @@ add_library(kaon_cli_host STATIC arguments.cpp report.cpp)
 target_link_libraries(kaon_cli_host PUBLIC kaon_host nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 kaon_compile_flags(kaon_cli_host)
 
-add_executable(kaon_program codegen.cpp info.cpp main.cpp matrix.cpp me.cpp me_events.cpp me_outputs.cpp solve.cpp)
+add_executable(kaon_program
+  codegen.cpp
+  generate.cpp
+  generate_report.cpp
+  info.cpp
+  main.cpp
+  matrix.cpp
+  me.cpp
+  me_events.cpp
+  me_outputs.cpp
+  pdf.cpp
+  solve.cpp
+)
 target_link_libraries(kaon_program PRIVATE kaon_cli_host Kaon::kaon)
 set_target_properties(kaon_program PROPERTIES OUTPUT_NAME kaon RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 kaon_compile_flags(kaon_program)

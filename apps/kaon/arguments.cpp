@@ -18,9 +18,18 @@ void declare_common(CLI::App& command, CommonOptions& options) {
   arguments.flag("--json", options.json, "Print one JSON object instead of the summary");
   arguments.count("--threads", options.threads, 1, 4096, "Threads for each rank (default: its share of the cores)");
   arguments.flag("--profile", options.profile, "Report time, calls and bytes by kernel, copy and MPI wait");
-  command.add_option("--schedule", options.schedules, "Set team, vector, chunk or overlap for a kernel")
-      ->type_name("LABEL:KEY=VALUE")
-      ->allow_extra_args(false);
+  arguments.repeated("--schedule", "LABEL:KEY=VALUE", options.schedules,
+                     "Set team, vector, chunk or overlap for a kernel");
+}
+
+std::string shell_word(std::string_view word) {
+  const auto is_plain = [](unsigned char character) {
+    return std::isalnum(character) != 0 || std::string_view("+-_./=:,").find(character) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char character : word) quoted += character == '\'' ? "'\\''" : std::string(1, character);
+  return quoted + "'";
 }
 
 void refuse_extras(const CLI::App& app) {
@@ -54,6 +63,11 @@ void Arguments::option(const std::string& name, const std::string& placeholder, 
     value = text;
   };
   command_.add_option_function<std::string>(name, store, help)->type_name(placeholder)->default_str(value);
+}
+
+void Arguments::repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                         const std::string& help) {
+  command_.add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
 }
 
 void Arguments::number(const std::string& name, double& value, const std::string& help) {
@@ -91,12 +105,15 @@ void Arguments::excludes(const std::string& name, const std::vector<std::string>
 
 Invocation parse_command_line(int argc, char** argv, const std::vector<std::unique_ptr<Command>>& commands) {
   Invocation invocation;
-  CLI::App app("Sparse solvers and tree-level matrix elements, on vector units, threads, ranks and GPUs", "kaon");
+  CLI::App app("Sparse solvers, tree-level matrix elements and events, on vector units, threads, ranks and GPUs",
+               "kaon");
   app.set_version_flag("--version", "kaon " KAON_VERSION);
   app.require_subcommand(0, 1)->allow_extras();
+  std::string line = "kaon";
+  for (int index = 1; index < argc; ++index) line += ' ' + shell_word(argv[index]);
   for (const auto& command : commands) {
     CLI::App& subcommand = *app.add_subcommand(command->name(), command->description());
-    Arguments arguments(subcommand);
+    Arguments arguments(subcommand, line);
     command->declare(arguments);
     declare_common(subcommand, invocation.options);
     subcommand.callback([&invocation, chosen = command.get()] { invocation.command = chosen; });

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace CLI {
@@ -14,13 +15,20 @@ namespace kaon::cli {
 /// Declares one command's arguments. It keeps CLI11, which is slow to compile, in one source file.
 class Arguments {
  public:
-  explicit Arguments(CLI::App& command) : command_(command) {}
+  explicit Arguments(CLI::App& command, std::string line = "") : command_(command), line_(std::move(line)) {}
+
+  /// The whole command, quoted as a shell would take it.
+  const std::string& command_line() const { return line_; }
 
   void positional(const std::string& name, std::string& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
 
   /// `placeholder` stands for the value in the help. What a variable holds beforehand is its default.
   void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
+
+  /// An option that may be given many times.
+  void repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                const std::string& help);
 
   /// A finite number that is not negative.
   void number(const std::string& name, double& value, const std::string& help);
@@ -34,6 +42,7 @@ class Arguments {
 
  private:
   CLI::App& command_;
+  std::string line_;
 };
 
 struct CommonOptions {

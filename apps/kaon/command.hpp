@@ -27,6 +27,8 @@ class Command {
 std::unique_ptr<Command> make_solve_command();
 std::unique_ptr<Command> make_matrix_command();
 std::unique_ptr<Command> make_me_command();
+std::unique_ptr<Command> make_generate_command();
+std::unique_ptr<Command> make_pdf_command();
 std::unique_ptr<Command> make_codegen_command();
 std::unique_ptr<Command> make_info_command();
 

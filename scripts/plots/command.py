@@ -1,20 +1,42 @@
 """The command line of scripts/plot."""
 
 import argparse
+import io
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 
-from . import history
-from .files import InputError, check_output, save
+from matplotlib.figure import Figure
 
-KINDS: dict[str, ModuleType] = {"history": history}
+from . import events, history
+from .files import InputError, numbered_lines
+
+KINDS: dict[str, ModuleType] = {"events": events, "history": history}
 
 
 def with_kind(words: list[str]) -> list[str]:
     if not words or words[0] in [*KINDS, "-h", "--help"]:
         return words
-    return ["history", *words]
+    names = [word for before, word in zip(["", *words], words, strict=False) if "-" not in (before[:1], word[:1])]
+    first_line = next(numbered_lines(Path(names[0])), (0, ""))[1] if names else ""
+    return ["events" if first_line.startswith("<") else "history", *words]
+
+
+def check_output(path: Path, inputs: Sequence[Path]) -> None:
+    formats = Figure().canvas.get_supported_filetypes()
+    if path.suffix[1:].lower() not in formats:
+        raise InputError(f"{path} should end in one of .{', .'.join(sorted(formats))}")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.resolve() in [source.resolve() for source in inputs]:
+        raise InputError(f"{path} is also an input")
+
+
+def save(figure: Figure, path: Path) -> None:
+    picture = io.BytesIO()
+    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=130)
+    path.write_bytes(picture.getvalue())
 
 
 def main(description: str | None) -> int:

@@ -1,12 +1,10 @@
-"""Opens the files to draw, and saves the picture."""
+"""Opens and names the files to draw."""
 
 import gzip
 import io
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-from matplotlib.figure import Figure
 
 
 class InputError(Exception):
@@ -30,19 +28,3 @@ def labels_of(paths: Sequence[Path]) -> list[str]:
     if len(set(names)) < len(names):
         names = [str(path) for path in paths]
     return [" " + name.replace("$", r"\$") for name in names]
-
-
-def check_output(path: Path, inputs: Sequence[Path]) -> None:
-    formats = Figure().canvas.get_supported_filetypes()
-    if path.suffix[1:].lower() not in formats:
-        raise InputError(f"{path} should end in one of .{', .'.join(sorted(formats))}")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-    if path.resolve() in [source.resolve() for source in inputs]:
-        raise InputError(f"{path} is also an input")
-
-
-def save(figure: Figure, path: Path) -> None:
-    picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=130)
-    path.write_bytes(picture.getvalue())

@@ -24,6 +24,6 @@ endif()
 kaon_compile_flags(kaon)
 add_library(Kaon::kaon ALIAS kaon)
 
-foreach(part core sparse solve amplitude)
+foreach(part core sparse solve amplitude events)
   add_subdirectory(${part})
 endforeach()

@@ -8,7 +8,13 @@ from harness import KaonTest
 
 class CommonTest(KaonTest):
     def test_json_always_has_the_common_keys(self):
-        for command in [["info"], ["matrix", "diagonal:5"], ["solve", "poisson7:4"], ["me", "g g > g g"]]:
+        for command in [
+            ["info"],
+            ["matrix", "diagonal:5"],
+            ["solve", "poisson7:4"],
+            ["me", "g g > g g"],
+            ["generate", "z > e+ e-"],
+        ]:
             report = self.report(*command, ranks=2)
             self.assertLessEqual({"version", "backend", "threads"}, set(report))
             self.assertEqual(report["ranks"], 2)
@@ -43,7 +49,7 @@ class CommonTest(KaonTest):
             self.assert_refused(arguments, text, ranks=[1])
 
     def test_profile_has_kernels_copies_and_waits(self):
-        report = self.report("solve", "poisson7:12", "--profile", ranks=2)
+        report = self.report("solve", "poisson7:12", "--pc", "jacobi", "--profile", ranks=2)
         costs = {cost["label"]: cost for cost in report["profile"]}
         self.assertEqual(costs["kaon::spmv::multiply_and_dot"]["calls"], report["iterations"])
         self.assertEqual({cost["kind"] for cost in costs.values()}, {"kernel", "copy", "mpi_wait"})
@@ -51,7 +57,7 @@ class CommonTest(KaonTest):
 
     def test_a_schedule_that_no_kernel_takes_is_pointed_out(self):
         settings = ["--schedule", "kaon::spmv::multiply_and_dot:overlap=off", "--schedule", "kaon::spvm:chunk=8"]
-        result = self.kaon("solve", *settings, "poisson7:8", ranks=2)
+        result = self.kaon("solve", *settings, "poisson7:8", "--pc", "jacobi", ranks=2)
         self.assertEqual(result.stderr.count("no kernel took"), 1)
         self.assertIn("kaon::spvm", result.stderr)
 

@@ -5,12 +5,13 @@ import subprocess
 import sys
 import unittest
 
+from event_records import text_of
 from harness import INPUTS, KaonTest
 
 SCRIPTS = INPUTS.parent / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 
-from plots import history  # noqa: E402
+from plots import events, history  # noqa: E402
 
 
 class PlotTest(KaonTest):
@@ -38,6 +39,21 @@ class PlotTest(KaonTest):
         self.assertIn("absent.csv", self.plot("absent.csv", status=2).stderr)
         self.assertIn("no folder", self.plot("bad.csv", "-o", "absent/a.png", status=2).stderr)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["bad.csv"])
+
+    def test_each_distribution_of_an_event_file_adds_up_to_its_cross_section(self):
+        report = self.report("generate", "g g > t t~ g", "--sqrt-s", 1000, "--events", 500, "-o", "a.lhe.gz")
+        files = [self.folder / "a.lhe.gz"]
+        panels = events.draw(argparse.Namespace(files=files, bins=10, only=["m(t t~)", "y(j)"])).axes
+        self.assertEqual([axes.get_xlabel() for axes in panels], ["m(t t~) [GeV]", "y(j)"])
+        for axes in panels:
+            heights, edges, _ = axes.patches[0].get_data()
+            self.assertAlmostEqual(sum(heights) * (edges[1] - edges[0]) / report["cross_section_pb"], 1, delta=0.01)
+        self.assertGreaterEqual(panels[0].patches[0].get_data().edges[0], 346)
+        self.plot("-o", "a.svg", "a.lhe.gz")
+        self.assertIn("pt(t)", (self.folder / "a.svg").read_text())
+        self.write("short.lhe", text_of(files[0])[:-200])
+        self.assertIn("short.lhe, line", self.plot("short.lhe", status=2).stderr)
+        self.assertIn("m(t t~)", self.plot("a.lhe.gz", "--only", "mass", status=2).stderr)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kaon/core/error.hpp"
 
@@ -14,6 +15,12 @@ std::optional<double> parse_real(std::string_view word);
 std::optional<std::int64_t> parse_integer(std::string_view word);
 
 std::string lower_case(std::string_view text);
+
+/// Without any of `characters` at either end.
+std::string_view trimmed(std::string_view text, std::string_view characters = " \t\r\f\v");
+
+/// For formats whose lines are not lists of words. The lines lack their ends.
+std::vector<std::string_view> lines_of(std::string_view text);
 
 /// A user's word made safe and short enough to stand in a message.
 std::string quote(std::string_view word);

@@ -36,7 +36,7 @@ bool is_needed(std::string_view block) {
 
 }  // namespace
 
-ParamCard::ParamCard(std::string_view text, std::string name) : name_(std::move(name)) {
+ParamCard::ParamCard(std::string_view text, std::string name) : name_(std::move(name)), text_(text) {
   Tokenizer words(text, name_, "#");
   const auto add_entry = [&](const std::string& block) {
     const std::int64_t index = words.integer(fmt::format("the index of an entry of {}", block));
@@ -93,6 +93,7 @@ double ParamCard::get(const std::string& block, int index, std::string_view mean
 
 void ParamCard::set(const std::string& block, int index, double value) {
   entries_[{lower_case(block), index}].text = fmt::format("{}", value);
+  text_ += fmt::format("\n# {} {} is set to {}\n", block, index, value);
 }
 
 }  // namespace kaon

@@ -28,6 +28,8 @@ class ParamCard {
   void set(const std::string& block, int index, double value);
 
   const std::string& name() const { return name_; }
+  /// As it was read, with a comment for each change since.
+  const std::string& text() const { return text_; }
 
  private:
   struct Entry {
@@ -36,6 +38,7 @@ class ParamCard {
   };
 
   std::string name_;
+  std::string text_;
   std::map<std::pair<std::string, std::int64_t>, Entry> entries_;
 };
 

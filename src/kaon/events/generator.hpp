@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "kaon/events/unweighting/event_stream.hpp"
+
+namespace kaon {
+
+struct WrittenEvents {
+  StreamTotals totals;
+  /// The slowest rank's time to format, compress and write.
+  double write_seconds = 0;
+};
+
+/// A leading-order cross section or partial width, and its unweighted events. Results depend on the seed alone, not
+/// on ranks or threads. Every member is collective.
+class EventGenerator {
+ public:
+  /// `process` is in MadGraph's syntax, and may have multiparticles.
+  EventGenerator(Context& context, std::string_view process, const ParamCard& card, GeneratorOptions options);
+  EventGenerator(const EventGenerator&) = delete;
+  EventGenerator& operator=(const EventGenerator&) = delete;
+
+  const events::RunSetup& setup() const { return setup_; }
+
+  /// Integrates at the first call, and returns that result from then on.
+  const Integral& integrate(const GeneratorMonitor& monitor = {});
+
+  /// The events that the options ask for. One stream may be read at a time, while this generator lives.
+  EventStream events();
+
+  /// Writes them as a Les Houches file, whose header records `command`. If `monitor` stops it, the file has the
+  /// events so far.
+  WrittenEvents write_events(const std::string& path, std::string_view command = "",
+                             const GeneratorMonitor& monitor = {});
+
+ private:
+  Context& context_;
+  std::string param_card_;
+  GeneratorOptions options_;
+  events::RunSetup setup_;
+  std::optional<PartonDensities> densities_;
+  std::vector<events::Integrand> integrands_;
+  std::optional<events::PointBatch> batch_;
+  std::optional<Integral> integral_;
+};
+
+}  // namespace kaon

@@ -1,0 +1,70 @@
+#pragma once
+
+// Maps from the unit interval that follow a pole. Each goes both ways: `value` draws, and `locate` gives the place and
+// the density of a value that another channel drew.
+
+#include "kaon/events/kernel/four_vector.hpp"
+#include "kaon/events/sampling/channels.hpp"
+
+namespace kaon::events {
+
+struct Located {
+  double place;
+  double density;
+};
+
+/// A squared mass between two limits.
+struct MassRange {
+  double least, most, origin;
+
+  KAON_INLINE double value(const MassTerm& term, double place) const {
+    if (term.pole_width == 0) return origin + (least - origin) * std::pow((most - origin) / (least - origin), place);
+    return term.pole + term.pole_width * std::tan((1 - place) * phase(term, least) + place * phase(term, most));
+  }
+
+  KAON_INLINE Located locate(const MassTerm& term, double s) const {
+    if (term.pole_width == 0) {
+      const double distance = larger(s, least) - origin;
+      const double length = std::log((most - origin) / (least - origin));
+      return {std::log(distance / (least - origin)) / length, 1 / (length * distance)};
+    }
+    const double start = phase(term, least);
+    const double length = phase(term, most) - start;
+    return {(phase(term, s) - start) / length,
+            term.pole_width / (length * (square(s - term.pole) + square(term.pole_width)))};
+  }
+
+  KAON_INLINE static double phase(const MassTerm& term, double s) {
+    return std::atan((s - term.pole) / term.pole_width);
+  }
+};
+
+/// An angle as v = 1 - cos, with a pole at `near` below 0 and another at `far` above 2.
+struct AngleRange {
+  static constexpr double no_pole = 1e3;
+
+  double least = 0;
+  double most = 2;
+  double near = no_pole;
+  double far = no_pole;
+
+  KAON_INLINE double ratio(double v) const { return (v + near) / (2 - v + far); }
+  KAON_INLINE bool is_flat() const { return near == no_pole && far == no_pole; }
+
+  KAON_INLINE double value(double place) const {
+    if (is_flat()) return least + place * (most - least);
+    const double drawn = ratio(least) * std::pow(ratio(most) / ratio(least), place);
+    return larger(least, smaller((drawn * (2 + far) - near) / (1 + drawn), most));
+  }
+
+  KAON_INLINE Located locate(double v) const {
+    if (is_flat()) return {(v - least) / (most - least), 1 / (most - least)};
+    v = larger(least, smaller(v, most));
+    const double inverse_start = (2 - least + far) / (least + near);
+    const double inverse_length = 1 / std::log(ratio(most) * inverse_start);
+    return {std::log(ratio(v) * inverse_start) * inverse_length,
+            inverse_length * (2 + near + far) / ((v + near) * (2 - v + far))};
+  }
+};
+
+}  // namespace kaon::events

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "kaon/events/kernel/phase_space.hpp"
+
+namespace kaon::events {
+
+/// The density of all channels' mixture at a point, with respect to the Lorentz-invariant phase space and, for
+/// hadrons, the partons' squared energy and rapidity. `Capacity` bounds the number of outgoing particles.
+template <int Capacity>
+class PointDensity {
+ public:
+  KOKKOS_INLINE_FUNCTION PointDensity(const PhaseSpace& space, const Point& point) : space_(space), point_(point) {
+    const FourVector axis = space.axis(point.s);
+    const double energy = std::sqrt(point.s);
+    sets_[0] = {0, 0, 0};
+    for (int last = 0; last < space.outgoing; ++last) {
+      const FourVector& p = point.momenta[last];
+      Set* with_last = sets_ + (1 << last);
+      // Sums of products lose fewer digits than the squares of sums.
+      with_last[0] = {space.masses[space.incoming + last], energy * p.e, axis.dot(p)};
+      for (int other = 0; other < last; ++other) {
+        const double product = 2 * p.dot(point.momenta[other]);
+        for (int rest = 0; rest < 1 << other; ++rest) with_last[1 << other | rest].s = with_last[rest].s + product;
+      }
+      for (int rest = 1; rest < 1 << last; ++rest) {
+        with_last[rest] = {with_last[rest].s + sets_[rest].s, with_last[0].with_total + sets_[rest].with_total,
+                           with_last[0].with_axis + sets_[rest].with_axis};
+      }
+    }
+    sets_[(1 << space.outgoing) - 1].s = point.s;
+  }
+
+  KOKKOS_INLINE_FUNCTION double value() {
+    const double largest_rapidity = space_.beams.hadrons == 2 ? space_.largest_rapidity(point_.s) : 0;
+    double sum = 0;
+    for (int index = 0; index < space_.node_count; ++index) {
+      const Node& node = space_.nodes[index];
+      const bool is_root = index + 1 == space_.node_count;
+      sum = 0;
+      for (int choice = 0; choice < node.splits; ++choice) {
+        const Split& split = space_.splits[node.first_split + choice];
+        double density = space_.outgoing > 1 ? of_split(split, node.particles, is_root) : 1 / (2 * pi);
+        if (is_root && space_.beams.hadrons == 2) {
+          density *=
+              on_grid(split.rapidity_grid, {(point_.rapidity / largest_rapidity + 1) / 2, 0.5 / largest_rapidity});
+        }
+        sum += space_.odds[node.choice + choice].probability * density;
+      }
+      of_node_[index] = sum;
+    }
+    return sum;
+  }
+
+ private:
+  /// Some particles' squared mass, and their products with the total momentum and the axis.
+  struct Set {
+    double s, with_total, with_axis;
+  };
+
+  KAON_INLINE double on_grid(int grid, const Located& located) const {
+    const double place = larger(smaller(located.place, 1), 0) * grid_intervals;
+    const int knot = place < grid_intervals ? static_cast<int>(place) : grid_intervals - 1;
+    const Odds* odds = space_.odds + grid + knot;
+    const double lower = odds[0].probability * (knot == 0 ? 2 : 1);
+    const double upper = odds[1].probability * (knot + 1 == grid_intervals ? 2 : 1);
+    return located.density * grid_intervals * (lower + (place - knot) * (upper - lower));
+  }
+
+  KAON_INLINE double of_split(const Split& split, Outgoing particles, bool is_root) const {
+    double density = 1;
+    const auto mass = [&](const MassMap& map, const MassRange& range, Outgoing set) {
+      double sum = 0;
+      for (int index = 0; index < map.terms; ++index) {
+        const MassTerm& term = space_.terms[map.first_term + index];
+        sum += space_.odds[map.choice + index].probability * on_grid(term.grid, range.locate(term, sets_[set].s));
+      }
+      density *= set == particles ? sum : 2 * pi * sum;
+      return larger(sets_[set].s, range.least);
+    };
+    const bool by_total = PhaseSpace::refers_to_total(split, is_root);
+    const auto overlap = [&](Outgoing set) { return by_total ? sets_[set].with_total : sets_[set].with_axis; };
+    SplitMasses masses{sets_[particles].s, 0, 0};
+    SplitAngle angle;
+    if (!space_.visit_masses(split, is_root, masses, mass) ||
+        !space_.find_angle(split, is_root, masses, point_.s, overlap(particles), angle)) {
+      return 0;
+    }
+    const double v = (overlap(split.parts[1].particles) - angle.product) / angle.slope;
+    density *= 8 * pi * std::sqrt(masses.whole) / angle.momentum * on_grid(split.angle_grid, angle.range.locate(v));
+    for (const Part& part : split.parts) density *= part.node < 0 ? 1 : of_node_[part.node];
+    return density;
+  }
+
+  const PhaseSpace& space_;
+  const Point& point_;
+  Set sets_[1 << Capacity];
+  double of_node_[2 << Capacity];
+};
+
+}  // namespace kaon::events

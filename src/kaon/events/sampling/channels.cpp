@@ -1,0 +1,161 @@
+#include "kaon/events/sampling/channels.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
+
+#include "kaon/events/setup/bounds.hpp"
+
+namespace kaon::events {
+namespace {
+
+double square(double value) { return value * value; }
+
+/// A cluster decays from one propagator. A chain is emitted piece by piece along spacelike ones.
+enum class Kind { cluster, chain };
+
+class ChannelBuilder {
+ public:
+  ChannelBuilder(Channels& channels, const SubprocessGroup& group, const Beams& beams)
+      : channels_(channels), group_(group), beams_(beams), bounds_(group) {
+    for (const Pole& pole : group.poles) {
+      const Particle& particle = group.particle_of(pole);
+      (pole.is_spacelike ? spacelike_ : timelike_)[pole.particles].emplace(particle.mass, particle.width);
+    }
+  }
+
+  void build() {
+    const Outgoing all = group_.all();
+    std::vector<Split> splits = chain_splits(all);
+    if (group_.outgoing() == 1) {
+      splits.emplace_back();
+    } else if (splits.empty() || timelike_.contains(all)) {
+      for (const Split& split : cluster_splits(all)) splits.push_back(split);
+    }
+    for (Split& split : splits) {
+      split.least_transverse = std::max(bounds_.least_transverse(split.parts[0].particles),
+                                        bounds_.least_transverse(split.parts[1].particles));
+      if (beams_.hadrons > 0) split.energy = mass_map(all, split.is_spacelike ? Kind::chain : Kind::cluster);
+      if (beams_.hadrons == 2) split.rapidity_grid = add_grid();
+    }
+    add_node(all, splits);
+  }
+
+ private:
+  bool is_cluster(Outgoing set) const { return std::has_single_bit(set) || timelike_.contains(set); }
+
+  int add_choice(int size, bool is_grid = false) {
+    const int first = channels_.choices.empty() ? 0 : channels_.alternatives();
+    channels_.choices.push_back({first, size, is_grid});
+    return first;
+  }
+
+  int add_grid() { return add_choice(grid_intervals + 1, true); }
+
+  int add_node(Outgoing set, const std::vector<Split>& splits) {
+    const auto count = static_cast<int>(splits.size());
+    channels_.nodes.push_back({set, static_cast<int>(channels_.splits.size()), count, add_choice(count)});
+    channels_.splits.insert(channels_.splits.end(), splits.begin(), splits.end());
+    return static_cast<int>(channels_.nodes.size()) - 1;
+  }
+
+  int node_of(Outgoing set, Kind kind) {
+    if (std::has_single_bit(set)) return ~std::countr_zero(set);
+    if (const auto known = nodes_.find({set, kind}); known != nodes_.end()) return known->second;
+    const int node = add_node(set, kind == Kind::cluster ? cluster_splits(set) : chain_splits(set));
+    return nodes_[{set, kind}] = node;
+  }
+
+  MassMap mass_map(Outgoing set, Kind kind) {
+    MassMap map{square(bounds_.least_mass(set)), std::min(square(std::min(bounds_.most_mass(set), 1e100)), beams_.s)};
+    if (std::has_single_bit(set)) return map;
+    map.first_term = static_cast<int>(channels_.terms.size());
+    channels_.terms.push_back({0, 0, add_grid()});
+    // Where no cut keeps the mass from the origin, the density is flat this close to it.
+    double flat_range = std::min(1e-4 * beams_.s, 100.0);
+    if (kind == Kind::cluster && timelike_.contains(set)) {
+      for (const auto& [mass, width] : timelike_.at(set)) {
+        const double lowest = bounds_.least_mass(set);
+        if (mass <= lowest) {
+          map.origin = square(mass);
+          flat_range = mass > 0 ? 3e-3 * square(mass) : 1e-4 * flat_range;
+        }
+        const bool is_reached = mass + 3 * width > lowest && square(mass - 3 * width) < map.most;
+        if (width > 0 && is_reached && mass != bounds_.rest_mass(set)) {
+          channels_.terms.push_back({square(mass), mass * width, add_grid()});
+        }
+      }
+    }
+    map.origin = std::min(map.origin, map.least - (map.origin > 0 || map.least == 0 ? flat_range : 0));
+    map.terms = static_cast<int>(channels_.terms.size()) - map.first_term;
+    map.choice = add_choice(map.terms);
+    return map;
+  }
+
+  Part part_of(Outgoing set, Kind kind) {
+    const Particle& first = group_.outgoing(std::countr_zero(set));
+    return {set, node_of(set, kind), mass_map(set, kind), bounds_.least_energy(set),
+            std::has_single_bit(set) && first.spin == Spin::vector && first.mass == 0};
+  }
+
+  Split split_of(Outgoing first, Outgoing second, Kind second_kind) {
+    Split split{{part_of(first, Kind::cluster), part_of(second, second_kind)}};
+    split.angle_grid = add_grid();
+    return split;
+  }
+
+  std::vector<Split> cluster_splits(Outgoing set) {
+    const Outgoing lowest = set & (0 - set);
+    std::vector<Split> splits;
+    for (Outgoing second = set ^ lowest; second != 0; second = (second - 1) & (set ^ lowest)) {
+      if (is_cluster(second) && is_cluster(set ^ second))
+        splits.push_back(split_of(set ^ second, second, Kind::cluster));
+    }
+    // Only a four-point vertex joins them.
+    if (splits.empty()) splits.push_back(split_of(lowest, set ^ lowest, Kind::cluster));
+    return splits;
+  }
+
+  /// What may stay joined to the second beam once a cluster has left `set`.
+  std::vector<Outgoing> remainders(Outgoing set) const {
+    std::vector<Outgoing> found;
+    for (const auto& entry : spacelike_) {
+      const Outgoing rest = entry.first;
+      if (rest != set && (rest & set) == rest && is_cluster(set ^ rest)) found.push_back(rest);
+    }
+    return found;
+  }
+
+  std::vector<Split> chain_splits(Outgoing set) {
+    std::vector<Split> splits;
+    for (const Outgoing rest : remainders(set)) {
+      const bool goes_on = !remainders(rest).empty();
+      for (const Kind kind : {Kind::cluster, Kind::chain}) {
+        if (kind == Kind::chain ? !goes_on : goes_on && !is_cluster(rest)) continue;
+        Split& split = splits.emplace_back(split_of(set ^ rest, rest, kind));
+        split.is_spacelike = true;
+        split.exchanged = square(spacelike_.at(rest).begin()->first);
+        if (group_.process.particle(0).mass == 0 && group_.process.particle(1).mass == 0) {
+          split.least_transfer =
+              square(std::max(bounds_.least_transverse(rest), bounds_.least_transverse(group_.all() ^ rest)));
+        }
+      }
+    }
+    return splits;
+  }
+
+  Channels& channels_;
+  const SubprocessGroup& group_;
+  const Beams& beams_;
+  Bounds bounds_;
+  /// Masses and widths.
+  std::map<Outgoing, std::set<std::pair<double, double>>> timelike_, spacelike_;
+  std::map<std::pair<Outgoing, Kind>, int> nodes_;
+};
+
+}  // namespace
+
+Channels::Channels(const SubprocessGroup& group, const Beams& beams) { ChannelBuilder(*this, group, beams).build(); }
+
+}  // namespace kaon::events

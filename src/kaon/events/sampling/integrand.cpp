@@ -1,0 +1,148 @@
+#include "kaon/events/sampling/integrand.hpp"
+
+#include "kaon/core/launch.hpp"
+#include "kaon/events/kernel/draw_point.hpp"
+#include "kaon/events/kernel/passes_cuts.hpp"
+#include "kaon/events/kernel/point_density.hpp"
+
+namespace kaon::events {
+namespace {
+
+constexpr double picobarns_in_inverse_square_gev = 389379660;
+/// A point is as much work as this many elements of an array.
+constexpr int point_weight = 32;
+
+std::vector<PartonPair> parton_pairs(const SubprocessGroup& group, const Beams& beams) {
+  std::vector<PartonPair> pairs;
+  for (const Subprocess& member : group.members) {
+    PartonPair& pair = pairs.emplace_back();
+    pair.is_mirrored = member.is_mirrored;
+    for (int leg = 0; leg < 2; ++leg) {
+      const int hadron = beams.hadron[member.is_mirrored ? 1 - leg : leg];
+      const int pdg = member.pdg[leg];
+      if (hadron != 0) pair.partons[leg] = parton_of(std::abs(pdg) <= 6 ? hadron * pdg : pdg);
+    }
+  }
+  return pairs;
+}
+
+void draw_points(Context& context, const PhaseSpace& space, const DeviceView<Cut>& cuts, std::uint64_t seed,
+                 std::uint32_t stream, IndexRange points, const PointBatch& batch) {
+  const GlobalIndex first = points.begin;
+  const auto count = static_cast<LocalIndex>(points.size());
+  for_each(
+      context, {"kaon::events::draw_and_cut", batch.momenta.first(count).bytes(), point_weight}, count,
+      KOKKOS_LAMBDA(LocalIndex index) {
+        PointDrawer drawer(space, RandomSequence(seed, first + index, stream));
+        Point point;
+        if (!drawer.draw(point)) return;
+        const Observables observables(point.momenta, space.outgoing, point.rapidity + space.beams.rapidity);
+        if (!observables.pass(cuts.data(), static_cast<int>(cuts.size()))) return;
+        const LocalIndex slot = batch.claim();
+        batch.numbers(slot) = first + index;
+        batch.s(slot) = point.s;
+        batch.rapidities(slot) = point.rapidity;
+        for (int leg = 0; leg < space.incoming + space.outgoing; ++leg) {
+          const FourVector p =
+              leg < space.incoming ? space.incoming_momentum(leg, point.s) : point.momenta[leg - space.incoming];
+          batch.momenta(slot, leg, 0) = p.e;
+          batch.momenta(slot, leg, 1) = p.x;
+          batch.momenta(slot, leg, 2) = p.y;
+          batch.momenta(slot, leg, 3) = p.z;
+        }
+        for (int choice = 0; choice < drawer.choices(); ++choice)
+          batch.alternative(slot, choice) = drawer.alternative(choice);
+        batch.alternative(slot, drawer.choices()) = -1;
+      });
+}
+
+void weigh_partons(Context& context, const PhaseSpace& space, const Luminosity& luminosity, const PointBatch& batch) {
+  for_each(
+      context, {"kaon::events::parton_densities", batch.momenta.first(batch.size).bytes(), point_weight}, batch.size,
+      KOKKOS_LAMBDA(LocalIndex slot) {
+        const Point point = batch.point(space, slot);
+        const PointLuminosity partons(luminosity, space, point);
+        double sum = 0;
+        for (int member = 0; member < luminosity.member_count; ++member) sum += partons.of(member);
+        double factor = 1 / (2 * std::sqrt(point.s));
+        if (space.incoming == 2)
+          factor *= picobarns_in_inverse_square_gev / (2 * space.incoming_momentum(0, point.s).z);
+        // dx1 dx2 f1 f2 = ds dy (x1 f1) (x2 f2) / s
+        if (space.beams.hadrons > 0) factor /= point.s;
+        batch.alpha_s(slot) = partons.alpha_s();
+        batch.weights(slot) = factor * sum;
+        batch.magnitudes(slot) = factor * partons.magnitude();
+      });
+}
+
+template <int Capacity>
+void divide_by_density(Context& context, const PhaseSpace& space, const PointBatch& batch) {
+  for_each(
+      context, {"kaon::events::channel_density", batch.momenta.first(batch.size).bytes(), point_weight}, batch.size,
+      KOKKOS_LAMBDA(LocalIndex slot) {
+        const Point point = batch.point(space, slot);
+        const double density = PointDensity<Capacity>(space, point).value();
+        // Rounding can put a point just outside the range that it was drawn from.
+        const double factor = density == 0 ? 0 : batch.matrix_elements(slot) / density;
+        const double weight = batch.weights(slot) *= factor;
+        batch.magnitudes(slot) *= factor;
+        batch.squares(slot) = weight * weight;
+      });
+}
+
+}  // namespace
+
+Integrand::Integrand(Context& context, const RunSetup& setup, int group, const PartonDensities& densities)
+    : context_(context),
+      seed_(setup.seed),
+      group_(group),
+      element_(context, setup.groups[group].process, Precision::double_precision, TChannelWidths::zero),
+      channels_(setup.groups[group], setup.beams),
+      host_odds_(even_odds(channels_)),
+      nodes_(upload(context, "kaon::events::nodes", channels_.nodes)),
+      splits_(upload(context, "kaon::events::splits", channels_.splits)),
+      terms_(upload(context, "kaon::events::mass_terms", channels_.terms)),
+      odds_(upload(context, "kaon::events::odds", host_odds_)),
+      cuts_(upload(context, "kaon::events::cuts", setup.groups[group].cuts)) {
+  const Process& process = setup.groups[group].process;
+  space_ = {nodes_.data(),
+            static_cast<int>(nodes_.size()),
+            splits_.data(),
+            terms_.data(),
+            odds_.data(),
+            setup.beams,
+            process.incoming(),
+            process.legs() - process.incoming(),
+            {}};
+  for (int leg = 0; leg < process.legs(); ++leg) space_.masses[leg] = square(process.particle(leg).mass);
+  const std::vector<PartonPair> pairs = parton_pairs(setup.groups[group], setup.beams);
+  members_ = upload(context, "kaon::events::members", pairs);
+  luminosity_ = {setup.scales,    densities.coupling(),           densities.pdf(),
+                 members_.data(), static_cast<int>(pairs.size()), {}};
+  for (const PartonPair& pair : pairs) {
+    for (int leg = 0; leg < 2; ++leg) luminosity_.partons[leg] |= 1U << pair.partons[leg];
+  }
+}
+
+LocalIndex Integrand::batch_size() const {
+  const double affordable = (on_gpu ? 2e11 : 3e8) / element_.summary().program.arithmetic;
+  if (on_gpu) return static_cast<LocalIndex>(std::clamp(affordable, 4096.0, 1048576.0));
+  return static_cast<LocalIndex>(std::clamp(affordable, 32.0, 4096.0)) * backend::processors(context_.device());
+}
+
+void Integrand::evaluate(Purpose purpose, IndexRange points, PointBatch& batch) const {
+  draw_points(context_, space_, cuts_, seed_, stream(purpose), points, batch);
+  batch.size = batch.claimed(context_);
+  weigh_partons(context_, space_, luminosity_, batch);
+  element_.evaluate(batch.momenta.first(batch.size), batch.matrix_elements, batch.alpha_s);
+  // A GPU reserves the larger kernel's arrays for all its threads, which takes gigabytes.
+  constexpr int few = 5;
+  (space_.outgoing <= few ? divide_by_density<few> : divide_by_density<most_outgoing>)(context_, space_, batch);
+}
+
+void Integrand::adapt(std::span<const double> moments) {
+  events::adapt(channels_, moments, host_odds_);
+  copy_to_device(context_, odds_, view_of(host_odds_));
+}
+
+}  // namespace kaon::events

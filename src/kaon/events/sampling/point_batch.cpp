@@ -1,0 +1,22 @@
+#include "kaon/events/sampling/point_batch.hpp"
+
+namespace kaon::events {
+
+PointBatch::PointBatch(int legs, LocalIndex room)
+    : capacity(room),
+      counter("kaon::events::counter", 1),
+      numbers(allocate<DeviceView<GlobalIndex>>("kaon::events::numbers", room)),
+      alternatives(allocate<DeviceView<int>>("kaon::events::alternatives", std::size_t{most_choices} * room)),
+      momenta(legs, room) {
+  for (DeviceView<double>* column : {&s, &rapidities, &alpha_s, &matrix_elements, &weights, &magnitudes, &squares}) {
+    *column = allocate<DeviceView<double>>("kaon::events::points", room);
+  }
+}
+
+LocalIndex PointBatch::claimed(Context& context) const {
+  const LocalIndex count = download(context, counter)[0];
+  Kokkos::deep_copy(context.device(), counter, 0);
+  return count;
+}
+
+}  // namespace kaon::events

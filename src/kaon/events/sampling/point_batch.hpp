@@ -1,0 +1,49 @@
+#pragma once
+
+#include "kaon/amplitude/momenta.hpp"
+#include "kaon/events/kernel/phase_space.hpp"
+
+namespace kaon::events {
+
+/// Room on the device for the points of a batch that pass the cuts. Their order is arbitrary, and nothing that is
+/// made of them depends on it. Copies are handles.
+struct PointBatch {
+  PointBatch(int legs, LocalIndex room);
+
+  KAON_INLINE Point point(const PhaseSpace& space, LocalIndex slot) const {
+    Point found;
+    for (int index = 0; index < space.outgoing; ++index) {
+      const int leg = space.incoming + index;
+      found.momenta[index] = {momenta(slot, leg, 0), momenta(slot, leg, 1), momenta(slot, leg, 2),
+                              momenta(slot, leg, 3)};
+    }
+    found.s = s(slot);
+    found.rapidity = rapidities(slot);
+    return found;
+  }
+
+  /// The alternatives that a point took, ended by -1.
+  KAON_INLINE int& alternative(LocalIndex slot, int choice) const {
+    return alternatives(on_gpu ? std::size_t{1} * choice * capacity + slot
+                               : std::size_t{1} * slot * most_choices + choice);
+  }
+
+  /// Takes the next free slot of a list whose length is `counter`.
+  KAON_INLINE LocalIndex claim() const { return Kokkos::atomic_fetch_add(counter.data(), 1); }
+  /// Waits for the slots claimed since the last call.
+  LocalIndex claimed(Context& context) const;
+
+  LocalIndex capacity;
+  LocalIndex size = 0;
+  DeviceView<LocalIndex> counter;
+  /// Each point's place in its random stream.
+  DeviceView<GlobalIndex> numbers;
+  DeviceView<int> alternatives;
+  /// In the partons' centre-of-mass frame.
+  Momenta momenta;
+  DeviceView<double> s, rapidities, alpha_s, matrix_elements;
+  /// In pb or GeV. The magnitudes add up the subprocesses without their signs.
+  DeviceView<double> weights, magnitudes, squares;
+};
+
+}  // namespace kaon::events

@@ -1,0 +1,92 @@
+#include "kaon/events/setup/run_card_keys.hpp"
+
+#include "kaon/core/text.hpp"
+
+namespace kaon::events {
+namespace {
+
+struct KeyFamily {
+  std::string_view names;
+  RunCardKey key;
+};
+
+using enum RunCardKey::Type;
+
+constexpr KeyFamily families[] = {
+    {"nevents", {integer, "10000"}},
+    {"iseed", {integer, "0"}},
+    {"event_norm", {word, "average"}},
+    {"bwcutoff", {number, "15"}},
+    {"use_syst", {flag, "false"}},
+
+    {"lpp1 lpp2", {integer, "1"}},
+    {"ebeam1 ebeam2", {number, "6500"}},
+    {"pdlabel pdlabel1 pdlabel2", {word, "nn23lo1"}},
+    {"lhaid", {integer, "230000"}},
+
+    {"fixed_ren_scale fixed_fac_scale fixed_fac_scale1 fixed_fac_scale2", {flag, "false"}},
+    {"scale dsqrt_q2fact1 dsqrt_q2fact2", {number, "91.188"}},
+    {"dynamical_scale_choice", {integer, "-1"}},
+    {"scalefact", {number, "1"}},
+
+    {"maxjetflavor", {integer, "4"}},
+    {"ptj", {number, "20"}},
+    {"pta ptl", {number, "10"}},
+    {"etaj", {number, "5"}},
+    {"etaa etal", {number, "2.5"}},
+    {"drjj drll draa draj drjl dral r0gamma", {number, "0.4"}},
+    {"ptb misset ptheavy ej eb ea el etajmin etabmin etaamin etalmin drbb drbj drab drbl mmjj mmbb mmaa mmll mmnl "
+     "ptllmin xptj xptb xpta xptl ptj1min ptj2min ptj3min ptj4min ptl1min ptl2min ptl3min ptl4min htjmin ihtmin "
+     "ht2min ht3min ht4min ptgmin xetamin deltaeta dsqrt_shat",
+     {number, "0"}},
+    {"ptjmax ptbmax ptamax ptlmax missetmax ejmax ebmax eamax elmax etab drjjmax drbbmax drllmax draamax drbjmax "
+     "drajmax drjlmax drabmax drblmax dralmax mmjjmax mmbbmax mmaamax mmllmax mmnlmax ptllmax ptj1max ptj2max ptj3max "
+     "ptj4max ptl1max ptl2max ptl3max ptl4max htjmax ihtmax ht2max ht3max ht4max dsqrt_shatmax",
+     {number, "-1"}},
+    {"xn epsgamma", {number, "1"}},
+    {"isoem", {flag, "true"}},
+    {"pt_min_pdg pt_max_pdg e_min_pdg e_max_pdg eta_min_pdg eta_max_pdg mxx_min_pdg mxx_only_part_antipart",
+     {by_particle, "{}"}},
+
+    {"polbeam1 polbeam2", {number, "0", "polarised beams are"}},
+    {"nb_proton1 nb_proton2", {number, "1", "ion beams are"}},
+    {"nb_neutron1 nb_neutron2", {number, "0", "ion beams are"}},
+    {"mass_ion1 mass_ion2", {number, "-1", "ion beams are"}},
+    {"ickkw xqcut", {number, "0", "jet matching is"}},
+    {"ktdurham ptlund", {number, "-1", "merging cuts are"}},
+    {"cutuse", {number, "0", "passing events that fail some of the ordered jet cuts is"}},
+    {"gridpack gridrun", {flag, "false", "gridpacks are"}},
+    {"time_of_flight", {number, "-1", "lifetimes in events are"}},
+    {"custom_fcts", {word, "", "Fortran hooks are"}},
+    {"bias_module", {word, "none", "biased sampling is"}},
+    {"boost_event", {word, "false", "boosting events is"}},
+    {"me_frame", {word, "1,2", "another frame for helicities is"}},
+    {"lhe_version", {number, "3", "another version of the event format is"}},
+
+    // These steer MadEvent's own machinery, or matter only beside a setting that is refused.
+    {"run_tag python_seed bypass_check keep_log nhel sde_strategy cut_decays auto_ptj_mjj highestmult ktscheme "
+     "alpsfact chcluster pdfwgt asrwgtflavor clusinfo dparameter pdgs_for_merging_cut bias_parameters ievo_eva "
+     "fixed_extra_scale mue_ref_fixed mue_over_ref systematics_program systematics_arguments sys_scalefact "
+     "sys_alpsfact sys_matchscale sys_pdf sys_scalecorrelation fixed_couplings mc_grouped_subproc xmtcentral d gseed "
+     "issgridfile job_strategy hard_survey tmin_for_channel second_refine_treshold survey_splitting "
+     "survey_nchannel_per_job refine_evt_by_job small_width_treatment hel_recycling hel_filtering hel_splitamp "
+     "hel_zeroamp global_flag aloha_flag matrix_flag ptonium etaonium vector_size nb_warp vecsize_memmax limhel "
+     "cudacpp_backend floating_type",
+     {word, ""}},
+};
+
+}  // namespace
+
+const std::map<std::string, RunCardKey, std::less<>>& run_card_keys() {
+  static const auto keys = [] {
+    std::map<std::string, RunCardKey, std::less<>> all;
+    for (const KeyFamily& family : families) {
+      Tokenizer names(family.names, "", "");
+      for (names.next_line(); names.has_word();) all.emplace(names.word(""), family.key);
+    }
+    return all;
+  }();
+  return keys;
+}
+
+}  // namespace kaon::events

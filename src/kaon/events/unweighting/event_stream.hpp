@@ -1,0 +1,65 @@
+#pragma once
+
+#include "kaon/events/integrator.hpp"
+#include "kaon/events/unweighting/unweighter.hpp"
+
+namespace kaon {
+
+/// What the events so far add up to, on all ranks.
+struct StreamTotals {
+  GlobalIndex events = 0;
+  GlobalIndex points = 0;
+  GlobalIndex overweight = 0;
+  GlobalIndex negative = 0;
+  /// Of the overweight events' weights beyond the usual one, and the largest weight, in units of that.
+  double excess = 0;
+  double largest_weight = 0;
+  bool interrupted = false;
+};
+
+/// Unweighted events, a round at a time, so that memory does not grow with their number.
+///
+/// Each group's points tick at a rate in proportion to its ceiling, which puts all events in one order. A round is
+/// a span of that clock, and each rank takes a piece of it. So the events do not depend on how long the rounds are.
+class EventStream {
+ public:
+  EventStream(Context& context, const events::RunSetup& setup, const std::vector<events::Integrand>& integrands,
+              events::PointBatch& batch, const Integral& integral);
+
+  /// Makes the next round, whose events follow each other in rank order. False once all were made, or `monitor`
+  /// has stopped it. Collective.
+  bool next(const GeneratorMonitor& monitor = {});
+
+  /// This rank's events of the round.
+  GlobalIndex size() const { return std::ssize(order_); }
+  void get(GlobalIndex index, Event& event) const;
+
+  /// That of every event which is neither overweight nor negative.
+  double usual_weight() const { return usual_weight_; }
+  const StreamTotals& totals() const { return totals_; }
+
+ private:
+  double time_of(const events::KeptPoint& point) const;
+  GlobalIndex points_before(std::size_t group, double time) const;
+  bool fill(double begin, double end, const GeneratorMonitor& monitor);
+  void count_round(double end);
+
+  Context& context_;
+  const events::RunSetup& setup_;
+  const std::vector<events::Integrand>& integrands_;
+  events::PointBatch& batch_;
+  std::vector<events::Unweighter> unweighters_;
+  /// Points in a unit of time, in which one event is expected.
+  std::vector<double> rates_;
+  double usual_weight_ = 1;
+  double time_ = 0;
+  double round_length_ = 0;
+  std::vector<events::KeptPoint> kept_;
+  /// Times, and places in kept_.
+  std::vector<std::pair<double, std::size_t>> order_;
+  StreamTotals totals_;
+  GeneratorStatus status_;
+  Stopwatch stopwatch_;
+};
+
+}  // namespace kaon

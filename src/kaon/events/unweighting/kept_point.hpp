@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kaon/amplitude/table/table.hpp"
+#include "kaon/core/index.hpp"
+#include "kaon/events/event.hpp"
+#include "kaon/events/setup/run_setup.hpp"
+
+namespace kaon::events {
+
+/// A point that unweighting kept, with all that was drawn for it.
+struct KeptPoint {
+  GlobalIndex number;
+  int group, member, helicity, flow;
+  /// 1, or more for an overweight event; negative where a parton density is.
+  double weight;
+  double scale, alpha_s;
+  /// In the laboratory, by leg.
+  double momenta[most_legs][4];
+};
+
+/// Names a point's particles, and adds the resonances that are near their mass shells. `flow` has each leg's lines.
+void fill_event(const RunSetup& setup, const KeptPoint& point, const std::vector<amplitude::ColourLines>& flow,
+                Event& event);
+
+}  // namespace kaon::events

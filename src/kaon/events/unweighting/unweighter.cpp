@@ -1,0 +1,117 @@
+#include "kaon/events/unweighting/unweighter.hpp"
+
+#include <cfloat>
+
+#include "kaon/core/launch.hpp"
+#include "kaon/core/random.hpp"
+
+namespace kaon::events {
+namespace {
+
+/// A point's first random number decides whether it is kept, and the next ones what it becomes.
+struct Decisions {
+  std::uint64_t seed;
+  std::uint32_t stream;
+  double ceiling;
+  int group;
+
+  KAON_INLINE RandomSequence for_point(GlobalIndex number) const {
+    return {seed, static_cast<std::uint64_t>(number), stream};
+  }
+};
+
+LocalIndex keep_points(Context& context, const Decisions& decisions, const PointBatch& batch,
+                       const DeviceView<LocalIndex>& slots) {
+  for_each(
+      context, {"kaon::events::unweight", 16.0 * batch.size, 4}, batch.size, KOKKOS_LAMBDA(LocalIndex slot) {
+        const double weight = batch.magnitudes(slot);
+        const double needed = decisions.for_point(batch.numbers(slot)).next() * decisions.ceiling;
+        if (weight > needed && weight <= DBL_MAX) slots(batch.claim()) = slot;
+      });
+  return batch.claimed(context);
+}
+
+DeviceView<double> couplings_of(Context& context, const PointBatch& batch, const DeviceView<LocalIndex>& slots) {
+  auto alpha_s = allocate<DeviceView<double>>("kaon::events::kept_couplings", slots.size());
+  for_each(
+      context, {"kaon::events::unweight"}, static_cast<LocalIndex>(slots.size()),
+      KOKKOS_LAMBDA(LocalIndex event) { alpha_s(event) = batch.alpha_s(slots(event)); });
+  return alpha_s;
+}
+
+KAON_INLINE int draw_member(const PointLuminosity& partons, int members, double random) {
+  double left = random * partons.magnitude();
+  int chosen = 0;
+  for (int member = 0; member < members && left >= 0; ++member) {
+    if (partons.of(member) != 0) chosen = member;
+    left -= std::abs(partons.of(member));
+  }
+  return chosen;
+}
+
+DeviceView<KeptPoint> complete_points(Context& context, const PhaseSpace& space, const Luminosity& luminosity,
+                                      const Decisions& decisions, const PointBatch& batch,
+                                      const DeviceView<LocalIndex>& slots, const EventDetails& details) {
+  auto points = allocate<DeviceView<KeptPoint>>("kaon::events::kept_points", slots.size());
+  for_each(
+      context, {"kaon::events::complete", 1.0 * sizeof(KeptPoint) * details.events(), 32}, details.events(),
+      KOKKOS_LAMBDA(LocalIndex event) {
+        const LocalIndex slot = slots(event);
+        const Point point = batch.point(space, slot);
+        const PointLuminosity partons(luminosity, space, point);
+        RandomSequence random = decisions.for_point(batch.numbers(slot));
+        random.next();
+        KeptPoint& kept = points(event);
+        kept.number = batch.numbers(slot);
+        kept.group = decisions.group;
+        kept.member = draw_member(partons, luminosity.member_count, random.next());
+        kept.helicity = details.draw_helicity(event, random.next());
+        kept.flow = details.draw_flow(event, random.next());
+        // The value was positive, so only rounding can have left nothing to draw.
+        if (kept.helicity < 0) kept.helicity = 0;
+        if (kept.flow < 0) kept.flow = 0;
+        kept.weight = larger(batch.magnitudes(slot) / decisions.ceiling, 1) * (partons.of(kept.member) < 0 ? -1 : 1);
+        kept.scale = partons.scale();
+        kept.alpha_s = partons.alpha_s();
+        // Half a turn about the x axis swaps the beams, and keeps helicities.
+        const double turn = luminosity.members[kept.member].is_mirrored ? -1 : 1;
+        const double boost = point.rapidity + space.beams.rapidity;
+        for (int leg = 0; leg < space.incoming + space.outgoing; ++leg) {
+          FourVector p =
+              leg < space.incoming ? space.incoming_momentum(leg, point.s) : point.momenta[leg - space.incoming];
+          if (boost != 0) p = p.boosted_along_z(boost);
+          kept.momenta[leg][0] = p.e;
+          kept.momenta[leg][1] = p.x;
+          kept.momenta[leg][2] = turn * p.y;
+          kept.momenta[leg][3] = turn * p.z;
+        }
+      });
+  return points;
+}
+
+}  // namespace
+
+Unweighter::Unweighter(Context& context, const RunSetup& setup, int group, const Integrand& integrand, double ceiling)
+    : context_(context),
+      setup_(setup),
+      group_(group),
+      integrand_(integrand),
+      ceiling_(ceiling),
+      slots_(allocate<DeviceView<LocalIndex>>("kaon::events::kept_slots", integrand.batch_size())) {}
+
+void Unweighter::add_events(IndexRange points, PointBatch& batch, std::vector<KeptPoint>& kept) {
+  const Decisions decisions{setup_.seed, integrand_.stream(Purpose::decisions), ceiling_, group_};
+  integrand_.evaluate(Purpose::events, points, batch);
+  const LocalIndex count = keep_points(context_, decisions, batch, slots_);
+  if (count == 0) return;
+  if (!element_) element_.emplace(context_, setup_.groups[group_].process, TChannelWidths::zero);
+  const DeviceView<LocalIndex> slots = part_of(slots_, 0, count);
+  const EventDetails details = element_->evaluate(batch.momenta.select(context_, slots), batch.matrix_elements,
+                                                  couplings_of(context_, batch, slots));
+  kept.resize(kept.size() + count);
+  copy_to_host(
+      context_, HostView<KeptPoint>(&kept[kept.size() - count], count),
+      complete_points(context_, integrand_.space(), integrand_.luminosity(), decisions, batch, slots, details));
+}
+
+}  // namespace kaon::events

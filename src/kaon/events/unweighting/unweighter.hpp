@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "kaon/amplitude/event_details.hpp"
+#include "kaon/events/sampling/integrand.hpp"
+#include "kaon/events/unweighting/kept_point.hpp"
+
+namespace kaon::events {
+
+/// Turns one group's weighted points into events. Nothing here communicates.
+class Unweighter {
+ public:
+  /// A point is kept with the probability of its weight over `ceiling`.
+  Unweighter(Context& context, const RunSetup& setup, int group, const Integrand& integrand, double ceiling);
+
+  /// Appends those of the points with these numbers that are kept, with their flavours, helicities and colours drawn.
+  void add_events(IndexRange points, PointBatch& batch, std::vector<KeptPoint>& kept);
+
+  const std::vector<amplitude::ColourLines>& colour_flow(int flow) const { return element_->colour_flows()[flow]; }
+
+ private:
+  Context& context_;
+  const RunSetup& setup_;
+  int group_;
+  const Integrand& integrand_;
+  double ceiling_;
+  /// Made for the first event, which a small group may never have.
+  std::optional<DetailedMatrixElement> element_;
+  DeviceView<LocalIndex> slots_;
+};
+
+}  // namespace kaon::events

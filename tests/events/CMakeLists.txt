@@ -1,0 +1,9 @@
+target_sources(kaon_host_tests PRIVATE
+  run_card_test.cpp
+  setup_test.cpp
+)
+target_sources(kaon_tests PRIVATE
+  pdf_test.cpp
+  sampling_test.cpp
+)
+kaon_test(NAME events.2_threads COMMAND $<TARGET_FILE:kaon_tests> --gtest_filter=Events* ENVIRONMENT OMP_NUM_THREADS=2)

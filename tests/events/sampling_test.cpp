@@ -1,0 +1,147 @@
+#include <cstring>
+
+#include "events/setups.hpp"
+#include "kaon/events/generator.hpp"
+#include "kaon/events/kernel/passes_cuts.hpp"
+#include "support/errors.hpp"
+#include "support/events.hpp"
+
+namespace kaon::events {
+namespace {
+
+using test::options_for;
+
+class EventsSampling : public testing::Test {
+ protected:
+  /// RAMBO shares nothing with the channels, and for massless particles its points have one known weight.
+  std::pair<double, double> flat_cross_section(const RunSetup& setup, int count) {
+    const SubprocessGroup& group = setup.groups[0];
+    const int n = group.outgoing();
+    const double s = setup.beams.s;
+    const test::Points points = test::flat_points(context, group.process, count, std::sqrt(s));
+    const MatrixElement element(context, group.process, Precision::double_precision, TChannelWidths::zero);
+    const std::vector<double> values =
+        test::evaluate(context, element, test::on_device(context, group.process, points));
+    double sum = 0;
+    double squares = 0;
+    for (int event = 0; event < count; ++event) {
+      FourVector momenta[most_outgoing];
+      std::memcpy(momenta, &points[4 * (event * (n + 2) + 2)], n * sizeof(FourVector));
+      if (!Observables(momenta, n, 0).pass(group.cuts.data(), static_cast<int>(group.cuts.size()))) continue;
+      sum += values[event] / count;
+      squares += square(values[event]) / count;
+    }
+    const double volume = std::pow(pi / 2, n - 1) * std::pow(s, n - 2) / (std::tgamma(n) * std::tgamma(n - 1));
+    const double factor = 389379660 / (2 * s) * volume * std::pow(2 * pi, 4 - 3 * n);
+    return {factor * sum, factor * std::sqrt((squares - sum * sum) / count)};
+  }
+
+  void check_finite(const std::string& process, const std::vector<std::string>& settings,
+                    const ParamCard& card = ParamCard::standard()) {
+    const EventGenerator generator(context, process, card, options_for(process, settings));
+  }
+
+  Context context;
+};
+
+TEST_F(EventsSampling, TheChannelsAgreeWithFlatSampling) {
+  const std::vector<std::string> hard{"ptj=100", "ptl=100", "etaj=1.2", "drjj=1.2", "drll=0.9", "drjl=0.9", "mmll=150"};
+  const std::pair<const char*, int> cases[] = {
+      {"g g > g g g", 40000}, {"g u > u d d~ g", 150000}, {"u u~ > e+ e- d d~", 200000}};
+  for (const auto& [process, points] : cases) {
+    GeneratorOptions options = options_for(process, hard);
+    options.relative_tolerance = 0.007;
+    options.events = 0;
+    EventGenerator generator(context, process, ParamCard::standard(), options);
+    const Integral& integral = generator.integrate();
+    const auto [value, error] = flat_cross_section(generator.setup(), points);
+    EXPECT_LT(error, 0.03 * value) << process;
+    EXPECT_NEAR(integral.value, value, 3.5 * std::hypot(error, integral.error)) << process;
+  }
+}
+
+TEST_F(EventsSampling, TheDensityOfManyParticlesHasTheRightVolume) {
+  // Six outgoing particles take the density kernel with the larger arrays.
+  const RunSetup setup = test::setup_of("z > ve ve~ vm vm~ vt vt~");
+  const PartonDensities densities(context, nullptr, setup.coupling);
+  const Integrand integrand(context, setup, 0, densities);
+  PointBatch batch(7, integrand.batch_size());
+  constexpr GlobalIndex points = 60000;
+  double volume = 0;
+  for (GlobalIndex first = 0; first < points; first += batch.capacity) {
+    integrand.evaluate(Purpose::integration, {first, std::min(first + batch.capacity, points)}, batch);
+    const std::vector<double> weights = download(context, batch.weights);
+    const std::vector<double> values = download(context, batch.matrix_elements);
+    for (LocalIndex slot = 0; slot < batch.size; ++slot) volume += 2 * 91.188 * weights[slot] / values[slot] / points;
+  }
+  EXPECT_NEAR(volume / (std::pow(pi / 2, 5) * std::pow(91.188, 8) / (120 * 24) * std::pow(2 * pi, -14)), 1, 0.06);
+}
+
+TEST_F(EventsSampling, AGroupsMembersHaveTheSameMatrixElement) {
+  for (const SubprocessGroup& group : test::setup_of("p p > l+ vl j j").groups) {
+    const test::Points points = test::flat_points(context, group.process, 2);
+    const auto& pdg = group.members.back().pdg;
+    const std::string last = fmt::format("{} {} > {} {} {} {}", pdg[0], pdg[1], pdg[2], pdg[3], pdg[4], pdg[5]);
+    EXPECT_TRUE(test::agree(test::evaluate(context, test::make_process(last), points),
+                            test::evaluate(context, group.process, points), 1e-12))
+        << last;
+  }
+}
+
+TEST_F(EventsSampling, ADivergentIntegralIsRefusedWithItsCut) {
+  EXPECT_REFUSED(check_finite("p p > t t~ j", {"ptj=0"}), "positive ptj");
+  EXPECT_REFUSED(check_finite("p p > t t~ j j", {"drjj=0"}), "positive drjj or mmjj");
+  EXPECT_REFUSED(check_finite("p p > j j", {"ptj=0"}), "positive ptj");
+  EXPECT_REFUSED(check_finite("p p > b b~ j", {"ptj=0", "etaj=2"}), "positive ptj");
+  EXPECT_REFUSED(check_finite("g g > g g", {"ptj=0", "etaj=-1"}), "along a beam");
+  EXPECT_REFUSED(check_finite("p p > e+ e-", {"ptl=0"}), "positive ptl");
+  EXPECT_REFUSED(check_finite("p p > e+ e- j", {"drll=0"}), "positive drll or mmll");
+  EXPECT_REFUSED(check_finite("p p > a j j", {"draj=0"}), "positive draj");
+  EXPECT_REFUSED(check_finite("p p > z j", {"ptj=0"}), "positive ptj");
+  EXPECT_REFUSED(check_finite("e+ e- > e+ e-", {"ptl=0", "etal=-1"}), "positive ptl");
+  EXPECT_REFUSED(check_finite("e+ e- > e+ e- t t~", {"ptl=0", "etal=-1"}), "positive ptl");
+  EXPECT_REFUSED(check_finite("e+ e- > ve ve~ a", {"pta=0"}), "positive pta");
+  EXPECT_REFUSED(check_finite("e+ e- > t t~ g", {"ptj=0"}), "g is soft");
+  EXPECT_REFUSED(check_finite("z > e+ e- a", {"pta=5"}), "positive dral");
+  EXPECT_REFUSED(check_finite("t > b e+ ve", {}, test::zero_width_card()), "decay 24");
+}
+
+TEST_F(EventsSampling, AnyCutThatClosesTheLimitWillDo) {
+  const std::pair<const char*, std::vector<std::string>> cases[] = {
+      {"e+ e- > e+ e-", {"ptl=0"}},
+      {"e+ e- > e+ e- h", {"ptl=0", "etal=-1", "drll=0"}},
+      {"e+ e- > z h", {}},
+      {"e+ e- > z a", {"pta=0"}},
+      {"e+ e- > w+ w-", {}},
+      {"p p > j j", {"ptj=0", "mmjj=100"}},
+      {"p p > j j", {"ptj=0", "etaj=-1", "ptj1min=50"}},
+      {"p p > z j", {"ptj=0", "etaj=-1", "ptheavy=50"}},
+      {"p p > e+ e- j", {"ptj=0", "ptllmin=30"}},
+      {"p p > e+ e-", {"ptl=0", "etal=-1", "drll=0", "mmll=20"}},
+      {"p p > e+ ve", {"ptl=0", "etal=-1"}},
+      {"p p > a j j", {"ptgmin=20"}},
+      {"p p > h j j QCD=0", {"ptj=0", "etaj=-1", "drjj=0"}},
+      {"p p > b b~", {}},
+  };
+  for (const auto& [process, settings] : cases) EXPECT_NO_THROW(check_finite(process, settings)) << process;
+}
+
+TEST_F(EventsSampling, TheStreamGivesTheEventsThatWereAskedFor) {
+  GeneratorOptions options = options_for("e+ e- > z h");
+  options.events = 1234;
+  EventGenerator generator(context, "e+ e- > z h", ParamCard::standard(), options);
+  double weights = 0;
+  Event event;
+  EventStream stream = generator.events();
+  while (stream.next()) {
+    for (GlobalIndex index = 0; index < stream.size(); ++index) {
+      stream.get(index, event);
+      weights += event.weight;
+    }
+  }
+  EXPECT_EQ(stream.totals().events, 1234);
+  EXPECT_NEAR(context.communicator().sum(weights) / 1234 / generator.integrate().value, 1, 1e-3);
+}
+
+}  // namespace
+}  // namespace kaon::events
