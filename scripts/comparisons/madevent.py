@@ -55,7 +55,7 @@ def settings_of(arguments: argparse.Namespace, process: str) -> list[str]:
     for beam, particle in enumerate(beams if len(beams) == 2 else [], 1):
         is_hadron = arguments.pdf is not None and not particle.startswith(("e", "mu"))
         settings += [f"lpp{beam}={int(is_hadron)}", f"ebeam{beam}={arguments.sqrt_s / 2}"]
-    if not arguments.pdf:
+    if len(beams) == 2 and not arguments.pdf:
         settings.append("pdlabel=none")
     if arguments.scale:
         settings += ["fixed_ren_scale=True", "fixed_fac_scale=True"]

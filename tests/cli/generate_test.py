@@ -43,6 +43,7 @@ class GenerateTest(KaonTest):
         # From MadEvent 3.5.7 with 10000 events, at the scale 91.188 GeV.
         cases = [
             ("e+ e- > mu+ vm e- ve~", 500, [], 0.1131, 0.00042),
+            ("h > e+ e- mu+ mu-", 125, [], 2.428e-7, 2.3e-9),
             ("e+ e- > j j j", 500, [], 1.339, 0.0052),
             ("g g > t t~ g", 1500, ["ptj=50", "etaj=2.5"], 25.957, 0.073),
         ]

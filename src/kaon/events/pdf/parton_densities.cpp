@@ -18,7 +18,7 @@ DeviceView<double> PartonDensities::evaluate(Context& context, const DeviceView<
   constexpr std::size_t columns = parton_count + 1;
   const events::PdfTable pdf = pdf_;
   const events::CouplingTable coupling = coupling_;
-  const DeviceView<double> rows("kaon::pdf::rows", points.size() / 2 * columns);
+  DeviceView<double> rows("kaon::pdf::rows", points.size() / 2 * columns);
   for_each(
       context, {"kaon::pdf::evaluate", 8.0 * static_cast<double>(rows.size()), columns},
       static_cast<LocalIndex>(points.size() / 2), KOKKOS_LAMBDA(LocalIndex point) {
