@@ -2,6 +2,7 @@
 // Usage: setup_kernels_benchmark MATRIX...
 
 #include <KokkosKernels_Handle.hpp>
+#include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spgemm.hpp>
 #include <KokkosSparse_spiluk.hpp>
 #include <KokkosSparse_sptrsv.hpp>

@@ -1,6 +1,7 @@
 // Times the sliced matrix's product beside Kokkos Kernels'.
 // Usage: spmv_benchmark MATRIX...
 
+#include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spmv.hpp>
 
 #include "benchmark.hpp"
