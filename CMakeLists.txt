@@ -29,7 +29,6 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 add_subdirectory(src/kaon)
 add_subdirectory(apps/kaon)
-target_sources(kaon_cli_host PRIVATE apps/kaon/solve_report.cpp)
 if(KAON_TESTS)
   enable_testing()
   add_subdirectory(tests)

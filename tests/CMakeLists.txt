@@ -19,6 +19,7 @@ add_executable(kaon_tests
   amplitude/values_test.cpp
   core/access_test.cpp
   core/numbers_test.cpp
+  sparse/algebra_test.cpp
   sparse/files_test.cpp
   sparse/product_test.cpp
 )

@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--against",
         action="append",
         choices=PRECONDITIONERS,
-        help="PETSc's preconditioner, beside Kaon with no options; may be repeated (default: CG with Jacobi on both sides)",
+        help="PETSc's preconditioner, beside Kaon with no options; may be repeated (default: both use CG with Jacobi)",
     )
 
 

@@ -1,5 +1,4 @@
 target_sources(kaon_tests PRIVATE
-  ../sparse/algebra_test.cpp
   factor_test.cpp
   methods_test.cpp
   multigrid_test.cpp
