@@ -25,6 +25,7 @@ struct MatrixTraits {
 
   /// To within the rounding of a file's digits.
   bool is_symmetric() const { return asymmetry < 1e-6 && !couples_to_fixed_unknowns; }
+  bool may_be_definite() const { return is_symmetric() && diagonal_sign != 0; }
   bool is_nearly_symmetric() const { return asymmetry < 0.02; }
 };
 

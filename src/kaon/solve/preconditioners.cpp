@@ -57,10 +57,8 @@ std::unique_ptr<ApproximateInverse> make_preconditioner(Context& context, const 
   switch (recipe.kind) {
     case Preconditioner::ilu:
       return make_incomplete_factors(context, matrix, {recipe.fill, circumstances.options.overlap, recipe.definite});
-    case Preconditioner::direct: {
-      const bool may_be_definite = traits.is_symmetric() && traits.diagonal_sign != 0;
-      return make_direct_solver(context, matrix, {may_be_definite, !recipe.definite, recipe.most_operations});
-    }
+    case Preconditioner::direct:
+      return make_direct_solver(context, matrix, {traits.may_be_definite(), !recipe.definite, recipe.most_operations});
     case Preconditioner::amg: {
       const MultigridOptions options{circumstances.hints, recipe.multigrid == Recipe::Multigrid::single_precision,
                                      circumstances.options.reusable};

@@ -168,8 +168,7 @@ SolveResult PreparedSystem::solve(const Vector& b, const Vector& x) {
     result.relative_residual = relative_residual(b, x, rhs_norm);
     result.message = fmt::format(
         "The system is inconsistent, and has no solution. The matrix is singular, since its rows add up to zero, so b "
-        "must "
-        "too; its mean leaves a relative residual of {:.1e}. Subtract the mean from b, or fix one unknown.",
+        "must too; its mean leaves a relative residual of {:.1e}. Subtract the mean from b, or fix one unknown.",
         part);
   } else if (const std::optional<Outcome> outcome = work_through_attempts(b, x, rhs_norm, result)) {
     result.reason = outcome->reason;

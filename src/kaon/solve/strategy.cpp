@@ -32,7 +32,7 @@ class Planner {
       case Preconditioner::amg: add_multigrid(); break;
       case Preconditioner::direct: add_direct(HUGE_VAL); break;
       case Preconditioner::automatic:
-        if (needs_definite_preconditioner() && !may_be_definite()) {
+        if (needs_definite_preconditioner() && !traits_.may_be_definite()) {
           add_diagonal(Preconditioner::jacobi);
           if (options_.method == Method::minres) add_diagonal(Preconditioner::none);
           break;
@@ -45,9 +45,8 @@ class Planner {
   }
 
  private:
-  bool may_be_definite() const { return traits_.is_symmetric() && traits_.diagonal_sign != 0; }
   bool needs_definite_preconditioner() const { return is_cg(options_.method) || options_.method == Method::minres; }
-  bool takes_definite_path() const { return may_be_definite() || needs_definite_preconditioner(); }
+  bool takes_definite_path() const { return traits_.may_be_definite() || needs_definite_preconditioner(); }
 
   /// `method` stands unless the user named one.
   void add(Method method, const Recipe& recipe, int patience, Needs needs = Needs::nothing, int restart = 30) {
@@ -64,8 +63,8 @@ class Planner {
     const Recipe definite{kind, true};
     if (needs_definite_preconditioner()) return add(options_.method, definite, 0);
     if (options_.method == Method::automatic && traits_.is_symmetric()) {
-      if (may_be_definite()) add(Method::cg, definite, 0);
-      return add(Method::minres, definite, 0, may_be_definite() ? Needs::indefinite : Needs::nothing);
+      if (traits_.may_be_definite()) add(Method::cg, definite, 0);
+      return add(Method::minres, definite, 0, traits_.may_be_definite() ? Needs::indefinite : Needs::nothing);
     }
     add(Method::gmres, {kind}, 1000);
     add(Method::bicgstab, {kind}, 1000);
@@ -117,7 +116,8 @@ class Planner {
     const Recipe cholesky{.kind = Preconditioner::ilu, .definite = true, .fill = options_.fill};
     const Recipe lu{.kind = Preconditioner::ilu, .fill = options_.fill};
     if (traits_.is_strongly_dominant) {
-      add(may_be_definite() ? Method::cg : Method::bicgstab, {Preconditioner::jacobi, may_be_definite()}, 200);
+      add(traits_.may_be_definite() ? Method::cg : Method::bicgstab,
+          {Preconditioner::jacobi, traits_.may_be_definite()}, 200);
     }
     if (suits_smoothed_multigrid()) {
       add_smoothed_multigrid(Multigrid::single_precision);
@@ -127,13 +127,13 @@ class Planner {
       add(Method::bicgstab, lu, 100);
     }
     if (is_small) add_direct(quick_operations);
-    if (may_be_definite()) {
+    if (traits_.may_be_definite()) {
       add_smoothed_multigrid(Multigrid::double_precision);
       add(Method::cg, cholesky, 1000, Needs::definite);
     } else if (!traits_.is_symmetric() && !traits_.has_zero_on_diagonal) {
       add_general_multigrid(Needs::nothing);
     }
-    const Needs needs = may_be_definite() ? Needs::indefinite : Needs::nothing;
+    const Needs needs = traits_.may_be_definite() ? Needs::indefinite : Needs::nothing;
     const Recipe filled{.kind = Preconditioner::ilu, .fill = options_.fill + 1};
     if (!traits_.is_symmetric() || traits_.has_zero_on_diagonal) add(Method::gmres, filled, 600, needs, 100);
     if (traits_.is_symmetric() && !is_cg(options_.method)) {
@@ -145,7 +145,8 @@ class Planner {
     add(Method::gmres, {.kind = Preconditioner::ilu, .fill = options_.fill + 2}, 1000, needs, 100);
     // For a matrix that leaves memory for nothing else.
     if (!traits_.has_zero_on_diagonal)
-      add(may_be_definite() ? Method::cg : Method::bicgstab, {Preconditioner::jacobi, may_be_definite()}, 1000);
+      add(traits_.may_be_definite() ? Method::cg : Method::bicgstab,
+          {Preconditioner::jacobi, traits_.may_be_definite()}, 1000);
   }
 
   const MatrixTraits& traits_;

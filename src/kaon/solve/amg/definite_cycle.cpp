@@ -1,10 +1,8 @@
 // The cycle works in the variables that give every level a unit diagonal, so its smoother needs no other vector.
 
-#include <deque>
-
 #include "kaon/core/access.hpp"
 #include "kaon/solve/amg/coarsest.hpp"
-#include "kaon/solve/amg/multigrid.hpp"
+#include "kaon/solve/amg/cycle.hpp"
 #include "kaon/solve/amg/spectrum.hpp"
 
 namespace kaon {
@@ -38,21 +36,12 @@ struct Level {
 };
 
 template <class Real>
-class DefiniteCycle final : public ApproximateInverse {
+class DefiniteCycle final : public Cycle<Level<Real>> {
  public:
   DefiniteCycle(Context& context, const Matrix& matrix, MultigridOptions options, const SlicePattern* pattern)
-      : context_(context),
-        options_(std::move(options)),
-        pattern_(pattern != nullptr ? *pattern : make_slice_pattern(context, matrix, SliceSearch::thorough)) {
+      : Cycle<Level<Real>>(context, matrix, std::move(options), pattern) {
     build(matrix);
   }
-
-  void set_values(const Matrix& matrix) override {
-    if (!options_.keeps_transfers) levels_.clear();
-    build(matrix);
-  }
-
-  void describe(SolveResult& result) const override { result.levels = summaries_; }
 
   void apply(const Vector& r, const Vector& z) override {
     scale_into(context_, r, scales_, entry_factor_, levels_[0].b);
@@ -61,9 +50,15 @@ class DefiniteCycle final : public ApproximateInverse {
 
  private:
   using Values = FieldOf<Real>;
+  using Base = Cycle<Level<Real>>;
+  using Base::context_;
+  using Base::levels_;
+  using Base::options_;
+  using Base::pattern_;
+  using Base::summaries_;
 
-  /// Levels that exist keep their transfers. Each compressed matrix is let go as soon as it has been sliced.
-  void build(Matrix matrix) {
+  /// Each compressed matrix is let go as soon as it has been sliced.
+  void build(Matrix matrix) override {
     const bool is_new = levels_.empty();
     std::optional<Coarsening> coarsening;
     if (is_new)
@@ -155,11 +150,6 @@ class DefiniteCycle final : public ApproximateInverse {
     }
   }
 
-  Context& context_;
-  MultigridOptions options_;
-  SlicePattern pattern_;
-  std::deque<Level<Real>> levels_;
-  std::vector<LevelSummary> summaries_;
   Vector scales_;
   double entry_factor_ = 1;
   double sign_ = 1;

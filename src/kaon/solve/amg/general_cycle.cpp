@@ -1,11 +1,9 @@
 // Incomplete LU follows a flow where a polynomial would not. The prolongator is smoothed with the matrix and the
 // restriction with its transpose, so the coarse matrices stay upwind.
 
-#include <deque>
-
 #include "kaon/solve/amg/coarsest.hpp"
+#include "kaon/solve/amg/cycle.hpp"
 #include "kaon/solve/amg/level_matrix.hpp"
-#include "kaon/solve/amg/multigrid.hpp"
 #include "kaon/solve/factor/incomplete.hpp"
 
 namespace kaon {
@@ -22,26 +20,17 @@ struct GeneralLevel {
   Vector correction;
 };
 
-class GeneralCycle final : public ApproximateInverse {
+class GeneralCycle final : public Cycle<GeneralLevel> {
  public:
   GeneralCycle(Context& context, const Matrix& matrix, MultigridOptions options, const SlicePattern* pattern)
-      : context_(context),
-        options_(std::move(options)),
-        pattern_(pattern != nullptr ? *pattern : make_slice_pattern(context, matrix, SliceSearch::thorough)) {
+      : Cycle<GeneralLevel>(context, matrix, std::move(options), pattern) {
     build(matrix);
   }
 
-  void set_values(const Matrix& matrix) override {
-    if (!options_.keeps_transfers) levels_.clear();
-    build(matrix);
-  }
-
-  void describe(SolveResult& result) const override { result.levels = summaries_; }
   void apply(const Vector& r, const Vector& z) override { cycle(0, r, z); }
 
  private:
-  /// Levels that exist keep their transfers.
-  void build(Matrix matrix) {
+  void build(Matrix matrix) override {
     const bool is_new = levels_.empty();
     std::optional<Coarsening> coarsening;
     if (is_new)
@@ -104,12 +93,6 @@ class GeneralCycle final : public ApproximateInverse {
     level.smoother->apply(level.residual, result);
     add(context_, result, level.x);
   }
-
-  Context& context_;
-  MultigridOptions options_;
-  SlicePattern pattern_;
-  std::deque<GeneralLevel> levels_;
-  std::vector<LevelSummary> summaries_;
 };
 
 }  // namespace
