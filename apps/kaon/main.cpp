@@ -26,6 +26,18 @@ void report_profile(Context& context, Report& report) {
   }
 }
 
+/// Each count is the largest of any rank.
+void report_traffic(const Communicator& ranks, bool in_summary, Report& report) {
+  const Traffic own = ranks.traffic();
+  const Traffic most{ranks.max(own.messages), ranks.max(own.bytes), ranks.max(own.reductions)};
+  report.set("traffic/messages", most.messages);
+  report.set("traffic/bytes", most.bytes);
+  report.set("traffic/reductions", most.reductions);
+  if (!in_summary || ranks.size() == 1) return;
+  report.line("\nA rank sent at most {} messages and {:.2f} MB, and joined {} reductions.", most.messages,
+              static_cast<double>(most.bytes) / 1e6, most.reductions);
+}
+
 void warn_of_doubtful_settings(Context& context, const CommonOptions& options, Report& report) {
   for (const std::string& label : context.schedules().unused_labels()) {
     report.warn(fmt::format("no kernel took the schedule for {}; --profile lists the labels", quote(label)));
@@ -53,6 +65,7 @@ ExitStatus run_command(Command& command, const CommonOptions& options) {
   const ExitStatus status = command.run(context, report);
   report.set("seconds/total", context.wall_seconds(total));
   report.set("peak_mib", context.communicator().sum(peak_resident_bytes()) / (1 << 20));
+  report_traffic(context.communicator(), options.profile, report);
   if (options.profile) report_profile(context, report);
   warn_of_doubtful_settings(context, options, report);
   if (context.communicator().is_root()) report.print(options.json);

@@ -18,7 +18,7 @@ inline Partition lopsided(const Communicator& ranks, GlobalIndex size) {
     const GlobalIndex place = rank == 1 && ranks.size() > 1 ? 2 : rank;
     return size * place * place / ranks.size() / ranks.size();
   };
-  return Partition::from_local_size(ranks, start(ranks.rank() + 1) - start(ranks.rank()));
+  return Partition::with_directory(ranks, start(ranks.rank() + 1) - start(ranks.rank()));
 }
 
 inline Matrix distribute(Context& context, const Partition& partition, const PlainRows& rows) {

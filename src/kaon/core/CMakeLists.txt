@@ -1,5 +1,6 @@
 target_sources(kaon_host PRIVATE
   communicator.cpp
+  directory.cpp
   error.cpp
   gzip_pieces.cpp
   input_file.cpp

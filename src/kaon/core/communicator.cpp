@@ -41,7 +41,15 @@ Communicator Communicator::node() const {
   return {shared, Adopt{}};
 }
 
-void Communicator::barrier() const { MPI_Barrier(handle_); }
+void Communicator::count_message(std::size_t bytes) const {
+  ++traffic_.messages;
+  traffic_.bytes += static_cast<std::int64_t>(bytes);
+}
+
+void Communicator::barrier() const {
+  count_reduction();
+  MPI_Barrier(handle_);
+}
 
 void Communicator::agree(const std::function<void()>& work) const {
   std::string message;
@@ -60,6 +68,7 @@ void Communicator::agree(const std::function<void()>& work) const {
 
 GlobalIndex Communicator::sum_of_lower_ranks(GlobalIndex value) const {
   GlobalIndex inclusive = 0;
+  count_reduction();
   MPI_Scan(&value, &inclusive, 1, MPI_INT64_T, MPI_SUM, handle_);
   return inclusive - value;
 }
@@ -68,6 +77,7 @@ void Communicator::broadcast(std::string& text, int from) const {
   std::size_t length = text.size();
   broadcast(length, from);
   text.resize(length);
+  count_reduction();
   MPI_Bcast(text.data(), detail::mpi_count(length), MPI_BYTE, from, handle_);
 }
 
@@ -91,7 +101,7 @@ void Communicator::receive_until_all_delivered(std::vector<MPI_Request>& sends,
   while (done == 0) {
     int arrived = 0;
     MPI_Status status;
-    MPI_Iprobe(MPI_ANY_SOURCE, exchange_tag, handle_, &arrived, &status);
+    MPI_Iprobe(MPI_ANY_SOURCE, exchange_tag_, handle_, &arrived, &status);
     if (arrived != 0) receive_one(status);
     if (sent != 0) {
       MPI_Test(&consensus, &done, MPI_STATUS_IGNORE);
@@ -100,8 +110,9 @@ void Communicator::receive_until_all_delivered(std::vector<MPI_Request>& sends,
       if (sent != 0) MPI_Ibarrier(handle_, &consensus);
     }
   }
-  // Otherwise a fast rank's next exchange could be mistaken for part of this one.
-  barrier();
+  count_reduction();
+  // A fast rank may be one exchange ahead, but not two, so two tags keep its messages out of this one.
+  exchange_tag_ = exchange_tag_ == exchange_tag ? alternate_exchange_tag : exchange_tag;
 }
 
 }  // namespace kaon

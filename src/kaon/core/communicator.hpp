@@ -38,9 +38,18 @@ int mpi_count(std::size_t count);
 
 }  // namespace detail
 
-enum Tag : int { message_tag, exchange_tag, halo_tag };
+enum Tag : int { message_tag, exchange_tag, halo_tag, alternate_exchange_tag };
 
-/// A private duplicate of an MPI communicator. All but rank(), size(), send() and receive() are collective.
+/// What one rank has asked of the network.
+struct Traffic {
+  /// Sent to single ranks.
+  std::int64_t messages = 0;
+  std::int64_t bytes = 0;
+  /// Collective calls of any kind: reductions, broadcasts and barriers.
+  std::int64_t reductions = 0;
+};
+
+/// A private duplicate of an MPI communicator. All but its properties, counts, send() and receive() are collective.
 class Communicator {
  public:
   explicit Communicator(MPI_Comm parent);
@@ -53,6 +62,11 @@ class Communicator {
   int size() const { return size_; }
   bool is_root() const { return rank_ == 0; }
 
+  const Traffic& traffic() const { return traffic_; }
+  /// For code that calls MPI on handle() itself.
+  void count_message(std::size_t bytes) const;
+  void count_reduction() const { traffic_.reductions += size_ > 1 ? 1 : 0; }
+
   /// The ranks that share this rank's memory.
   Communicator node() const;
 
@@ -63,6 +77,7 @@ class Communicator {
 
   template <class T>
   void reduce_in_place(std::span<T> values, MPI_Op operation) const {
+    count_reduction();
     MPI_Allreduce(MPI_IN_PLACE, values.data(), detail::mpi_count(values.size()), detail::mpi_type<T>(), operation,
                   handle_);
   }
@@ -84,6 +99,7 @@ class Communicator {
   template <class T>
   void broadcast(T& value, int from = 0) const {
     static_assert(std::is_trivially_copyable_v<T>);
+    count_reduction();
     MPI_Bcast(&value, sizeof(T), MPI_BYTE, from, handle_);
   }
   void broadcast(std::string& text, int from = 0) const;
@@ -91,6 +107,7 @@ class Communicator {
   template <class T>
   std::vector<T> all_gather(T value) const {
     std::vector<T> values(size_);
+    count_reduction();
     MPI_Allgather(&value, 1, detail::mpi_type<T>(), values.data(), 1, detail::mpi_type<T>(), handle_);
     return values;
   }
@@ -99,6 +116,7 @@ class Communicator {
 
   template <class Container>
   void send(const Container& items, int to) const {
+    count_message(byte_count(items));
     MPI_Send(items.data(), byte_count(items), MPI_BYTE, to, message_tag, handle_);
   }
   template <class Container>
@@ -119,7 +137,8 @@ class Communicator {
       if (to == rank_) {
         incoming[to] = std::move(items);
       } else {
-        MPI_Issend(items.data(), byte_count(items), MPI_BYTE, to, exchange_tag, handle_, &sends.emplace_back());
+        count_message(byte_count(items));
+        MPI_Issend(items.data(), byte_count(items), MPI_BYTE, to, exchange_tag_, handle_, &sends.emplace_back());
       }
     }
     receive_until_all_delivered(
@@ -159,6 +178,8 @@ class Communicator {
   MPI_Comm handle_;
   int rank_ = 0;
   int size_ = 1;
+  mutable Tag exchange_tag_ = exchange_tag;
+  mutable Traffic traffic_;
 };
 
 }  // namespace kaon

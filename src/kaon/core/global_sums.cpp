@@ -26,6 +26,7 @@ std::span<const double> GlobalSums::read() {
 
 void GlobalSums::start() {
   read();
+  context_.communicator().count_reduction();
   MPI_Iallreduce(MPI_IN_PLACE, host_.data(), static_cast<int>(host_.size()), MPI_DOUBLE, MPI_SUM,
                  context_.communicator().handle(), &request_);
 }

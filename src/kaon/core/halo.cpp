@@ -7,7 +7,8 @@ namespace kaon {
 Halo::Halo(Context& context, const Partition& partition, std::vector<GlobalIndex> ghosts)
     : partition_(partition), ghosts_(std::move(ghosts)) {
   std::map<int, std::vector<GlobalIndex>> wanted;
-  for (const GlobalIndex ghost : ghosts_) wanted[partition_.owner(ghost)].push_back(ghost);
+  const std::vector<int> owners = partition_.owners(context.communicator(), ghosts_);
+  for (std::size_t ghost = 0; ghost < ghosts_.size(); ++ghost) wanted[owners[ghost]].push_back(ghosts_[ghost]);
   LocalIndex received = 0;
   for (const auto& [owner, indices] : wanted) {
     sources_.push_back({owner, received, static_cast<LocalIndex>(indices.size())});
@@ -67,6 +68,7 @@ void HaloExchangeOf<Real>::send() {
   }
   MPI_Request* request = requests_.data() + halo_->sources().size();
   for (const Halo::Neighbour& destination : halo_->destinations()) {
+    context_.communicator().count_message(sizeof(Real) * destination.size);
     MPI_Isend(outgoing + destination.begin, destination.size, detail::mpi_type<Real>(), destination.rank, halo_tag,
               context_.communicator().handle(), request++);
   }

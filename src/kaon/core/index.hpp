@@ -29,4 +29,12 @@ constexpr IndexRange even_share(GlobalIndex count, GlobalIndex part, GlobalIndex
   return {begin, begin + size + (part < extra ? 1 : 0)};
 }
 
+/// The part whose even_share() holds `item`.
+constexpr GlobalIndex even_part(GlobalIndex count, GlobalIndex item, GlobalIndex parts) {
+  const GlobalIndex size = count / parts;
+  const GlobalIndex extra = count % parts;
+  const GlobalIndex in_larger = extra * (size + 1);
+  return item < in_larger ? item / (size + 1) : extra + (item - in_larger) / size;
+}
+
 }  // namespace kaon

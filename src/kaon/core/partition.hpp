@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -8,28 +9,41 @@
 
 namespace kaon {
 
+class Directory;
+
 /// Consecutive global indices shared out over ranks. A rank may own none. Cheap to copy.
 class Partition {
  public:
   Partition() = default;
 
   static Partition even(const Communicator& communicator, GlobalIndex size);
-  /// Collective.
+  /// Each rank takes the next `local_size` indices, and learns of a few other ranks only. Collective.
+  static Partition with_directory(const Communicator& communicator, GlobalIndex local_size);
+  /// The same shares, but every rank keeps a list of them all, for range_of() and owner(). Collective.
   static Partition from_local_size(const Communicator& communicator, GlobalIndex local_size);
 
   GlobalIndex global_size() const { return size_; }
   IndexRange owned() const { return owned_; }
   LocalIndex local_size() const { return static_cast<LocalIndex>(owned_.size()); }
 
+  /// The rank that owns each index, in any kind of partition. Collective.
+  std::vector<int> owners(const Communicator& communicator, std::span<const GlobalIndex> indices) const;
+
+  /// These two do not communicate, so they refuse a partition that has only a directory.
   IndexRange range_of(int rank) const;
   int owner(GlobalIndex index) const;
 
  private:
+  /// Without the means to find other ranks' shares.
+  static Partition consecutive(const Communicator& communicator, GlobalIndex local_size);
+  void require_all_shares() const;
+
   GlobalIndex size_ = 0;
   int ranks_ = 1;
   IndexRange owned_;
-  /// Each rank's first index and then the size; null for an even partition, which needs no list.
+  /// Each rank's first index and then the size, or else a directory. An even partition needs neither.
   std::shared_ptr<const std::vector<GlobalIndex>> starts_;
+  std::shared_ptr<const Directory> directory_;
 };
 
 /// Refuses a rank's `share` of `total` things if 32-bit local indices cannot count it, and names the ranks needed.

@@ -28,25 +28,27 @@ double Profile::bytes(Activity activity) const {
   return total;
 }
 
+// Up a binomial tree, so that no rank hears from more than a few others.
 Profile::Costs Profile::over_ranks(const Communicator& communicator) const {
-  if (!communicator.is_root()) {
-    for (const auto& [label, cost] : costs_) {
-      communicator.send(label, 0);
-      communicator.send(std::span(&cost, 1), 0);
-    }
-    communicator.send(std::string(), 0);
-    return {};
-  }
+  const int rank = communicator.rank();
   Costs merged = costs_;
-  for (int rank = 1; rank < communicator.size(); ++rank) {
-    for (std::string label; !(label = communicator.receive<std::string>(rank)).empty();) {
-      const Cost cost = communicator.receive<std::vector<Cost>>(rank)[0];
+  int step = 1;
+  for (; step < communicator.size() && (rank & step) == 0; step *= 2) {
+    if (rank + step >= communicator.size()) continue;
+    for (std::string label; !(label = communicator.receive<std::string>(rank + step)).empty();) {
+      const Cost cost = communicator.receive<std::vector<Cost>>(rank + step)[0];
       Cost& all = merged[label];
       all = {cost.activity, std::max(all.calls, cost.calls), std::max(all.seconds, cost.seconds),
              all.bytes + cost.bytes};
     }
   }
-  return merged;
+  if (communicator.is_root()) return merged;
+  for (const auto& [label, cost] : merged) {
+    communicator.send(label, rank - step);
+    communicator.send(std::span(&cost, 1), rank - step);
+  }
+  communicator.send(std::string(), rank - step);
+  return {};
 }
 
 }  // namespace kaon

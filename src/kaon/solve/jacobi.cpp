@@ -17,10 +17,9 @@ std::optional<Jacobi::DiagonalEntry> find_first(Context& context, const Vector& 
         if (values[row] >= lowest && values[row] <= 0 && first_row + row < first) first = first_row + row;
       }));
   if (found >= rows.global_size()) return std::nullopt;
-  double value =
+  const double value =
       rows.owned().contains(found) ? download(context, part_of(diagonal.owned(), found - first_row, 1))[0] : 0;
-  context.communicator().broadcast(value, rows.owner(found));
-  return Jacobi::DiagonalEntry{found, value};
+  return Jacobi::DiagonalEntry{found, context.communicator().sum(value)};
 }
 
 void invert(Context& context, const Vector& diagonal, bool keeps_sign) {

@@ -42,9 +42,9 @@ std::vector<TravellingEntry> pack_rows(Context& context, const Matrix& matrix, c
 
 RowList fetch_rows(Context& context, const Matrix& matrix, const std::vector<GlobalIndex>& wanted) {
   const Communicator& ranks = context.communicator();
-  const Partition& partition = matrix.row_partition();
+  const std::vector<int> owners = matrix.row_partition().owners(ranks, wanted);
   std::map<int, std::vector<GlobalIndex>> requests;
-  for (const GlobalIndex row : wanted) requests[partition.owner(row)].push_back(row);
+  for (std::size_t row = 0; row < wanted.size(); ++row) requests[owners[row]].push_back(wanted[row]);
   const auto asked = ranks.exchange(std::move(requests));
   std::map<int, std::vector<TravellingEntry>> replies;
   ranks.agree([&] {
@@ -61,8 +61,8 @@ RowList fetch_rows(Context& context, const Matrix& matrix, const std::vector<Glo
   }
   list.columns.reserve(entries);
   list.values.reserve(entries);
-  for (const GlobalIndex row : wanted) {
-    const TravellingEntry*& entry = next[partition.owner(row)];
+  for (const int owner : owners) {
+    const TravellingEntry*& entry = next[owner];
     for (GlobalIndex left = entry++->column; left > 0; --left, ++entry) {
       list.columns.push_back(entry->column);
       list.values.push_back(entry->value);

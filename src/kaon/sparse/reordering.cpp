@@ -7,7 +7,7 @@ namespace kaon {
 namespace {
 
 Matrix select(Context& context, const Partition& old_rows, std::vector<GlobalIndex> sources) {
-  const Partition rows = Partition::from_local_size(context.communicator(), std::ssize(sources));
+  const Partition rows = Partition::with_directory(context.communicator(), std::ssize(sources));
   return selection_matrix(context, rows, old_rows, std::move(sources));
 }
 

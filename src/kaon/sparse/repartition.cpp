@@ -29,7 +29,7 @@ LocalGraph graph_of_blocks(Context& context, const Matrix& matrix, int block_siz
   std::vector<GlobalIndex> block_of_row(rows.local_size());
   for (LocalIndex row = 0; row < rows.local_size(); ++row) block_of_row[row] = (rows.owned().begin + row) / block_size;
   const Matrix spread = selection_matrix(
-      context, rows, Partition::from_local_size(context.communicator(), blocks.size()), std::move(block_of_row));
+      context, rows, Partition::with_directory(context.communicator(), blocks.size()), std::move(block_of_row));
   const Matrix outgoing =
       block_size == 1 ? matrix : triple_product(context, transpose(context, spread), matrix, spread);
   const Matrix incoming = transpose(context, outgoing);

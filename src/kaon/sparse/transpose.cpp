@@ -40,10 +40,12 @@ std::vector<Triplet> entries_for_others(Context& context, const Matrix& matrix) 
 /// The transpose's entries that other ranks held, with local rows, and columns that are added to `numbering`.
 std::vector<Triplet> entries_from_others(Context& context, const Matrix& matrix, ColumnNumbering& numbering) {
   const Partition& new_rows = matrix.column_partition();
+  std::vector<int> owners;
+  for (const Halo::Neighbour& source : matrix.halo()->sources()) owners.insert(owners.end(), source.size, source.rank);
   std::map<int, std::vector<Triplet>> outgoing;
   for (const Triplet& entry : entries_for_others(context, matrix)) {
     const GlobalIndex row = matrix.halo()->ghosts()[entry.row];
-    outgoing[new_rows.owner(row)].push_back({row, numbering.run.begin + entry.column, entry.value});
+    outgoing[owners[entry.row]].push_back({row, numbering.run.begin + entry.column, entry.value});
   }
   std::vector<Triplet> arrived;
   for (const auto& [sender, entries] : context.communicator().exchange(std::move(outgoing))) {

@@ -21,9 +21,11 @@ Partition gathered(const Communicator& ranks, const Partition& items, int rows_i
   GlobalIndex group = 1;
   while (group < ranks.size() && rows < least_rows_on_rank * divide_up<GlobalIndex>(ranks.size(), group)) group *= 2;
   if (group == 1) return items;
-  const auto last = static_cast<int>(std::min<GlobalIndex>(ranks.rank() + group, ranks.size()) - 1);
-  return Partition::from_local_size(ranks,
-                                    ranks.rank() % group == 0 ? items.range_of(last).end - items.owned().begin : 0);
+  const auto first = static_cast<int>(ranks.rank() / group * group);
+  std::map<int, std::vector<GlobalIndex>> group_end;
+  if (ranks.rank() + 1 == std::min<GlobalIndex>(first + group, ranks.size())) group_end[first] = {items.owned().end};
+  group_end = ranks.exchange(std::move(group_end));
+  return Partition::with_directory(ranks, group_end.empty() ? 0 : group_end.begin()->second[0] - items.owned().begin);
 }
 
 }  // namespace
@@ -44,7 +46,7 @@ std::optional<Transfer> Coarsening::aggregate_nodes(const Matrix& graph, const P
   const Aggregates aggregates =
       aggregate(context_, transposed ? measure_strength(context_, with_mirrored_entries(context_, graph, *transposed))
                                      : strength);
-  const Partition numbers = Partition::from_local_size(ranks, aggregates.count);
+  const Partition numbers = Partition::with_directory(ranks, aggregates.count);
   const auto kept = static_cast<double>(numbers.global_size());
   if (kept == 0 || kept > least_coarsening * static_cast<double>(graph.rows())) return std::nullopt;
 

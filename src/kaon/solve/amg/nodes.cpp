@@ -132,7 +132,7 @@ NearNullSpace near_null_space(Context& context, const Matrix& matrix, const Mult
 
 Matrix node_laplacian(Context& context, const Matrix& matrix, int block_size) {
   const LocalIndex rows = matrix.local_rows();
-  const Partition nodes = Partition::from_local_size(context.communicator(), rows / block_size);
+  const Partition nodes = Partition::with_directory(context.communicator(), rows / block_size);
   const LocalRows membership = allocate_rows(
       context, {label}, rows, KOKKOS_LAMBDA(LocalIndex) { return 1; });
   for_each(
@@ -187,7 +187,7 @@ Matrix carry_modes(Context& context, const Matrix& weights, const Partition& row
           result.values(entry++) = value;
         });
       });
-  const Partition columns = Partition::from_local_size(context.communicator(), GlobalIndex{nodes} * modes);
+  const Partition columns = Partition::with_directory(context.communicator(), GlobalIndex{nodes} * modes);
   ColumnNumbering numbering{columns.owned(), {}};
   for (const GlobalIndex ghost : weights.halo()->ghosts()) {
     for (int mode = 0; mode < modes; ++mode) numbering.others.push_back(ghost * modes + mode);

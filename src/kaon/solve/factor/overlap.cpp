@@ -29,7 +29,7 @@ std::vector<GlobalIndex> subdomain_rows(Context& context, const Matrix& matrix, 
 Overlap::Overlap(Context& context, const Matrix& matrix, int layers, bool symmetric)
     : context_(context),
       rows_(subdomain_rows(context, matrix, layers)),
-      selection_(selection_matrix(context, Partition::from_local_size(context.communicator(), std::ssize(rows_)),
+      selection_(selection_matrix(context, Partition::with_directory(context.communicator(), std::ssize(rows_)),
                                   matrix.row_partition(), rows_)) {
   const Vector ones = make_vector(context, "kaon::overlap::ones", selection_.row_partition(), 1);
   const Vector copies = multiply(context, selection_, multiply(context, transpose(context, selection_), ones));

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kaon/core/communicator.hpp"
+
+namespace kaon {
+
+/// Finds the owners of indices with no list of all ranks, by Baker, Falgout and Yang's assumed partition: the indices
+/// are cut into even pages, and the rank that keeps a page knows who really owns its indices. Every member is
+/// collective.
+class Directory {
+ public:
+  /// The ranks' `owned` ranges follow each other from 0 to `size`.
+  Directory(const Communicator& communicator, IndexRange owned, GlobalIndex size);
+
+  std::vector<int> owners(const Communicator& communicator, std::span<const GlobalIndex> indices) const;
+
+ private:
+  struct Share {
+    GlobalIndex begin;
+    GlobalIndex rank;
+  };
+
+  GlobalIndex page_of(GlobalIndex index) const { return even_part(size_, index, pages_); }
+  int keeper_of(GlobalIndex page) const { return static_cast<int>(page * ranks_ / pages_); }
+
+  IndexRange owned_;
+  GlobalIndex size_;
+  GlobalIndex ranks_;
+  /// One for each rank that owns something, so that a share spans few of them even when most ranks are idle.
+  GlobalIndex pages_;
+  /// Those that meet this rank's page, in order.
+  std::vector<Share> shares_;
+};
+
+}  // namespace kaon
