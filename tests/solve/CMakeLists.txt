@@ -1,4 +1,5 @@
 target_sources(kaon_tests PRIVATE
+  embedding_test.cpp
   factor_test.cpp
   methods_test.cpp
   multigrid_test.cpp

@@ -33,6 +33,8 @@ target_sources(kaon PRIVATE
   krylov/gmres.cpp
   krylov/minres.cpp
   krylov/pipelined_cg.cpp
+  matrix_free.cpp
+  multigrid_preconditioner.cpp
   preconditioners.cpp
   prepared_system.cpp
   solver.cpp

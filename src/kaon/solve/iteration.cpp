@@ -22,7 +22,7 @@ constexpr int restarts_without_progress = 3;
 constexpr int patience_without_symmetry = 1000;
 
 /// About the error in A x that the rounding of x causes. The two vectors are work space.
-double rounding_floor(Context& context, const SlicedMatrix& matrix, const Vector& x, const Vector& operand,
+double rounding_floor(Context& context, const LinearOperator& matrix, const Vector& x, const Vector& operand,
                       const Vector& product) {
   const GlobalIndex first_row = x.partition().owned().begin;
   const double* in = x.data();
@@ -63,7 +63,7 @@ int definite_sign(const MatrixTraits& traits, const SolveOptions& options) {
   return traits.diagonal_sign < 0 && options.method != Method::cg && options.method != Method::pipelined_cg ? -1 : 1;
 }
 
-Iteration::Iteration(Context& context, const SlicedMatrix& matrix, const MatrixTraits& traits,
+Iteration::Iteration(Context& context, const LinearOperator& matrix, const MatrixTraits& traits,
                      const SolveOptions& options, const Attempt& attempt, ApproximateInverse& preconditioner)
     : context_(context),
       matrix_(matrix),

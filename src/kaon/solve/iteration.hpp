@@ -19,7 +19,7 @@ struct Outcome {
 class Iteration {
  public:
   /// The references must outlive it.
-  Iteration(Context& context, const SlicedMatrix& matrix, const MatrixTraits& traits, const SolveOptions& options,
+  Iteration(Context& context, const LinearOperator& matrix, const MatrixTraits& traits, const SolveOptions& options,
             const Attempt& attempt, ApproximateInverse& preconditioner);
 
   /// Goes on from x and from what `result` has counted so far.
@@ -33,7 +33,7 @@ class Iteration {
                                       Progress& progress, SolveResult& result);
 
   Context& context_;
-  const SlicedMatrix& matrix_;
+  const LinearOperator& matrix_;
   const MatrixTraits& traits_;
   const SolveOptions& options_;
   const Attempt& attempt_;

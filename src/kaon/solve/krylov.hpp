@@ -34,30 +34,30 @@ class KrylovMethod {
 };
 
 /// Three kernels and two reductions an iteration.
-std::unique_ptr<KrylovMethod> make_cg(Context& context, const SlicedMatrix& matrix, DiagonalScaling preconditioner);
+std::unique_ptr<KrylovMethod> make_cg(Context& context, const LinearOperator& matrix, DiagonalScaling preconditioner);
 
 /// Ghysels and Vanroose's variant: one reduction an iteration, which travels during the product.
-std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const LinearOperator& matrix,
                                                 DiagonalScaling preconditioner);
 /// `preconditioner` must be linear to within double precision.
-std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const LinearOperator& matrix,
                                                 ApproximateInverse& preconditioner);
 
 /// CG that keeps each direction conjugate to the last explicitly, so the preconditioner may vary a little. `sign` is
 /// -1 for a negative definite matrix and preconditioner.
-std::unique_ptr<KrylovMethod> make_flexible_cg(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_flexible_cg(Context& context, const LinearOperator& matrix,
                                                ApproximateInverse& preconditioner, int sign);
 
 /// Preconditioned on the right. If `flexible`, the preconditioner may vary, at the price of a second basis.
-std::unique_ptr<KrylovMethod> make_gmres(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_gmres(Context& context, const LinearOperator& matrix,
                                          ApproximateInverse& preconditioner, int restart, bool flexible);
 
 /// Preconditioned on the right. An iteration has two products.
-std::unique_ptr<KrylovMethod> make_bicgstab(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_bicgstab(Context& context, const LinearOperator& matrix,
                                             ApproximateInverse& preconditioner);
 
 /// For a symmetric matrix that need not be definite. `sign` times the preconditioner must be positive definite.
-std::unique_ptr<KrylovMethod> make_minres(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_minres(Context& context, const LinearOperator& matrix,
                                           ApproximateInverse& preconditioner, int sign);
 
 }  // namespace kaon

@@ -30,23 +30,35 @@ class SavedGuess {
 }  // namespace
 
 PreparedSystem::PreparedSystem(Context& context, const Matrix& matrix, const MatrixTraits& traits,
-                               const SolveOptions& options, MultigridHints hints, const Reordering* reordering)
+                               const SolveOptions& options, MultigridHints hints, const Reordering* reordering,
+                               const LinearOperator* product)
     : context_(context),
       options_(options),
       reordering_(reordering),
       traits_(traits),
       hints_(std::move(hints)),
-      matrix_(context, matrix, make_slice_pattern(context, matrix, SliceSearch::thorough)),
+      matrix_(std::in_place, context, matrix, make_slice_pattern(context, matrix, SliceSearch::thorough)),
+      product_(product != nullptr ? *product : *matrix_),
       fingerprint_(options.reusable ? pattern_fingerprint(context, matrix) : 0),
       strategy_(choose_strategy(traits, options)) {
   for (std::size_t index = 0; index < strategy_.attempts.size(); ++index) {
     if (applies(index) && prepare(index, &matrix)) break;
   }
   // Only now, when the preconditioner's set-up has let go of its work space.
-  matrix_.set_values(matrix);
+  matrix_->set_values(matrix);
   if (iteration_) return;
   const Unsuitable& obstacle = obstacles_.at(0);
   if (obstacle.reason() == StopReason::too_large) fail("{} Try --pc auto.", obstacle.what());
+}
+
+PreparedSystem::PreparedSystem(Context& context, const LinearOperator& product, const MatrixTraits& traits,
+                               const SolveOptions& options)
+    : context_(context),
+      options_(options),
+      traits_(traits),
+      product_(product),
+      strategy_{choose_strategy(traits, options).attempts} {
+  prepare(0, nullptr);
 }
 
 bool PreparedSystem::try_new_values(const Matrix& matrix, const MatrixTraits& traits) {
@@ -58,13 +70,13 @@ bool PreparedSystem::try_new_values(const Matrix& matrix, const MatrixTraits& tr
   }
   traits_ = traits;
   iteration_.reset();
-  matrix_.set_values(matrix);
+  matrix_->set_values(matrix);
   try {
     preconditioner_->set_values(matrix);
   } catch (const Unsuitable&) {
     return false;
   }
-  iteration_.emplace(context_, matrix_, traits_, options_, strategy_.attempts[current_], *preconditioner_);
+  iteration_.emplace(context_, product_, traits_, options_, strategy_.attempts[current_], *preconditioner_);
   return true;
 }
 
@@ -83,8 +95,9 @@ bool PreparedSystem::prepare(std::size_t index, const Matrix* matrix) {
     uses_recovered_matrix_ = matrix == nullptr;
     try {
       preconditioner_ =
-          make_preconditioner(context_, matrix != nullptr ? *matrix : matrix_.to_matrix(), attempt,
-                              {traits_, options_, hints_, matrix != nullptr ? &matrix_.slices() : nullptr});
+          !matrix_ ? std::make_unique<NoPreconditioner>(context_, 1)
+                   : make_preconditioner(context_, matrix != nullptr ? *matrix : matrix_->to_matrix(), attempt,
+                                         {traits_, options_, hints_, matrix != nullptr ? &matrix_->slices() : nullptr});
     } catch (const Unsuitable& obstacle) {
       const bool is_renumbered = reordering_ != nullptr && obstacle.row() >= 0;
       const auto added = obstacles_.emplace(
@@ -96,7 +109,7 @@ bool PreparedSystem::prepare(std::size_t index, const Matrix* matrix) {
     }
   }
   current_ = index;
-  iteration_.emplace(context_, matrix_, traits_, options_, attempt, *preconditioner_);
+  iteration_.emplace(context_, product_, traits_, options_, attempt, *preconditioner_);
   const bool gives_grounds = !strategy_.grounds.empty();
   if (gives_grounds || index > 0) {
     notes_.push_back(
@@ -106,10 +119,10 @@ bool PreparedSystem::prepare(std::size_t index, const Matrix* matrix) {
 }
 
 double PreparedSystem::relative_residual(const Vector& b, const Vector& x, double rhs_norm) const {
-  const Vector operand = matrix_.make_operand("kaon::solver::operand");
+  const Vector operand = product_.make_operand("kaon::solver::operand");
   const Vector residual("kaon::solver::residual", b.partition());
   assign(context_, operand, x);
-  matrix_.residual(b, operand, residual);
+  product_.residual(b, operand, residual);
   return norm(context_, residual) / rhs_norm;
 }
 
@@ -159,7 +172,7 @@ SolveResult PreparedSystem::solve(const Vector& b, const Vector& x) {
   const double rhs_norm = norm(context_, b);
   if (!std::isfinite(rhs_norm)) fail("the right-hand side is not finite");
   const double tolerance = std::max(options_.relative_tolerance, options_.absolute_tolerance / rhs_norm);
-  const bool has_null_vector = traits_.rows_sum_to_zero && traits_.is_symmetric();
+  const bool has_null_vector = matrix_ && &product_ == &*matrix_ && traits_.rows_sum_to_zero && traits_.is_symmetric();
   if (rhs_norm == 0) {
     fill(context_, x, 0);
   } else if (const double part = has_null_vector ? constant_component(context_, b, rhs_norm) : 0;

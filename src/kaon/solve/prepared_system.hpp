@@ -10,10 +10,13 @@ namespace kaon {
 /// that succeeds. Every member is collective.
 class PreparedSystem {
  public:
-  /// `reordering`, if not null, made the matrix, and serves to name rows as the user knows them. It and `options`
-  /// must outlive this object.
+  /// `reordering`, if not null, made the matrix, and serves to name rows as the user knows them. `product`, if not
+  /// null, takes the matrix's place in all but the preconditioner. They and `options` must outlive this object.
   PreparedSystem(Context& context, const Matrix& matrix, const MatrixTraits& traits, const SolveOptions& options,
-                 MultigridHints hints, const Reordering* reordering);
+                 MultigridHints hints, const Reordering* reordering, const LinearOperator* product);
+  /// With no matrix, and so no preconditioner.
+  PreparedSystem(Context& context, const LinearOperator& product, const MatrixTraits& traits,
+                 const SolveOptions& options);
 
   /// False if the matrix differs in more than its values, or calls for another strategy. This object is then of no
   /// further use.
@@ -30,11 +33,12 @@ class PreparedSystem {
 
   Context& context_;
   const SolveOptions& options_;
-  const Reordering* reordering_;
+  const Reordering* reordering_ = nullptr;
   MatrixTraits traits_;
   MultigridHints hints_;
-  SlicedMatrix matrix_;
-  std::uint64_t fingerprint_;
+  std::optional<SlicedMatrix> matrix_;
+  const LinearOperator& product_;
+  std::uint64_t fingerprint_ = 0;
   Strategy strategy_;
   std::size_t current_ = 0;
   std::unique_ptr<ApproximateInverse> preconditioner_;

@@ -14,12 +14,10 @@ bool same_rows(const Communicator& ranks, const Partition& left, const Partition
   return !ranks.any(left.local_size() != right.local_size());
 }
 
-const Matrix& checked(const Context& context, const Matrix& matrix) {
-  require_square(matrix, "the matrix");
-  if (!same_rows(context.communicator(), matrix.row_partition(), matrix.column_partition())) {
-    fail("the matrix's rows and columns must be shared out over the ranks alike");
-  }
-  return matrix;
+MatrixTraits traits_of(const MatrixFree& product) {
+  return {.rows = product.rows.global_size(),
+          .asymmetry = product.symmetry == Symmetry::none ? 1.0 : 0.0,
+          .diagonal_sign = product.symmetry == Symmetry::positive_definite ? 1 : 0};
 }
 
 }  // namespace
@@ -29,14 +27,59 @@ void require_square(const Matrix& matrix, std::string_view name) {
   fail("{} is not square: it has {} rows and {} columns", name, matrix.rows(), matrix.columns());
 }
 
+void require_system(const Communicator& ranks, const Matrix& matrix, const Partition& rows) {
+  require_square(matrix, "the matrix");
+  if (!same_rows(ranks, matrix.row_partition(), matrix.column_partition())) {
+    fail("the matrix's rows and columns must be shared out over the ranks alike");
+  }
+  if (!same_rows(ranks, matrix.row_partition(), rows)) {
+    fail("a matrix of {} rows is not shared out like the first one's {}", matrix.rows(), rows.global_size());
+  }
+}
+
 Solver::Solver(Context& context, const Matrix& matrix, SolveOptions options, MultigridHints hints)
+    : context_(context), options_(std::move(options)), hints_(std::move(hints)), rows_(matrix.row_partition()) {
+  set_up(matrix);
+}
+
+Solver::Solver(Context& context, MatrixFree product, SolveOptions options)
+    : context_(context),
+      options_(std::move(options)),
+      rows_(product.rows),
+      matrix_free_(std::move(product)),
+      has_matrix_(false) {
+  validate(options_);
+  validate(context.communicator(), matrix_free_);
+  if (options_.preconditioner != Preconditioner::automatic && options_.preconditioner != Preconditioner::none) {
+    fail("the preconditioner {} needs a matrix beside the matrix-free operator", name_of(options_.preconditioner));
+  }
+  options_.preconditioner = Preconditioner::none;
+  product_ = make_operator(context, matrix_free_, nullptr);
+  system_ = std::make_unique<PreparedSystem>(context, *product_, traits_of(matrix_free_), options_);
+}
+
+Solver::Solver(Context& context, MatrixFree product, const Matrix& approximation, SolveOptions options,
+               MultigridHints hints)
     : context_(context),
       options_(std::move(options)),
       hints_(std::move(hints)),
-      rows_(checked(context, matrix).row_partition()) {
+      rows_(product.rows),
+      matrix_free_(std::move(product)) {
+  validate(context.communicator(), matrix_free_);
+  if (!same_rows(context.communicator(), approximation.row_partition(), rows_)) {
+    fail("a matrix of {} rows is not shared out like the operator's {}", approximation.rows(), rows_.global_size());
+  }
+  if (options_.method == Method::automatic && matrix_free_.symmetry == Symmetry::none) options_.method = Method::gmres;
+  // The product would go on exchanging its own halo, so a better order has nothing to gain.
+  options_.repartition = false;
+  set_up(approximation);
+}
+
+void Solver::set_up(const Matrix& matrix) {
+  require_system(context_.communicator(), matrix, rows_);
   validate(options_);
-  validate(context.communicator(), hints_, rows_);
-  MatrixTraits traits = inspect(context, matrix);
+  validate(context_.communicator(), hints_, rows_);
+  MatrixTraits traits = inspect(context_, matrix);
   if (hints_.block_size == 0) hints_.block_size = traits.block_size;
   if (options_.preconditioner != Preconditioner::automatic && options_.preconditioner != Preconditioner::amg)
     hints_ = {1};
@@ -45,7 +88,9 @@ Solver::Solver(Context& context, const Matrix& matrix, SolveOptions options, Mul
   for (Vector& mode : hints_.near_null_space) {
     if (reordering_) mode = reordering_->of(mode);
   }
-  system_ = std::make_unique<PreparedSystem>(context, ordered, traits, options_, hints_, reordering_.get());
+  if (matrix_free_.multiply) product_ = make_operator(context_, matrix_free_, reordering_.get());
+  system_ =
+      std::make_unique<PreparedSystem>(context_, ordered, traits, options_, hints_, reordering_.get(), product_.get());
 }
 
 Solver::~Solver() = default;
@@ -72,15 +117,15 @@ Matrix Solver::choose_order(const Matrix& matrix) {
 }
 
 bool Solver::set_values(const Matrix& matrix) {
-  if (!same_rows(context_.communicator(), checked(context_, matrix).row_partition(), rows_)) {
-    fail("a matrix of {} rows is not shared out like the first one's {}", matrix.rows(), rows_.global_size());
-  }
+  if (!has_matrix_) fail("a solver that was made without a matrix takes no values");
+  require_system(context_.communicator(), matrix, rows_);
   MatrixTraits traits = inspect(context_, matrix);
   traits.block_size = hints_.block_size;
   const Matrix ordered = reordering_ ? reordering_->of(matrix) : matrix;
   if (system_ && system_->try_new_values(ordered, traits)) return true;
   system_.reset();
-  system_ = std::make_unique<PreparedSystem>(context_, ordered, traits, options_, hints_, reordering_.get());
+  system_ =
+      std::make_unique<PreparedSystem>(context_, ordered, traits, options_, hints_, reordering_.get(), product_.get());
   return false;
 }
 

@@ -5,18 +5,24 @@
 
 #include "kaon/solve/hints.hpp"
 #include "kaon/solve/krylov.hpp"
+#include "kaon/solve/matrix_free.hpp"
 #include "kaon/solve/options.hpp"
 
 namespace kaon {
 
 class PreparedSystem;
-class Reordering;
 
 /// Solves A x = b for any number of right-hand sides on one set-up. It keeps its own copy of the matrix, so the
 /// caller may let go of theirs. Every member is collective.
 class Solver {
  public:
   Solver(Context& context, const Matrix& matrix, SolveOptions options = {}, MultigridHints hints = {});
+  /// A is `product`, and there is no preconditioner. The product may change from one solve to the next.
+  Solver(Context& context, MatrixFree product, SolveOptions options = {});
+  /// A is `product`, and the preconditioner is made from `approximation`, which set_values() replaces. Unless the
+  /// product is declared symmetric, the automatic method is GMRES.
+  Solver(Context& context, MatrixFree product, const Matrix& approximation, SolveOptions options = {},
+         MultigridHints hints = {});
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
   ~Solver();
@@ -30,6 +36,7 @@ class Solver {
   SolveResult solve(const Vector& b, const Vector& x);
 
  private:
+  void set_up(const Matrix& matrix);
   /// Returns the matrix in the order that is to be used.
   Matrix choose_order(const Matrix& matrix);
 
@@ -39,10 +46,16 @@ class Solver {
   Partition rows_;
   std::unique_ptr<Reordering> reordering_;
   std::vector<std::string> notes_;
+  MatrixFree matrix_free_;
+  /// Null if A is the matrix.
+  std::unique_ptr<LinearOperator> product_;
+  bool has_matrix_ = true;
   std::unique_ptr<PreparedSystem> system_;
 };
 
 /// Refuses a matrix that is not square, naming it as `name`.
 void require_square(const Matrix& matrix, std::string_view name);
+/// Refuses a matrix unless both its rows and its columns are shared out like `rows`. Collective.
+void require_system(const Communicator& ranks, const Matrix& matrix, const Partition& rows);
 
 }  // namespace kaon

@@ -11,7 +11,7 @@ namespace {
 /// The shadow residual is random. The usual choice, the first residual, breaks down when that is zero in most rows.
 class BiCgStab final : public KrylovMethod {
  public:
-  BiCgStab(Context& context, const SlicedMatrix& matrix, ApproximateInverse& preconditioner)
+  BiCgStab(Context& context, const LinearOperator& matrix, ApproximateInverse& preconditioner)
       : context_(context),
         matrix_(matrix),
         preconditioner_(preconditioner),
@@ -81,7 +81,7 @@ class BiCgStab final : public KrylovMethod {
 
  private:
   Context& context_;
-  const SlicedMatrix& matrix_;
+  const LinearOperator& matrix_;
   ApproximateInverse& preconditioner_;
   LocalIndex rows_;
   Vector r_, shadow_, p_, v_, t_, y_, z_;
@@ -92,7 +92,7 @@ class BiCgStab final : public KrylovMethod {
 
 }  // namespace
 
-std::unique_ptr<KrylovMethod> make_bicgstab(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_bicgstab(Context& context, const LinearOperator& matrix,
                                             ApproximateInverse& preconditioner) {
   return std::make_unique<BiCgStab>(context, matrix, preconditioner);
 }

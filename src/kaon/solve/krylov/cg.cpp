@@ -9,7 +9,7 @@ namespace {
 
 class ConjugateGradient final : public KrylovMethod {
  public:
-  ConjugateGradient(Context& context, const SlicedMatrix& matrix, DiagonalScaling preconditioner)
+  ConjugateGradient(Context& context, const LinearOperator& matrix, DiagonalScaling preconditioner)
       : context_(context),
         matrix_(matrix),
         preconditioner_(preconditioner),
@@ -84,7 +84,7 @@ class ConjugateGradient final : public KrylovMethod {
   Kernel kernel(const char* label) const { return {label, preconditioner_.bytes(rows_)}; }
 
   Context& context_;
-  const SlicedMatrix& matrix_;
+  const LinearOperator& matrix_;
   DiagonalScaling preconditioner_;
   LocalIndex rows_;
   Vector r_;
@@ -99,7 +99,7 @@ class ConjugateGradient final : public KrylovMethod {
 
 }  // namespace
 
-std::unique_ptr<KrylovMethod> make_cg(Context& context, const SlicedMatrix& matrix, DiagonalScaling preconditioner) {
+std::unique_ptr<KrylovMethod> make_cg(Context& context, const LinearOperator& matrix, DiagonalScaling preconditioner) {
   return std::make_unique<ConjugateGradient>(context, matrix, preconditioner);
 }
 

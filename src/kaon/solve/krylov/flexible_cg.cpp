@@ -9,7 +9,8 @@ namespace {
 
 class FlexibleConjugateGradient final : public KrylovMethod {
  public:
-  FlexibleConjugateGradient(Context& context, const SlicedMatrix& matrix, ApproximateInverse& preconditioner, int sign)
+  FlexibleConjugateGradient(Context& context, const LinearOperator& matrix, ApproximateInverse& preconditioner,
+                            int sign)
       : context_(context),
         matrix_(matrix),
         preconditioner_(preconditioner),
@@ -89,7 +90,7 @@ class FlexibleConjugateGradient final : public KrylovMethod {
 
  private:
   Context& context_;
-  const SlicedMatrix& matrix_;
+  const LinearOperator& matrix_;
   ApproximateInverse& preconditioner_;
   int sign_;
   LocalIndex rows_;
@@ -102,7 +103,7 @@ class FlexibleConjugateGradient final : public KrylovMethod {
 
 }  // namespace
 
-std::unique_ptr<KrylovMethod> make_flexible_cg(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_flexible_cg(Context& context, const LinearOperator& matrix,
                                                ApproximateInverse& preconditioner, int sign) {
   return std::make_unique<FlexibleConjugateGradient>(context, matrix, preconditioner, sign);
 }

@@ -61,7 +61,7 @@ class LeastSquares {
 /// They are allocated as they are first needed.
 class Gmres final : public KrylovMethod {
  public:
-  Gmres(Context& context, const SlicedMatrix& matrix, ApproximateInverse& preconditioner, int restart, bool flexible)
+  Gmres(Context& context, const LinearOperator& matrix, ApproximateInverse& preconditioner, int restart, bool flexible)
       : context_(context),
         matrix_(matrix),
         preconditioner_(preconditioner),
@@ -138,7 +138,7 @@ class Gmres final : public KrylovMethod {
   }
 
   Context& context_;
-  const SlicedMatrix& matrix_;
+  const LinearOperator& matrix_;
   ApproximateInverse& preconditioner_;
   int restart_;
   bool flexible_;
@@ -152,7 +152,7 @@ class Gmres final : public KrylovMethod {
 
 }  // namespace
 
-std::unique_ptr<KrylovMethod> make_gmres(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_gmres(Context& context, const LinearOperator& matrix,
                                          ApproximateInverse& preconditioner, int restart, bool flexible) {
   return std::make_unique<Gmres>(context, matrix, preconditioner, restart, flexible);
 }

@@ -11,7 +11,7 @@ namespace {
 /// carried too, for its 2-norm. The Lanczos vectors v, and z = M v, are `length_` times the unit ones.
 class Minres final : public KrylovMethod {
  public:
-  Minres(Context& context, const SlicedMatrix& matrix, ApproximateInverse& preconditioner, int sign)
+  Minres(Context& context, const LinearOperator& matrix, ApproximateInverse& preconditioner, int sign)
       : context_(context),
         matrix_(matrix),
         preconditioner_(preconditioner),
@@ -98,7 +98,7 @@ class Minres final : public KrylovMethod {
 
  private:
   Context& context_;
-  const SlicedMatrix& matrix_;
+  const LinearOperator& matrix_;
   ApproximateInverse& preconditioner_;
   int sign_;
   LocalIndex rows_;
@@ -117,7 +117,7 @@ class Minres final : public KrylovMethod {
 
 }  // namespace
 
-std::unique_ptr<KrylovMethod> make_minres(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_minres(Context& context, const LinearOperator& matrix,
                                           ApproximateInverse& preconditioner, int sign) {
   return std::make_unique<Minres>(context, matrix, preconditioner, sign);
 }

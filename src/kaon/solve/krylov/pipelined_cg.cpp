@@ -11,7 +11,7 @@ namespace {
 /// computed. Unless M is diagonal, they carry u = M r and q = M s too.
 class PipelinedConjugateGradient final : public KrylovMethod {
  public:
-  PipelinedConjugateGradient(Context& context, const SlicedMatrix& matrix, DiagonalScaling preconditioner,
+  PipelinedConjugateGradient(Context& context, const LinearOperator& matrix, DiagonalScaling preconditioner,
                              ApproximateInverse* general)
       : context_(context),
         matrix_(matrix),
@@ -147,7 +147,7 @@ class PipelinedConjugateGradient final : public KrylovMethod {
 
  private:
   Context& context_;
-  const SlicedMatrix& matrix_;
+  const LinearOperator& matrix_;
   DiagonalScaling preconditioner_;
   ApproximateInverse* general_;
   LocalIndex rows_;
@@ -162,12 +162,12 @@ class PipelinedConjugateGradient final : public KrylovMethod {
 
 }  // namespace
 
-std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const LinearOperator& matrix,
                                                 DiagonalScaling preconditioner) {
   return std::make_unique<PipelinedConjugateGradient>(context, matrix, preconditioner, nullptr);
 }
 
-std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const SlicedMatrix& matrix,
+std::unique_ptr<KrylovMethod> make_pipelined_cg(Context& context, const LinearOperator& matrix,
                                                 ApproximateInverse& preconditioner) {
   return std::make_unique<PipelinedConjugateGradient>(context, matrix, DiagonalScaling{}, &preconditioner);
 }

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+
+#include "kaon/solve/approximate_inverse.hpp"
+#include "kaon/solve/hints.hpp"
+#include "kaon/solve/matrix_traits.hpp"
+
+namespace kaon {
+
+class Reordering;
+
+/// Algebraic multigrid alone, for another library's Krylov method. It reads the kind of cycle and the block size off
+/// the matrix, of which it keeps its own copy. Every member is collective.
+class MultigridPreconditioner final : public ApproximateInverse {
+ public:
+  /// Single precision is faster, but calls for a flexible method. A matrix that it does not suit gets double anyway.
+  enum class Precision { double_precision, single_precision };
+
+  /// Throws Unsuitable if no cycle can be set up, such as for a zero pivot.
+  MultigridPreconditioner(Context& context, const Matrix& matrix, MultigridHints hints = {},
+                          Precision precision = Precision::double_precision);
+  ~MultigridPreconditioner() override;
+
+  /// One V-cycle from zero. It is symmetric and definite if the matrix is.
+  void apply(const Vector& r, const Vector& z) override;
+  /// Keeps the aggregates and transfers if the pattern is the same, and otherwise starts anew.
+  void set_values(const Matrix& matrix) override;
+  void describe(SolveResult& result) const override;
+
+ private:
+  void build(const Matrix& ordered, const MatrixTraits& traits);
+
+  Context& context_;
+  Partition rows_;
+  MultigridHints hints_;
+  Precision precision_;
+  /// Only where a node's rows lie on two ranks.
+  std::unique_ptr<Reordering> reordering_;
+  Vector inner_r_, inner_z_;
+  std::unique_ptr<ApproximateInverse> cycle_;
+  MatrixTraits traits_;
+  std::uint64_t fingerprint_ = 0;
+};
+
+}  // namespace kaon
