@@ -12,16 +12,33 @@ set(advice "Build Kokkos with -DKokkos_ENABLE_${KAON_KOKKOS_DEVICE}=ON and Kokko
 configure a fresh build folder with -DCMAKE_PREFIX_PATH=<their installation>. \
 For openmp and serial, scripts/build does all this when it finds no usable Kokkos.")
 
-find_package(Kokkos QUIET)
+# The last resort is the Kokkos that scripts/build has made, which a project that includes Kaon can thus use too.
+if(NOT "$ENV{KAON_CACHE}" STREQUAL "")
+  set(cached_kokkos $ENV{KAON_CACHE}/kokkos-${KAON_BACKEND})
+elseif(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
+  set(cached_kokkos $ENV{XDG_CACHE_HOME}/kaon/kokkos-${KAON_BACKEND})
+else()
+  set(cached_kokkos $ENV{HOME}/.cache/kaon/kokkos-${KAON_BACKEND})
+endif()
+if(NOT EXISTS ${cached_kokkos}/complete)
+  set(cached_kokkos "")
+endif()
+
+# A project that includes Kaon may have its own already.
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos QUIET CONFIG PATHS ${cached_kokkos})
+endif()
 if(NOT TARGET Kokkos::kokkos)
   message(FATAL_ERROR "No usable Kokkos was found. ${advice}")
 endif()
-if(NOT KAON_KOKKOS_DEVICE IN_LIST Kokkos_DEVICES)
+if(NOT KAON_KOKKOS_DEVICE IN_LIST Kokkos_DEVICES AND NOT Kokkos_ENABLE_${KAON_KOKKOS_DEVICE})
   message(FATAL_ERROR "KAON_BACKEND is ${KAON_BACKEND}, but the Kokkos in ${Kokkos_DIR} has only \
 ${Kokkos_DEVICES}. Choose one of those with -DKAON_BACKEND, or: ${advice}")
 endif()
 
-find_package(KokkosKernels QUIET)
+if(NOT TARGET Kokkos::kokkoskernels)
+  find_package(KokkosKernels QUIET CONFIG HINTS ${Kokkos_DIR}/../../..)
+endif()
 if(NOT TARGET Kokkos::kokkoskernels)
   message(FATAL_ERROR "No usable Kokkos Kernels was found beside the Kokkos in ${Kokkos_DIR}. ${advice}")
 endif()

@@ -4,6 +4,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/ArithmeticFlags.cmake)
 
 function(kaon_compile_flags target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  # A project that includes Kaon and names no build type would get kernels many times slower.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
   if(KAON_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -52,6 +52,7 @@ function(kaon_test)
     ENVIRONMENT "${environment};${test_ENVIRONMENT}" LABELS "${test_LABELS}" TIMEOUT 900)
 endfunction()
 
+add_subdirectory(package)
 add_subdirectory(solve)
 add_subdirectory(events)
 

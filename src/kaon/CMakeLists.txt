@@ -4,7 +4,9 @@ kaon_embed_project_files(${CMAKE_CURRENT_BINARY_DIR}/project_files.cpp)
 
 # Code without kernels stays away from Kokkos, which keeps it quick to compile and out of a GPU compiler's hands.
 add_library(kaon_host STATIC ${CMAKE_CURRENT_BINARY_DIR}/project_files.cpp)
-target_include_directories(kaon_host PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/include)
+target_include_directories(kaon_host PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kaon_host PUBLIC cxx_std_20)
 target_link_libraries(kaon_host PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE ZLIB::ZLIB)
 kaon_compile_flags(kaon_host)

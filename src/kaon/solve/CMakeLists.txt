@@ -39,7 +39,7 @@ target_sources(kaon PRIVATE
   prepared_system.cpp
   solver.cpp
 )
-target_link_libraries(kaon_host PRIVATE Eigen3::Eigen)
+target_link_libraries(kaon_host PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC doubts the deliberately undefined registers in its own AVX-512 intrinsics, once Eigen's code is inlined.
   set_source_files_properties(dense.cpp factor/sparse_factors.cpp TARGET_DIRECTORY kaon_host

@@ -1,0 +1,32 @@
+# What cmake --install copies. Paths within the installation are relative, so it may be moved.
+
+include(CMakePackageConfigHelpers)
+
+install(TARGETS kaon kaon_host EXPORT KaonTargets)
+install(TARGETS kaon_program)
+# The program then finds shared libraries outside the system's folders without the modules that it was built with.
+set_target_properties(kaon_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(DIRECTORY src/kaon ${PROJECT_BINARY_DIR}/include/kaon TYPE INCLUDE FILES_MATCHING PATTERN *.hpp PATTERN *.h
+  PATTERN project EXCLUDE)
+install(DIRECTORY inputs apps/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/kaon)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kaon)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kaon)
+
+# A Kokkos in someone's cache is no dependency to rely on, so the installation takes a private copy.
+set(bundled_kokkos ${CMAKE_INSTALL_LIBDIR}/kaon/kokkos)
+cmake_path(SET kokkos_prefix NORMALIZE "${Kokkos_DIR}/../../../")
+if(EXISTS ${kokkos_prefix}/complete)
+  set(KAON_BUNDLE_KOKKOS TRUE)
+  install(DIRECTORY ${kokkos_prefix} DESTINATION ${bundled_kokkos} USE_SOURCE_PERMISSIONS PATTERN complete EXCLUDE)
+else()
+  set(KAON_BUNDLE_KOKKOS FALSE)
+  set(external_kokkos ${Kokkos_DIR})
+  set(external_kernels ${KokkosKernels_DIR})
+endif()
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kaon)
+configure_package_config_file(cmake/KaonConfig.cmake.in package/KaonConfig.cmake
+  INSTALL_DESTINATION ${package_folder} PATH_VARS bundled_kokkos)
+write_basic_package_version_file(package/KaonConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
+install(EXPORT KaonTargets NAMESPACE Kaon:: DESTINATION ${package_folder})

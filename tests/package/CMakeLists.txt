@@ -1,0 +1,16 @@
+if(NOT KAON_INSTALL OR NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+# What a project that includes Kaon's source must be told, to configure it as this build was.
+set(settings "")
+foreach(name CMAKE_CXX_COMPILER KAON_BACKEND KAON_SCOTCH Kokkos_DIR KokkosKernels_DIR MPI_CXX_COMPILER)
+  string(APPEND settings "set(${name} [==[${${name}}]==] CACHE STRING \"\")\n")
+endforeach()
+string(APPEND settings "set(CMAKE_PREFIX_PATH [==[${CMAKE_PREFIX_PATH}]==] CACHE STRING \"\")\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/settings.cmake "${settings}")
+
+foreach(name archives installed subproject)
+  kaon_test(NAME package.${name} COMMAND Python3::Interpreter tests/package/${name}_test.py LABELS package
+    ENVIRONMENT KAON_BUILD_DIR=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER} OMP_NUM_THREADS=1)
+endforeach()
