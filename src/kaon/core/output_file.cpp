@@ -59,6 +59,10 @@ void OutputFile::put(std::string_view bytes) {
     if (written < 0 && errno != EINTR) first_errno_ = errno;
     bytes.remove_prefix(std::max<ssize_t>(written, 0));
   }
+#ifdef __linux__
+  // Starts writing to the disk, so that commit() fits in the second that mpirun leaves between SIGTERM and SIGKILL.
+  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
 }
 
 void OutputFile::append(std::string_view bytes) {
