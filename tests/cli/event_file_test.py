@@ -193,24 +193,57 @@ class EventFileTest(KaonTest):
         self.assertEqual(many["events"], 600000)
         self.assertLess(many["peak_mib"], few["peak_mib"] + 20)
 
-    def start(self, *arguments, **options):
-        command = [str(word) for word in [Path(os.environ["KAON"]).resolve(), "generate", *MUON_PAIR, *arguments]]
-        process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, **options)
-        self.addCleanup(process.kill)
+    def start(self, *arguments, ranks=1, **options):
+        launcher = [os.environ.get("KAON_MPIRUN", "mpirun"), "-n", ranks] if ranks > 1 else []
+        command = [*launcher, Path(os.environ["KAON"]).resolve(), "generate", *MUON_PAIR, *arguments]
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            **options,
+        )
+        self.addCleanup(process.wait)
+        self.addCleanup(process.terminate)
         return process
 
+    def start_writing(self, ranks=1):
+        # The time that Open MPI leaves between SIGTERM and SIGKILL, with a margin for a busy machine.
+        environment = {**os.environ, "OMPI_MCA_odls_base_sigkill_timeout": "2"}
+        process = self.start(
+            "--events", 1e10, "-o", "a.lhe.gz", "--json", ranks=ranks, stderr=subprocess.DEVNULL, env=environment
+        )
+        while process.poll() is None and sum(path.stat().st_size for path in self.folder.glob(".kaon-*")) < 1e5:
+            time.sleep(0.02)
+        return process
+
+    def assert_left_the_events_so_far(self, process):
+        report = json.loads(process.communicate(timeout=60)[0])
+        self.assertEqual([process.returncode, report["interrupted"]], [1, True])
+        self.assert_well_formed("a.lhe.gz")
+        self.assertEqual(text_of(self.folder / "a.lhe.gz").count("</event>"), report["events"])
+        self.assertGreater(report["events"], 0)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["a.lhe.gz"])
+
     def test_a_signal_leaves_a_valid_file_with_the_events_so_far(self):
-        for number in (signal.SIGINT, signal.SIGTERM):
-            process = self.start("--events", 1e10, "-o", "a.lhe.gz", "--json", stderr=subprocess.DEVNULL)
-            while process.poll() is None and sum(path.stat().st_size for path in self.folder.glob(".kaon-*")) < 1e5:
-                time.sleep(0.02)
+        for number, ranks in [(signal.SIGINT, 1), (signal.SIGTERM, 1), (signal.SIGINT, 2)]:
+            process = self.start_writing(ranks)
             process.send_signal(number)
-            report = json.loads(process.communicate(timeout=60)[0])
-            self.assertEqual([process.returncode, report["interrupted"]], [1, True])
-            self.assert_well_formed("a.lhe.gz")
-            self.assertEqual(text_of(self.folder / "a.lhe.gz").count("</event>"), report["events"])
-            self.assertGreater(report["events"], 0)
-            self.assertEqual([path.name for path in self.folder.iterdir()], ["a.lhe.gz"])
+            self.assert_left_the_events_so_far(process)
+
+    def test_a_signal_to_one_rank_stops_them_all(self):
+        process = self.start_writing(ranks=3)
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        os.kill(int(children[-1]), signal.SIGTERM)
+        self.assert_left_the_events_so_far(process)
+
+    def test_a_kill_in_mid_write_keeps_the_older_file(self):
+        older = self.write("a.lhe.gz", "older")
+        process = self.start_writing()
+        process.kill()
+        process.communicate(timeout=60)
+        self.assertEqual(older.read_text(), "older")
+        self.assertEqual([path.name for path in self.folder.iterdir() if path.suffix != ".partial"], ["a.lhe.gz"])
 
     def test_a_terminal_shows_progress_and_integration_can_be_interrupted(self):
         reader, terminal = pty.openpty()

@@ -140,6 +140,10 @@ class GenerateTest(KaonTest):
         self.assertIn("parameter card's 0.118", self.kaon(*command).stderr)
         self.assertEqual(self.kaon(*command, "--alpha-s", 0.13).stderr, "")
 
+    def test_a_scale_beyond_the_grid_gets_a_warning(self):
+        self.assertIn("from 1.5 to 10000 GeV", self.kaon("generate", "p p > z", *PROTONS, "--scale", 1.2).stderr)
+        self.assertEqual(self.kaon("generate", "p p > z", *PROTONS, "--scale", 1.5).stderr, "")
+
     def test_a_tolerance_out_of_reach_gives_status_1(self):
         self.assertFalse(self.report(*TOP_PAIR, "--rtol", 1e-12, status=1)["converged"])
 

@@ -60,6 +60,24 @@ TEST_F(EventsSampling, TheChannelsAgreeWithFlatSampling) {
   }
 }
 
+TEST_F(EventsSampling, ErrorsMatchTheScatterOfManySeeds) {
+  // Twenty seeds cannot tell a fluctuation from an error that is a third too small.
+  constexpr int seeds = 100;
+  const std::string process = "e+ e- > mu+ mu- a";
+  GeneratorOptions options = options_for(process);
+  options.relative_tolerance = 0.01;
+  options.events = 0;
+  std::vector<Integral> integrals;
+  double mean = 0;
+  for (options.seed = 1; options.seed <= seeds; ++*options.seed) {
+    EventGenerator generator(context, process, ParamCard::standard(), options);
+    mean += integrals.emplace_back(generator.integrate()).value / seeds;
+  }
+  double chi_squared = 0;
+  for (const Integral& integral : integrals) chi_squared += square((integral.value - mean) / integral.error);
+  EXPECT_NEAR(chi_squared, seeds - 1, 3.5 * std::sqrt(2 * (seeds - 1)));
+}
+
 TEST_F(EventsSampling, TheDensityOfManyParticlesHasTheRightVolume) {
   // Six outgoing particles take the density kernel with the larger arrays.
   const RunSetup setup = test::setup_of("z > ve ve~ vm vm~ vt vt~");
@@ -104,6 +122,19 @@ TEST_F(EventsSampling, ADivergentIntegralIsRefusedWithItsCut) {
   EXPECT_REFUSED(check_finite("e+ e- > t t~ g", {"ptj=0"}), "g is soft");
   EXPECT_REFUSED(check_finite("z > e+ e- a", {"pta=5"}), "positive dral");
   EXPECT_REFUSED(check_finite("t > b e+ ve", {}, test::zero_width_card()), "decay 24");
+}
+
+TEST_F(EventsSampling, AnExchangeThatABeamsDecayPutsOnShellIsRefused) {
+  EXPECT_REFUSED(check_finite("z e- > e- z", {"ptl=5", "etal=-1"}), "the beam z decays to e-");
+  EXPECT_REFUSED(check_finite("e- z > e- z", {"ptl=5", "etal=-1"}), "the beam z decays to e-");
+  EXPECT_REFUSED(check_finite("t e- > b ve z", {}), "the beam t decays to b");
+  EXPECT_REFUSED(check_finite("p w+ > z j", {}), "the beam w+ decays");
+  EXPECT_REFUSED(check_finite("ta+ ta- > w+ e- ve~", {"ptl=0", "etal=-1"}), "the beam ta- decays to e- ve~");
+  // The decay's products are too soft for the cuts, or the other beam cannot absorb a real particle.
+  EXPECT_NO_THROW(check_finite("ta+ ta- > w+ e- ve~", {}));
+  EXPECT_NO_THROW(check_finite("z e- > e- z", {"ptl=9", "etal=-1"}));
+  EXPECT_NO_THROW(check_finite("t e- > b ve", {}));
+  EXPECT_NO_THROW(check_finite("w+ w- > z z", {}));
 }
 
 TEST_F(EventsSampling, AnyCutThatClosesTheLimitWillDo) {

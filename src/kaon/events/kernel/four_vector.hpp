@@ -4,12 +4,12 @@
 #include <cstdint>
 
 #include "kaon/core/compiler_hints.hpp"
+#include "kaon/events/square.hpp"
 
 namespace kaon::events {
 
 inline constexpr double pi = 3.141592653589793;
 
-KAON_INLINE double square(double value) { return value * value; }
 KAON_INLINE double smaller(double first, double second) { return first < second ? first : second; }
 KAON_INLINE double larger(double first, double second) { return first > second ? first : second; }
 KAON_INLINE double root_or_zero(double value) { return std::sqrt(larger(value, 0)); }

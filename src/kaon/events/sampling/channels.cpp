@@ -6,11 +6,10 @@
 #include <set>
 
 #include "kaon/events/setup/bounds.hpp"
+#include "kaon/events/square.hpp"
 
 namespace kaon::events {
 namespace {
-
-double square(double value) { return value * value; }
 
 /// A cluster decays from one propagator. A chain is emitted piece by piece along spacelike ones.
 enum class Kind { cluster, chain };

@@ -4,10 +4,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "kaon/events/square.hpp"
+
 namespace kaon::events {
 namespace {
 
-double square(double value) { return value * value; }
 void raise(double& bound, double value) { bound = std::max(bound, value); }
 Outgoing lowest_of(Outgoing set) { return set & (0 - set); }
 

@@ -19,6 +19,13 @@ using Distortion = std::function<void(FourVector* momenta)>;
 
 FourVector scaled(const FourVector& p, double factor) { return {0, p.x * factor, p.y * factor, p.z * factor}; }
 
+/// A momentum of `length` with this cosine to the z axis, and any azimuth.
+FourVector at_angle(double length, double cosine, double mass, RandomSequence& random) {
+  const double azimuth = 2 * pi * random.next();
+  const double across = length * root_or_zero(1 - square(cosine));
+  return {std::hypot(length, mass), across * std::cos(azimuth), across * std::sin(azimuth), length * cosine};
+}
+
 class Limits {
  public:
   Limits(const SubprocessGroup& group, const Beams& beams, const CutRules& rules)
@@ -77,6 +84,23 @@ class Limits {
       diverges(fmt::format("{} is along a beam", names_of(one)), "set a positive " + momentum_cut(one));
   }
 
+  /// A beam that decays to some outgoing particles and a real one, which the other beam then absorbs.
+  void check_decaying_beam(const Pole& pole, int beam) const {
+    const Particle& exchanged = group_.particle_of(pole);
+    const Outgoing products = beam == 1 ? pole.particles : group_.all() ^ pole.particles;
+    if (group_.process.particle(beam).mass <= bounds_.least_mass(products) + exchanged.mass) return;
+    for (int probe = 0; probe < probes; ++probe) {
+      RandomSequence random(0, probe);
+      const double energy = draw_energy(random);
+      FourVector momenta[most_outgoing];
+      if (!put_on_pole(beam, products, exchanged.mass, energy, random, momenta)) continue;
+      if (!passes_cuts(momenta, energy, random)) continue;
+      diverges(fmt::format("the beam {} decays to {} and a real particle, whose t-channel propagator has no width",
+                           group_.process.particle(beam).name, names_of(products)),
+               fmt::format("set a cut on {} that such a decay cannot pass", names_of(products)));
+    }
+  }
+
  private:
   std::string names_of(Outgoing set) const {
     std::string names;
@@ -101,13 +125,11 @@ class Limits {
   /// Whether any distorted event passes the cuts. A particle outside `distorted` takes the recoil.
   bool passes(Outgoing distorted, const Distortion& distort, double energy_factor = 1) const {
     const int count = group_.outgoing();
-    const double most = std::sqrt(beams_.s);
-    const double least = beams_.hadrons > 0 ? std::max(bounds_.least_mass(group_.all()), 1e-3 * most) : most;
     for (int probe = 0; probe < probes; ++probe) {
       RandomSequence random(0, probe);
       const int recoil = probe % count;
       if (has_bit(distorted, recoil)) continue;
-      const double energy = least * std::pow(most / least, random.next()) * energy_factor;
+      const double energy = draw_energy(random) * energy_factor;
       FourVector momenta[most_outgoing];
       for (int index = 0; index < count; ++index) {
         FourVector& p = momenta[index] =
@@ -119,13 +141,67 @@ class Limits {
       for (int index = 0; index < count; ++index) {
         if (index != recoil) momenta[recoil] = momenta[recoil] - momenta[index];
       }
-      if (!scale_to(energy, distorted, momenta)) continue;
-      const double reach = std::log(most / energy);
-      const double side = beams_.hadrons == 2 ? 2 * random.next() - 1 : beams_.hadron[0] != 0 ? -1 : 1;
-      const Observables observables(momenta, count, beams_.rapidity + side * reach);
-      if (observables.pass(group_.cuts.data(), static_cast<int>(group_.cuts.size()))) return true;
+      if (scale_to(energy, distorted, momenta) && passes_cuts(momenta, energy, random)) return true;
     }
     return false;
+  }
+
+  /// In the partons' centre-of-mass frame.
+  double draw_energy(RandomSequence& random) const {
+    const double most = std::sqrt(beams_.s);
+    const double least = beams_.hadrons > 0 ? std::max(bounds_.least_mass(group_.all()), 1e-3 * most) : most;
+    return least * std::pow(most / least, random.next());
+  }
+
+  bool passes_cuts(const FourVector* momenta, double energy, RandomSequence& random) const {
+    const double reach = std::log(std::sqrt(beams_.s) / energy);
+    const double side = beams_.hadrons == 2 ? 2 * random.next() - 1 : beams_.hadron[0] != 0 ? -1 : 1;
+    const Observables observables(momenta, group_.outgoing(), beams_.rapidity + side * reach);
+    return observables.pass(group_.cuts.data(), static_cast<int>(group_.cuts.size()));
+  }
+
+  /// Lets `beam` decay to `products` and a particle of mass `exchanged`, at an angle at which that particle and the
+  /// other beam make up the remaining ones. False if there is no such angle.
+  bool put_on_pole(int beam, Outgoing products, double exchanged, double energy, RandomSequence& random,
+                   FourVector* momenta) const {
+    const double mass = group_.process.particle(beam).mass;
+    const double other_mass = group_.process.particle(1 - beam).mass;
+    const Outgoing rest = group_.all() ^ products;
+    const double products_mass = draw_mass(products, mass - exchanged, random);
+    const double length = decay_momentum(square(mass), square(products_mass), square(exchanged));
+    const double along = (beam == 0 ? 1 : -1) * decay_momentum(square(energy), square(mass), square(other_mass));
+    // In the decaying beam's rest frame, the remaining particles' squared mass is linear in the cosine.
+    const double other_energy = (square(energy) - square(mass) - square(other_mass)) / (2 * mass);
+    const double middle = square(exchanged) + square(other_mass) + 2 * other_energy * std::hypot(length, exchanged);
+    const double slope = -2 * length * along * energy / mass;
+    const double rest_mass = draw_mass(rest, std::sqrt(middle + std::abs(slope)), random);
+    const double cosine = (square(rest_mass) - middle) / slope;
+    if (!(std::abs(cosine) < 1) || rest_mass < bounds_.least_mass(rest)) return false;
+    const FourVector decayed =
+        at_angle(length, cosine, products_mass, random).boosted({std::hypot(along, mass), 0, 0, along}, mass);
+    decay(products, decayed, products_mass, random, momenta);
+    decay(rest, FourVector{energy, 0, 0, 0} - decayed, rest_mass, random, momenta);
+    return true;
+  }
+
+  double draw_mass(Outgoing set, double most, RandomSequence& random) const {
+    const double least = bounds_.least_mass(set);
+    if (std::has_single_bit(set)) return least;
+    return least + square(random.next()) * (std::min(most, bounds_.most_mass(set)) - least);
+  }
+
+  void decay(Outgoing set, FourVector whole, double mass, RandomSequence& random, FourVector* momenta) const {
+    for (; !std::has_single_bit(set); set &= set - 1) {
+      const int index = std::countr_zero(set);
+      const double own_mass = group_.outgoing(index).mass;
+      const double rest_mass = draw_mass(set & (set - 1), mass - own_mass, random);
+      const double length = decay_momentum(square(mass), square(own_mass), square(rest_mass));
+      const double cosine = 2 * random.next() - 1;
+      momenta[index] = at_angle(length, cosine, own_mass, random).boosted(whole, mass);
+      whole = whole - momenta[index];
+      mass = rest_mass;
+    }
+    momenta[std::countr_zero(set)] = whole;
   }
 
   /// Stretches the momenta until they have `energy`. False if that undoes the distortion, as when a soft particle's
@@ -172,6 +248,7 @@ void require_finite(const SubprocessGroup& group, const Beams& beams, const CutR
   }
   for (const Pole& pole : group.poles) {
     limits.check_width(pole);
+    for (int beam = 0; beam < 2 && pole.is_spacelike; ++beam) limits.check_decaying_beam(pole, beam);
     const Particle& particle = group.particle_of(pole);
     if (particle.mass > 0) continue;
     if (pole.is_spacelike) {

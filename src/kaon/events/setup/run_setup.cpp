@@ -115,6 +115,19 @@ class Resolver {
     }
   }
 
+  void note_extrapolation() {
+    if (!setup_.pdf) return;
+    const PdfSet& pdf = *setup_.pdf;
+    const double lowest = std::exp(pdf.knots[pdf.subgrids[0].first_scale] / 2);
+    const double highest = std::exp(pdf.knots.back() / 2);
+    for (const int beam : {0, 1}) {
+      const double scale = setup_.scales.factorisation[beam];
+      if (beams_.hadron[beam] == 0 || scale == 0 || (scale > 0.999 * lowest && scale < 1.001 * highest)) continue;
+      return notice(fmt::format("warning: the PDF's grid runs from {:g} to {:g} GeV, so it is extrapolated to {:g} GeV",
+                                lowest, highest, scale));
+    }
+  }
+
   void choose_coupling(double z_mass) {
     std::optional<StrongCoupling> chosen;
     if (options_.alpha_s) {
@@ -263,6 +276,7 @@ RunSetup::RunSetup(const Communicator& communicator, std::string_view process_te
   resolver.choose_beams();
   resolver.read_pdf(communicator);
   resolver.choose_scales(mass_of(23));
+  resolver.note_extrapolation();
   resolver.choose_coupling(mass_of(23));
   resolver.choose_events();
   const bool mirror = beams.hadrons == 2 && beams.rapidity == 0 && scales.factorisation[0] == scales.factorisation[1];
