@@ -6,6 +6,7 @@ option(KAON_NATIVE "Use this machine's vector instructions" ON)
 option(KAON_SCOTCH "Repartition matrices with PT-Scotch" ON)
 option(KAON_WERROR "Treat warnings in Kaon's own code as errors" ${PROJECT_IS_TOP_LEVEL})
 option(KAON_INSTALL "Let cmake --install copy Kaon" ${PROJECT_IS_TOP_LEVEL})
+option(KAON_FUZZ "Link the parsers' fuzzers with libFuzzer; the preset sanitize has the flags that it needs" OFF)
 option(KAON_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -55,6 +55,7 @@ endfunction()
 add_subdirectory(package)
 add_subdirectory(solve)
 add_subdirectory(events)
+add_subdirectory(fuzz)
 
 foreach(part Core Sparse Solve Amplitude)
   string(TOLOWER ${part} name)

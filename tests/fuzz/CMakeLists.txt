@@ -1,0 +1,34 @@
+# kaon_fuzzer(NAME SEEDS file... [KERNELS source...]) makes fuzz_NAME from NAME.cpp. Without KAON_FUZZ it serves only the
+# linter. Seeds are named from the project's root.
+# All of kaon_host guides a fuzzer. Kernels would be slow with that, so KERNELS names the sources of a parser that needs
+# Kokkos, from src/kaon, and these are compiled again.
+function(kaon_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 fuzzer "" "" "SEEDS;KERNELS")
+  set(target fuzz_${name})
+  add_executable(${target} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(${target} PRIVATE $<IF:$<BOOL:${fuzzer_KERNELS}>,kaon,kaon_host>)
+  kaon_compile_flags(${target})
+  if(NOT KAON_FUZZ)
+    return()
+  endif()
+  list(TRANSFORM fuzzer_KERNELS PREPEND ${PROJECT_SOURCE_DIR}/src/kaon/)
+  list(TRANSFORM fuzzer_SEEDS PREPEND ${PROJECT_SOURCE_DIR}/)
+  target_sources(${target} PRIVATE ${fuzzer_KERNELS})
+  target_compile_options(${target} PRIVATE -fsanitize=fuzzer)
+  target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  file(COPY ${fuzzer_SEEDS} DESTINATION corpus/${name})
+endfunction()
+
+if(KAON_FUZZ)
+  target_compile_options(kaon_host PRIVATE -fsanitize=fuzzer-no-link)
+endif()
+
+kaon_fuzzer(matrix SEEDS inputs/rod.mtx tests/fuzz/seeds/skew_array.mtx tests/fuzz/seeds/small.petsc
+  KERNELS sparse/entry_collector.cpp sparse/matrix_market_read.cpp sparse/petsc_binary.cpp)
+kaon_fuzzer(momenta SEEDS tests/fuzz/seeds/momenta.txt tests/fuzz/seeds/event.lhe)
+kaon_fuzzer(param_card SEEDS inputs/param_card.dat)
+kaon_fuzzer(pdf SEEDS tests/fuzz/seeds/member.dat KERNELS events/pdf/parton_densities.cpp)
+kaon_fuzzer(process SEEDS tests/fuzz/seeds/process.txt)
+kaon_fuzzer(run_card SEEDS inputs/run_card.dat tests/fuzz/seeds/run_card.dat)
+kaon_fuzzer(table SEEDS tests/fuzz/seeds/table.csv tests/fuzz/seeds/skew_array.mtx
+  KERNELS sparse/matrix_market_read.cpp)
