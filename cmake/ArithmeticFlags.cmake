@@ -15,5 +15,7 @@ function(kaon_arithmetic_flags target backend)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND backend MATCHES "OPENMP|SERIAL")
     # GCC keeps only small structs in registers by default, and a complex four-vector of packs is not small.
     target_compile_options(${target} PRIVATE --param=sra-max-scalarization-size-Ospeed=2048)
+    # With AVX-512, GCC 12 vectorises the remainder of a loop with aligned loads from an array that it has not aligned.
+    target_compile_options(${target} PRIVATE --param=vect-epilogues-nomask=0)
   endif()
 endfunction()
