@@ -37,7 +37,9 @@ int visible_devices() {
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 std::string device_name(const Device& device) {
-  return fmt::format("{} (GPU {})", device.cuda_device_prop().name, device.cuda_device());
+  const auto& card = device.cuda_device_prop();
+  return fmt::format("{} (GPU {}, PCI {:04x}:{:02x}:{:02x})", card.name, device.cuda_device(), card.pciDomainID,
+                     card.pciBusID, card.pciDeviceID);
 }
 std::optional<double> device_memory_bytes(const Device& device) {
   return static_cast<double>(device.cuda_device_prop().totalGlobalMem);
@@ -49,7 +51,9 @@ int visible_devices() {
   return hipGetDeviceCount(&count) == hipSuccess ? count : 0;
 }
 std::string device_name(const Device& device) {
-  return fmt::format("{} (GPU {})", device.hip_device_prop().name, device.hip_device());
+  const auto& card = device.hip_device_prop();
+  return fmt::format("{} (GPU {}, PCI {:04x}:{:02x}:{:02x})", card.name, device.hip_device(), card.pciDomainID,
+                     card.pciBusID, card.pciDeviceID);
 }
 std::optional<double> device_memory_bytes(const Device& device) {
   return static_cast<double>(device.hip_device_prop().totalGlobalMem);

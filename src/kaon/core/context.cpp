@@ -1,8 +1,21 @@
 #include "kaon/core/context.hpp"
 
+#include <algorithm>
+
 #include "kaon/core/placement.hpp"
 
 namespace kaon {
+namespace {
+
+/// A launcher may show each rank a GPU of its own. Then all see just one, and only its address tells them apart.
+int ranks_on_device(const Communicator& node, const Device& device) {
+  const std::uint64_t own = std::hash<std::string>()(backend::device_name(device));
+  const std::vector<std::uint64_t> names = node.all_gather(own);
+  const auto namesakes = static_cast<int>(std::count(names.begin(), names.end(), own));
+  return std::min(namesakes, divide_up(node.size(), backend::visible_devices()));
+}
+
+}  // namespace
 
 Context::Context(MPI_Comm ranks, const Device& device)
     : communicator_(ranks),
@@ -10,11 +23,10 @@ Context::Context(MPI_Comm ranks, const Device& device)
       halo_device_(backend::concurrent_instance(device)),
       mpi_reads_device_memory_(backend::mpi_reads_device_memory()),
       partial_sums_("kaon::context::partial_sums", std::size_t{most_sums} * (2 + (on_gpu ? most_teams : 0))) {
-  const int ranks_on_node = communicator_.node().size();
-  host_bytes_ = communicator_.min(std::min(node_memory_bytes() / ranks_on_node, address_space_bytes()));
+  const Communicator node = communicator_.node();
+  host_bytes_ = communicator_.min(std::min(node_memory_bytes() / node.size(), address_space_bytes()));
   const auto gpu_bytes = backend::device_memory_bytes(device_);
-  device_bytes_ =
-      communicator_.min(gpu_bytes ? *gpu_bytes / divide_up(ranks_on_node, backend::visible_devices()) : host_bytes_);
+  device_bytes_ = communicator_.min(gpu_bytes ? *gpu_bytes / ranks_on_device(node, device_) : host_bytes_);
 }
 
 double Context::wall_seconds(const Stopwatch& since) const {
