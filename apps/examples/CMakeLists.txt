@@ -31,6 +31,7 @@ endfunction()
 kaon_example(own_matrix.cpp)
 kaon_example(matrix_free.cpp)
 kaon_example(two_communicators.cpp)
+kaon_example(matrix_elements.cpp)
 
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)

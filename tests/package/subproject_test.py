@@ -1,6 +1,6 @@
-"""A project that includes Kaon's source configures, and compiles its own code against Kaon::kaon.
+"""A project that includes Kaon's source configures, and its own code builds against Kaon::kaon and runs.
 
-Linking would take a second build of the whole library.
+To spare a second build of the whole library, one of its sources is compiled, and the archives come from this build.
 """
 
 import json
@@ -12,19 +12,25 @@ from steps import BUILD, CMAKE, SOURCE, PackageTest
 
 
 class SubprojectTest(PackageTest):
-    def assert_compiles(self, source_option: str) -> None:
+    def assert_builds(self, source_option: str) -> None:
         options = ["-C", BUILD / "tests/package/settings.cmake", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", source_option]
-        self.output_of(CMAKE, "-S", SOURCE / "tests/package/host_project", "-B", ".", *options)
+        self.output_of(CMAKE, "-S", SOURCE / "tests/package/host_project", "-B", ".", "-GUnix Makefiles", *options)
         entries = json.loads((self.folder / "compile_commands.json").read_text())
         commands = {entry["file"].rpartition("/")[2]: shlex.split(entry["command"]) for entry in entries}
-        self.output_of(*commands["own_matrix.cpp"])
         self.assertNotIn("-Wall", commands["own_matrix.cpp"])
         self.assertIn("-O3", commands["solver.cpp"])
         self.assertNotIn("-Werror", commands["solver.cpp"])
         self.assertNotIn("solver_test.cpp", commands)
 
+        self.output_of(*commands["runtime.cpp"], "-fsyntax-only")
+        (libraries,) = (path.parents[1] for path in self.folder.rglob("kaon_host.dir"))
+        for archive in (BUILD / "src/kaon").glob("*.a"):
+            shutil.copy(archive, libraries)
+        self.output_of(CMAKE, "--build", ".", "--target", "host/fast")
+        self.assertIn("k = 4", self.output_of(self.folder / "host"))
+
     def test_add_subdirectory(self) -> None:
-        self.assert_compiles(f"-DKAON_FOLDER={SOURCE}")
+        self.assert_builds(f"-DKAON_FOLDER={SOURCE}")
 
     @unittest.skipUnless(shutil.which("git"), "git is not installed")
     def test_fetch_content_from_a_git_url(self) -> None:
@@ -34,7 +40,7 @@ class SubprojectTest(PackageTest):
         git = ["git", "-C", SOURCE, f"--git-dir={repository}", f"--work-tree={SOURCE}"]
         self.output_of(*git, "add", "CMakeLists.txt", "apps", "cmake", "src")
         self.output_of(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "--no-gpg-sign", "-m", "Source")
-        self.assert_compiles(f"-DKAON_URL={repository.as_uri()}")
+        self.assert_builds(f"-DKAON_URL={repository.as_uri()}")
 
 
 if __name__ == "__main__":
