@@ -42,7 +42,14 @@ set(environment
   KAON=$<TARGET_FILE:kaon_program>
   KAON_CMAKE=${CMAKE_COMMAND}
   KAON_MPIRUN=${MPIEXEC_EXECUTABLE}
+  KAON_SCOTCH=$<BOOL:${KAON_SCOTCH}>
 )
+# LD_PRELOAD has no way to quote a space.
+if(NOT KAON_OPEN_MPI AND NOT PROJECT_BINARY_DIR MATCHES "[ :]")
+  add_library(yield_when_idle MODULE support/yield_when_idle.cpp)
+  target_link_libraries(yield_when_idle PRIVATE ${CMAKE_DL_LIBS})
+  list(APPEND environment LD_PRELOAD=$<TARGET_FILE:yield_when_idle>)
+endif()
 
 # kaon_test(NAME name COMMAND ... [LABELS ...] [ENVIRONMENT ...])
 function(kaon_test)

@@ -1,6 +1,7 @@
 """kaon solve and kaon matrix."""
 
 import math
+import os
 import random
 import unittest
 
@@ -93,7 +94,7 @@ class SolveTest(KaonTest):
         for row, column, value in entries:
             b[place[int(row) - 1] - 1] += value * math.sin(place[int(column) - 1])
         self.write("b.txt", "".join(f"{value}\n" for value in b))
-        for options, is_repartitioned in [([], True), (["--no-repartition"], False)]:
+        for options, is_repartitioned in [([], os.environ.get("KAON_SCOTCH") != "0"), (["--no-repartition"], False)]:
             report = self.report("solve", "a.mtx", "--rhs", "b.txt", "-o", "x.mtx", *options, ranks=4)
             self.assertEqual("shrank the halo" in report["notes"][0], is_repartitioned)
             for row, [value] in enumerate(numbers_in(self.folder / "x.mtx")[1:], 1):
@@ -128,6 +129,20 @@ class SolveTest(KaonTest):
             facts = [report[key] for key in ["rows", "cols", "nnz", "symmetric", "sum", "sum_abs"]]
             self.assertEqual(facts, [2, 3, 3, False, 2.5, 6.5])
         self.assertEqual((self.folder / "c.mtx").read_text(), original.read_text())
+
+    def test_boxes_only_renumber_a_problem(self) -> None:
+        def entries(name: str, ranks: int) -> dict[tuple[int, int], float]:
+            self.kaon("matrix", name, "-o", "a.mtx", ranks=ranks)
+            return {(int(row), int(column)): value for row, column, value in numbers_in(self.folder / "a.mtx")[1:]}
+
+        # Eight ranks cut each axis of three nodes after its second.
+        nodes = sorted(range(27), key=lambda node: (node // 9 == 2, node // 3 % 3 == 2, node % 3 == 2))
+        natural = [0, *(3 * node + unknown for node in nodes for unknown in (1, 2, 3))]
+        boxes = entries("elasticity:3:boxes", 8)
+        restored = {(natural[row], natural[column]): value for (row, column), value in boxes.items()}
+        self.assertEqual(restored.keys(), (expected := entries("elasticity:3", 1)).keys())
+        self.assertLess(max(abs(restored[place] - expected[place]) for place in expected), 1e-15)
+        self.assert_refused(["solve", "jump:4:boxes"], "jump cannot be numbered in boxes", ranks=[1])
 
 
 if __name__ == "__main__":
