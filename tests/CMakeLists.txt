@@ -95,7 +95,7 @@ endforeach()
 
 # These many short runs gain nothing from threads, and lose much when the cores are busy.
 kaon_test(NAME cli.generate COMMAND Python3::Interpreter tests/cli/generate_test.py ENVIRONMENT OMP_NUM_THREADS=1)
-foreach(name event_file plot)
+foreach(name event_file plot scaling)
   kaon_test(NAME cli.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/python tests/cli/${name}_test.py
     ENVIRONMENT OMP_NUM_THREADS=1)
 endforeach()
