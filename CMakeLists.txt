@@ -34,6 +34,7 @@ kaon_find_dependency(fmt CONFIG)
 find_package(nlohmann_json REQUIRED)
 kaon_find_dependency(ZLIB)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_subdirectory(src/kaon)
 add_subdirectory(apps/kaon)

@@ -20,6 +20,7 @@ add_executable(kaon_tests
   core/access_test.cpp
   core/numbers_test.cpp
   sparse/algebra_test.cpp
+  sparse/assembly_test.cpp
   sparse/files_test.cpp
   sparse/product_test.cpp
 )
@@ -61,10 +62,11 @@ endfunction()
 
 add_subdirectory(package)
 add_subdirectory(solve)
+add_subdirectory(pde)
 add_subdirectory(events)
 add_subdirectory(fuzz)
 
-foreach(part Core Sparse Solve Amplitude)
+foreach(part Core Sparse Solve Pde Amplitude)
   string(TOLOWER ${part} name)
   set(command $<TARGET_FILE:kaon_tests> --gtest_filter=${part}*)
   kaon_test(NAME ${name}.2_threads COMMAND ${command} ENVIRONMENT OMP_NUM_THREADS=2)
@@ -106,4 +108,6 @@ if(EXISTS ${KAON_REFERENCE_DATA})
     kaon_test(NAME external.${name} COMMAND Python3::Interpreter tests/cli/external_${name}_test.py
       LABELS external ENVIRONMENT KAON_REFERENCE_DATA=${KAON_REFERENCE_DATA})
   endforeach()
+  kaon_test(NAME external.pde COMMAND ${PROJECT_SOURCE_DIR}/scripts/python tests/cli/external_pde_test.py
+    LABELS external ENVIRONMENT KAON_REFERENCE_DATA=${KAON_REFERENCE_DATA} OMP_NUM_THREADS=1)
 endif()

@@ -30,6 +30,8 @@ endfunction()
 
 kaon_example(own_matrix.cpp)
 kaon_example(matrix_free.cpp)
+kaon_example(own_assembly.cpp)
+kaon_example(new_pde.cpp)
 kaon_example(two_communicators.cpp)
 kaon_example(matrix_elements.cpp)
 

@@ -3,6 +3,11 @@ target_link_libraries(kaon_cli_host PUBLIC kaon_host nlohmann_json::nlohmann_jso
 kaon_compile_flags(kaon_cli_host)
 
 add_executable(kaon_program
+  bench.cpp
+  bench/kernels.cpp
+  bench/pde_kernels.cpp
+  bench/sparse_kernels.cpp
+  bench/vector_kernels.cpp
   codegen.cpp
   generate.cpp
   generate_report.cpp
@@ -12,6 +17,7 @@ add_executable(kaon_program
   me.cpp
   me_events.cpp
   me_outputs.cpp
+  pde.cpp
   pdf.cpp
   solve.cpp
 )

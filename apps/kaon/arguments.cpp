@@ -67,7 +67,7 @@ void Arguments::option(const std::string& name, const std::string& placeholder, 
 
 void Arguments::repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
                          const std::string& help) {
-  command_.add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
+  command_.add_option(name, values, help)->type_name(placeholder)->allow_extra_args(!name.starts_with('-'));
 }
 
 void Arguments::number(const std::string& name, double& value, const std::string& help) {

@@ -26,7 +26,7 @@ class Arguments {
   /// `placeholder` stands for the value in the help. What a variable holds beforehand is its default.
   void option(const std::string& name, const std::string& placeholder, std::string& value, const std::string& help);
 
-  /// An option that may be given many times.
+  /// An option that may be given many times, or any number of positional arguments.
   void repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
                 const std::string& help);
 

@@ -26,10 +26,12 @@ class Command {
 
 std::unique_ptr<Command> make_solve_command();
 std::unique_ptr<Command> make_matrix_command();
+std::unique_ptr<Command> make_pde_command();
 std::unique_ptr<Command> make_me_command();
 std::unique_ptr<Command> make_generate_command();
 std::unique_ptr<Command> make_pdf_command();
 std::unique_ptr<Command> make_codegen_command();
+std::unique_ptr<Command> make_bench_command();
 std::unique_ptr<Command> make_info_command();
 
 }  // namespace kaon::cli

@@ -14,6 +14,7 @@ target_sources(kaon_host PRIVATE
 target_sources(kaon PRIVATE
   access.cpp
   backend.cpp
+  batched_launch.cpp
   chunked_loops.cpp
   context.cpp
   exact_sum.cpp

@@ -24,6 +24,8 @@ target_sources(kaon PRIVATE
   factor/incomplete.cpp
   factor/overlap.cpp
   hints.cpp
+  nonlinear/fas.cpp
+  nonlinear/newton.cpp
   inspection.cpp
   iteration.cpp
   jacobi.cpp

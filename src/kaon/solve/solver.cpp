@@ -129,6 +129,12 @@ bool Solver::set_values(const Matrix& matrix) {
   return false;
 }
 
+void Solver::set_tolerances(double relative, double absolute) {
+  validate(SolveOptions{.relative_tolerance = relative, .absolute_tolerance = absolute});
+  options_.relative_tolerance = relative;
+  options_.absolute_tolerance = absolute;
+}
+
 SolveResult Solver::solve(const Vector& b, const Vector& x) {
   if (!system_) fail("the solver has no matrix, since its last one was refused");
   for (const Vector* vector : {&b, &x}) {

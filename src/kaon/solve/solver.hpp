@@ -32,6 +32,9 @@ class Solver {
   /// transfers, which suits values that change gradually.
   bool set_values(const Matrix& matrix);
 
+  /// For the solves that follow.
+  void set_tolerances(double relative, double absolute);
+
   /// Starts from the x given. A failure to converge is reported in the result, not thrown.
   SolveResult solve(const Vector& b, const Vector& x);
 

@@ -4,6 +4,9 @@ target_sources(kaon_host PRIVATE
 )
 target_sources(kaon PRIVATE
   algebra.cpp
+  assembly.cpp
+  deliveries.cpp
+  element_pattern.cpp
   entry_collector.cpp
   files.cpp
   host_rows.cpp

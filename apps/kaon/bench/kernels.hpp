@@ -1,0 +1,65 @@
+#pragma once
+
+// The kernels that `kaon bench` times. Each makes its data, times itself and checks its result, all collectively.
+
+#include <functional>
+
+#include "kaon/sparse/vector.hpp"
+
+namespace kaon::cli::bench {
+
+struct Measurement {
+  double seconds = 0;
+  /// This rank's: the least that it must move, and the things that it works on.
+  double bytes = 0;
+  double items = 0;
+  bool is_correct = false;
+};
+
+struct Bench {
+  /// The fastest of several runs.
+  double time(const std::function<void()>& run) const;
+
+  /// Of `entries / share` for each rank, and at least a few.
+  LocalIndex entries_over(int share) const { return std::max(64, entries / share); }
+  Partition partition(int share = 1) const {
+    return Partition::even(context.communicator(), GlobalIndex{entries_over(share)} * context.communicator().size());
+  }
+  /// The side of a cube of as many.
+  int side(int share, int least) const;
+
+  /// Whether x is y, to within `tolerance` of y's norm.
+  bool agree(const Vector& x, const Vector& y, double tolerance = 1e-12) const;
+
+  Context& context;
+  /// A rank's doubles in one array; two such arrays are several times the cache.
+  LocalIndex entries;
+};
+
+/// Sets x to numbers between -1 and 1.
+void fill_with_noise(Context& context, const Vector& x, GlobalIndex seed);
+
+Measurement triad(const Bench& bench);
+Measurement axpy(const Bench& bench);
+Measurement dot_product(const Bench& bench);
+Measurement atomic_dot_product(const Bench& bench);
+Measurement minmax(const Bench& bench);
+Measurement maxpy(const Bench& bench);
+Measurement sort(const Bench& bench);
+Measurement gather(const Bench& bench);
+Measurement scatter_add(const Bench& bench);
+Measurement halo(const Bench& bench);
+
+Measurement spmv(const Bench& bench);
+Measurement trisolve(const Bench& bench);
+Measurement ptap(const Bench& bench);
+
+Measurement fd_residual(const Bench& bench);
+Measurement fd_jacobian(const Bench& bench);
+Measurement ngs(const Bench& bench);
+Measurement fem_residual(const Bench& bench);
+Measurement fem_jacobian(const Bench& bench);
+Measurement fem_assembly(const Bench& bench);
+Measurement dg_rhs(const Bench& bench);
+
+}  // namespace kaon::cli::bench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "kaon/core/compiler_hints.hpp"
+
+namespace kaon {
+
+/// Adds to memory that other items of a kernel may add to. One thread needs no atomics, which cost a CPU tenfold.
+class Adder {
+ public:
+  template <class T>
+  KAON_INLINE void add(T* sum, T value) const {
+    if (on_gpu || is_shared_) {
+      Kokkos::atomic_add(sum, value);
+    } else {
+      *sum += value;
+    }
+  }
+
+  /// Counts up, and returns the count before.
+  template <class T>
+  KAON_INLINE T take_next(T* counter) const {
+    return on_gpu || is_shared_ ? Kokkos::atomic_fetch_add(counter, T{1}) : (*counter)++;
+  }
+
+ private:
+  bool is_shared_ = backend::host_threads() > 1;
+};
+
+}  // namespace kaon

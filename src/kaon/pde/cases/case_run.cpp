@@ -1,0 +1,172 @@
+#include "kaon/pde/cases/case_run.hpp"
+
+#include <numeric>
+
+#include "kaon/core/choice.hpp"
+#include "kaon/core/launch.hpp"
+#include "kaon/pde/mesh/cell_map.hpp"
+
+namespace kaon::detail {
+namespace {
+
+constexpr const char* label = "kaon::case::check";
+
+/// The centres of a mesh's cells, or of an even share of a grid's.
+struct CellCentres {
+  MeshPointers mesh;
+  int cells[3];
+  double origin[3];
+  double spacing[3];
+  GlobalIndex first;
+
+  KAON_INLINE Place operator()(LocalIndex cell) const {
+    Place place{};
+    if (mesh.corners > 0) {
+      const double centre[3] = {1.0 / mesh.corners, 1.0 / mesh.corners, mesh.corners == 4 ? 0.25 : 0};
+      AnyCellMap(mesh, &cell).locate(centre, place);
+      return place;
+    }
+    GlobalIndex rest = first + cell;
+    for (int axis = 0; axis < 3; rest /= cells[axis++])
+      place.x[axis] = origin[axis] + (static_cast<double>(rest % cells[axis]) + 0.5) * spacing[axis];
+    return place;
+  }
+};
+
+/// The coordinates and the value at one of this rank's centres where the coefficient is out of range, or nothing.
+std::vector<double> find_offence(Context& context, const CellCentres& centres, LocalIndex count,
+                                 const Formula& coefficient, double above, double below) {
+  const auto find_last = KOKKOS_LAMBDA(LocalIndex cell, LocalIndex & last) {
+    const double value = coefficient(centres(cell));
+    if (!(value > above && value < below) && cell > last) last = cell;
+  };
+  const LocalIndex cell = reduce_each<Kokkos::Max<LocalIndex>>(context, {label}, count, find_last);
+  if (cell < 0) return {};
+  const auto offence = allocate<DeviceView<double>>(label, 4);
+  for_each(
+      context, {label}, 4,
+      KOKKOS_LAMBDA(LocalIndex at) { offence(at) = at < 3 ? centres(cell).x[at] : coefficient(centres(cell)); });
+  return download(context, offence);
+}
+
+/// Of the first `length` of each node's components: the value, or the length of a vector.
+std::pair<double, double> extremes(Context& context, const Vector& u, int components, int length) {
+  const double* values = u.data();
+  using Range = Kokkos::MinMax<double>;
+  const auto widen = KOKKOS_LAMBDA(LocalIndex node, Range::value_type & range) {
+    double value = values[node * components];
+    for (int c = 1; c < length; ++c) value = std::hypot(value, values[node * components + c]);
+    range.min_val = math::min(range.min_val, value);
+    range.max_val = math::max(range.max_val, value);
+  };
+  const auto range =
+      reduce_each<Range>(context, {"kaon::case::extremes", u.owned_bytes()}, u.local_size() / components, widen);
+  return {context.communicator().min(range.min_val), context.communicator().max(range.max_val)};
+}
+
+/// A vector needs three components for ParaView to draw it.
+VtkPiece::PointField take_components(const VtkPiece::PointField& all, const std::string& name, int first, int count) {
+  VtkPiece::PointField field{name, count == 1 ? 1 : 3};
+  for (std::size_t at = first; at < all.values.size(); at += all.components) {
+    for (int c = 0; c < field.components; ++c) field.values.push_back(c < count ? all.values[at + c] : 0);
+  }
+  return field;
+}
+
+std::vector<VtkPiece::PointField> gas_fields(const VtkPiece::PointField& state, const Case& problem) {
+  const auto density = take_components(state, "density", 0, 1);
+  auto velocity = take_components(state, "velocity", 1, problem.dimension);
+  auto pressure = take_components(state, "pressure", problem.dimension + 1, 1);
+  for (std::size_t at = 0; at < velocity.values.size(); ++at) {
+    const double momentum = velocity.values[at];
+    velocity.values[at] /= density.values[at / 3];
+    pressure.values[at / 3] -= 0.5 * momentum * velocity.values[at];
+  }
+  for (double& value : pressure.values) value *= problem.gamma - 1;
+  return {density, velocity, pressure};
+}
+
+}  // namespace
+
+Formula CaseRun::coefficient(const std::function<Expression(const Material&)>& pick) {
+  std::vector<Expression> by_label(problem.materials.size() > 1 ? mesh->group_sets : 1, pick(problem.materials[0]));
+  for (const Material& material : std::span(problem.materials).subspan(1)) {
+    for (const int region : mesh->region(material.region)) by_label[region] = pick(material);
+  }
+  return formulas.add(by_label);
+}
+
+void CaseRun::require_between(const Formula& coefficient, std::string_view name, double above, double below) const {
+  const Communicator& ranks = context.communicator();
+  CellCentres centres{};
+  GlobalIndex count = 1;
+  if (mesh) {
+    centres.mesh = *mesh;
+    count = mesh->cells();
+  } else {
+    for (int axis = 0; axis < 3; ++axis) {
+      count *= centres.cells[axis] = std::max(1, problem.grid->points[axis] - 1);
+      centres.origin[axis] = problem.grid->origin[axis];
+      centres.spacing[axis] = axis < problem.dimension ? problem.grid->spacing(axis) : 0;
+    }
+    centres.first = even_share(count, ranks.rank(), ranks.size()).begin;
+    count = even_share(count, ranks.rank(), ranks.size()).size();
+  }
+  if (coefficient.is_constant()) count = std::min<GlobalIndex>(count, 1);
+  const std::vector<double> offence =
+      find_offence(context, centres, static_cast<LocalIndex>(count), coefficient, above, below);
+  ranks.agree([&] {
+    if (offence.empty()) return;
+    const std::string place =
+        fmt::format("({:.6g})", fmt::join(offence.begin(), offence.begin() + problem.dimension, ", "));
+    if (std::isnan(offence[3])) fail("{}: {} is missing, or is not a number, at {}", problem.name, name, place);
+    fail("{}: {} is {:.6g} at {}, but must lie above {} and below {}", problem.name, name, offence[3], place, above,
+         below);
+  });
+}
+
+void CaseRun::require_finite(const Vector& vector, std::string_view what) const {
+  if (!std::isfinite(norm(context, vector))) fail("{} is not finite everywhere", what);
+}
+
+Labels CaseRun::facets_of(const BoundaryCondition& condition) const {
+  const auto sides = std::span(Box::side_names).first(2 * problem.dimension);
+  if (!condition.name.empty()) {
+    try {
+      return mesh ? mesh->boundary(condition.name) : Labels{parse_choice<int>("boundary", sides, condition.name)};
+    } catch (const Error& error) {
+      fail("{}: {}", condition.origin, error.what());
+    }
+  }
+  Labels rest(sides.size());
+  std::iota(rest.begin(), rest.end(), 0);
+  if (mesh) rest = mesh->exterior();
+  for (const BoundaryCondition& other : problem.boundaries) {
+    for (const int named : other.name.empty() ? Labels() : facets_of(other)) std::erase(rest, named);
+  }
+  return rest;
+}
+
+void CaseRun::time_solve(const std::function<void()>& solve) {
+  result.setup_seconds = context.wall_seconds(setting_up);
+  const Stopwatch solving;
+  solve();
+  result.solve_seconds = context.wall_seconds(solving);
+}
+
+void CaseRun::finish(const Vector& u, const std::function<VtkPiece()>& make_piece) {
+  const bool is_displacement = problem.equation == Equation::elasticity;
+  result.unknowns = u.partition().global_size();
+  std::tie(result.min_u, result.max_u) =
+      extremes(context, u, problem.components(), is_displacement ? problem.dimension : 1);
+  if (options.output.empty() || !result.converged) return;
+
+  const Stopwatch writing;
+  VtkPiece piece = make_piece();
+  if (is_displacement) piece.fields[0] = take_components(piece.fields[0], "u", 0, problem.dimension);
+  if (problem.equation == Equation::euler) piece.fields = gas_fields(piece.fields[0], problem);
+  write_vtk(context.communicator(), options.output, piece);
+  result.write_seconds = context.wall_seconds(writing);
+}
+
+}  // namespace kaon::detail

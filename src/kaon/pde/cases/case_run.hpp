@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kaon/pde/cases/run_case.hpp"
+#include "kaon/pde/formula/formula.hpp"
+#include "kaon/pde/mesh/mesh.hpp"
+#include "kaon/pde/output/vtk.hpp"
+#include "kaon/sparse/vector.hpp"
+
+namespace kaon::detail {
+
+/// What the runs of all equations share. Every member is collective.
+struct CaseRun {
+  /// The coefficient that `pick` takes from each region's material.
+  Formula coefficient(const std::function<Expression(const Material&)>& pick);
+
+  /// Refuses a coefficient that lies outside an open interval at the centre of some cell.
+  void require_between(const Formula& coefficient, std::string_view name, double above, double below) const;
+
+  /// Refuses a vector that `what` has just made infinite.
+  void require_finite(const Vector& vector, std::string_view what) const;
+
+  /// The facets' labels, or the grid's sides, that a condition holds on.
+  Labels facets_of(const BoundaryCondition& condition) const;
+
+  /// Ends the set-up, and times `solve`.
+  void time_solve(const std::function<void()>& solve);
+
+  /// Records the solution's size and extremes, and writes its piece if there is to be an output.
+  void finish(const Vector& u, const std::function<VtkPiece()>& make_piece);
+
+  Context& context;
+  const CaseOptions& options;
+  const Case& problem;
+  CaseResult& result;
+  /// None for finite differences.
+  std::optional<Mesh> mesh;
+  FormulaStore formulas{context};
+  Stopwatch setting_up;
+};
+
+void run_diffusion_on_grid(CaseRun& run);
+void run_diffusion_on_mesh(CaseRun& run);
+void run_elasticity(CaseRun& run);
+void run_advection(CaseRun& run);
+void run_euler(CaseRun& run);
+
+}  // namespace kaon::detail

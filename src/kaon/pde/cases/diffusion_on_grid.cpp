@@ -1,0 +1,19 @@
+#include "kaon/pde/cases/diffusion.hpp"
+#include "kaon/pde/cases/steady.hpp"
+#include "kaon/pde/finite_differences.hpp"
+
+namespace kaon::detail {
+namespace {
+
+template <int D>
+void solve(CaseRun& run) {
+  FiniteDifferences system(run.context, Grid(run.context, run.problem.grid.value()),
+                           Diffusion<D>{DiffusionFormulas(run)});
+  solve_steady(run, system);
+}
+
+}  // namespace
+
+void run_diffusion_on_grid(CaseRun& run) { run.problem.dimension < 3 ? solve<2>(run) : solve<3>(run); }
+
+}  // namespace kaon::detail

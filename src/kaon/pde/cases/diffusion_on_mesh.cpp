@@ -1,0 +1,18 @@
+#include "kaon/pde/cases/diffusion.hpp"
+#include "kaon/pde/cases/steady.hpp"
+#include "kaon/pde/finite_elements.hpp"
+
+namespace kaon::detail {
+namespace {
+
+template <int D>
+void solve(CaseRun& run) {
+  FiniteElements system(run.context, run.mesh.value(), run.problem.order, Diffusion<D>{DiffusionFormulas(run)});
+  solve_steady(run, system);
+}
+
+}  // namespace
+
+void run_diffusion_on_mesh(CaseRun& run) { run.problem.dimension == 2 ? solve<2>(run) : solve<3>(run); }
+
+}  // namespace kaon::detail

@@ -1,0 +1,55 @@
+#include "kaon/pde/cases/steady.hpp"
+#include "kaon/pde/finite_elements.hpp"
+
+namespace kaon::detail {
+namespace {
+
+/// Hooke's law for small strains, by Lame's parameters.
+template <int D>
+struct Elasticity {
+  static constexpr int dimension = D;
+  static constexpr int components = D;
+
+  Formula lambda;
+  Formula mu;
+
+  KAON_INLINE void flux(const auto& at, auto& stress) const {
+    auto divergence = at.gradient[0][0];
+    KAON_UNROLL
+    for (int axis = 1; axis < D; ++axis) divergence += at.gradient[axis][axis];
+    const auto pressure = lambda(at) * divergence;
+    const auto shear = mu(at);
+    KAON_UNROLL
+    for (int c = 0; c < D; ++c) {
+      KAON_UNROLL
+      for (int axis = 0; axis < D; ++axis) stress[c][axis] = shear * (at.gradient[c][axis] + at.gradient[axis][c]);
+      stress[c][c] += pressure;
+    }
+  }
+
+  bool is_linear() const { return true; }
+  int quadrature_degree(int order) const {
+    return lambda.is_constant() && mu.is_constant() ? 2 * (order - 1) : 2 * order;
+  }
+};
+
+template <int D>
+void solve(CaseRun& run, const Formula& lambda, const Formula& mu) {
+  FiniteElements system(run.context, run.mesh.value(), run.problem.order, Elasticity<D>{lambda, mu});
+  solve_steady(run, system);
+}
+
+}  // namespace
+
+void run_elasticity(CaseRun& run) {
+  run.require_between(run.coefficient(&Material::young), "young", 0, HUGE_VAL);
+  run.require_between(run.coefficient(&Material::poisson), "poisson", -1, 0.5);
+  const Formula mu = run.coefficient([](const Material& solid) { return solid.young / (2 * (1 + solid.poisson)); });
+  const Formula lambda = run.coefficient([&](const Material& solid) {
+    return solid.young * solid.poisson /
+           ((1 + solid.poisson) * (1 - (run.problem.is_plane_stress ? 1 : 2) * solid.poisson));
+  });
+  run.problem.dimension == 2 ? solve<2>(run, lambda, mu) : solve<3>(run, lambda, mu);
+}
+
+}  // namespace kaon::detail

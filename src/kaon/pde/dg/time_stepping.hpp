@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "kaon/pde/dg/dg_system.hpp"
+
+namespace kaon {
+
+struct TimeOptions {
+  double end = 1;
+  /// Stops before `end` after this many steps, if positive.
+  std::int64_t steps = 0;
+  /// The step as a share of one that is safely stable.
+  double cfl = 1;
+  /// A fixed step instead, if positive.
+  double step = 0;
+  /// Called on every rank with the step's number and the time reached.
+  std::function<void(std::int64_t, double)> monitor;
+};
+
+struct TimeResult {
+  /// Empty, or why the run was stopped, for a person.
+  std::string message;
+  std::int64_t steps = 0;
+  double time = 0;
+
+  bool finished() const { return message.empty(); }
+};
+
+/// Takes the system's solution from time 0 to the end by a fourth-order Runge-Kutta method. A step that blows up ends
+/// the run, and is reported in the result. Collective.
+TimeResult advance(Context& context, DgSystem& system, const TimeOptions& options);
+
+}  // namespace kaon

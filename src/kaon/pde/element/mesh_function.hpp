@@ -1,0 +1,92 @@
+#pragma once
+
+#include "kaon/core/access.hpp"
+#include "kaon/pde/element/basis_table.hpp"
+#include "kaon/sparse/vector.hpp"
+
+namespace kaon {
+
+/// Polynomials on a mesh's cells, by their values at Lagrange nodes, each node's components together.
+struct MeshFunction {
+  Mesh mesh;
+  int order = 1;
+  int components = 1;
+  /// Of a continuous function. Otherwise each cell has nodes of its own, in turn.
+  std::optional<Nodes> nodes;
+  /// With the ghosts of `nodes`.
+  Vector values;
+};
+
+/// A MeshFunction as a kernel reads it.
+struct FunctionPointers {
+  /// Brings the ghosts up to date. Collective.
+  FunctionPointers(Context& context, const MeshFunction& function)
+      : values(function.values.data()),
+        nodes(function.nodes ? function.nodes->of_cells.data() : nullptr),
+        components(function.components) {
+    if (function.nodes) update_ghosts(context, function.values);
+  }
+
+  KAON_INLINE double at(const BasisAtPoints& basis, LocalIndex cell, int point, int component) const {
+    double sum = 0;
+    for (int node = 0; node < basis.nodes; ++node) {
+      const LocalIndex place = cell * basis.nodes + node;
+      sum += basis.jet(point, node)[0] * values[(nodes != nullptr ? nodes[place] : place) * components + component];
+    }
+    return sum;
+  }
+
+  const double* values;
+  const LocalIndex* nodes;
+  int components;
+};
+
+/// The integral of integrand(place, component, value), summed over the components, by a rule of `degree`. Collective.
+template <class Integrand>
+double integrate(Context& context, const MeshFunction& function, int degree, const Integrand& integrand) {
+  const BasisTable table(context, function.mesh.dimension, function.order, degree);
+  const BasisAtPoints basis = table.view();
+  const MeshPointers mesh = function.mesh;
+  const FunctionPointers u(context, function);
+  const Sums<1> local = sum_each<1>(
+      context, {"kaon::element::integrate", 0, 64}, function.mesh.cells(),
+      KOKKOS_LAMBDA(LocalIndex cell, Sums<1> & sums) {
+        const AnyCellMap map(mesh, &cell);
+        double sum = 0;
+        for (int point = 0; point < basis.points; ++point) {
+          Place place;
+          map.locate(basis.point(point), place);
+          for (int component = 0; component < u.components; ++component) {
+            sum += basis.weights[point] * integrand(place, component, u.at(basis, cell, point, component));
+          }
+        }
+        sums[0] += map.measure * sum;
+      });
+  return context.communicator().sum(local[0]);
+}
+
+/// The L2 norm of the difference from exact(place, component). Collective.
+template <class Function>
+double l2_error(Context& context, const MeshFunction& function, const Function& exact) {
+  const auto square = KOKKOS_LAMBDA(const Place& place, int component, double value) {
+    const double error = value - exact(place, component);
+    return error * error;
+  };
+  return std::sqrt(integrate(context, function, 2 * function.order + 2, square));
+}
+
+/// The integral of one component. Collective.
+double integral_of(Context& context, const MeshFunction& function, int component);
+
+/// A rank's cells, with those that read no ghost first.
+struct CellOrder {
+  DeviceView<LocalIndex> cells;
+  LocalIndex interior = 0;
+
+  Items items() const { return {interior, static_cast<LocalIndex>(cells.size())}; }
+};
+
+/// Each cell reads `per_cell` entries of `reads`, and those from `first_ghost` on are ghosts.
+CellOrder interior_first(Context& context, const DeviceView<LocalIndex>& reads, int per_cell, LocalIndex first_ghost);
+
+}  // namespace kaon

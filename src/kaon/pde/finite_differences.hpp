@@ -1,0 +1,59 @@
+#pragma once
+
+#include "kaon/pde/grid/difference_kernels.hpp"
+#include "kaon/pde/grid/grid_system.hpp"
+
+namespace kaon {
+
+/// Second-order differences for physics with a diffusivity (physics.hpp). Physics of two dimensions also takes an
+/// interval.
+template <HasDiffusivity Physics>
+class FiniteDifferences final : public GridSystem {
+ public:
+  FiniteDifferences(Context& context, const Grid& grid, const Physics& physics)
+      : GridSystem(context, grid, D), physics_(physics) {}
+
+  void residual(const Vector& u, const Vector& r) override {
+    launch_stencil<D>(context_, {"kaon::fd::residual"}, Access().reads_with_ghosts(u).reads(load_).writes(r), grid_,
+                      detail::DifferenceResidual<Physics>{at(u), r.data()});
+  }
+
+  const Matrix& jacobian(const Vector& u) override {
+    const Matrix& matrix = jacobian_pattern();
+    launch_stencil<D>(
+        context_, {"kaon::fd::jacobian", 8.0 * matrix.local_entries()}, Access().reads_with_ghosts(u), grid_,
+        detail::DifferenceJacobian<Physics>{at(u), matrix.local().offsets.data(), matrix.local().values.data()});
+    return matrix;
+  }
+
+  void jacobian_action(const Vector& u, const Vector& v, const Vector& y) override {
+    launch_stencil<D>(context_, {"kaon::fd::action"}, Access().reads_with_ghosts(u).reads_with_ghosts(v).writes(y),
+                      grid_, detail::DifferenceAction<Physics>{at(u), v.data(), y.data()});
+  }
+
+  void smooth(const Vector& u) override {
+    for (const int colour : {0, 1}) {
+      launch_stencil<D, 2>(context_, {"kaon::fd::relax"}, Access().reads_with_ghosts(u).reads(load_).writes(u), grid_,
+                           detail::PointRelaxation<Physics>{at(u), u.data()}, colour);
+    }
+  }
+
+  bool is_linear() const override { return is_declared_linear(physics_); }
+
+ private:
+  static constexpr int D = Physics::dimension;
+
+  std::unique_ptr<GridSystem> on_grid(const Grid& grid) const override {
+    return std::make_unique<FiniteDifferences>(context_, grid, physics_);
+  }
+
+  detail::Differences<Physics> at(const Vector& u) const {
+    const Box& box = grid_.box();
+    return {physics_, grid_.part(), free_, {1 / box.spacing(0), 1 / box.spacing(1), 1 / box.spacing(2)},
+            u.data(), load_.data()};
+  }
+
+  Physics physics_;
+};
+
+}  // namespace kaon

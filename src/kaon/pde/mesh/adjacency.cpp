@@ -1,0 +1,164 @@
+#include "kaon/pde/mesh/adjacency.hpp"
+
+#include <cmath>
+
+#include "kaon/core/buckets.hpp"
+#include "kaon/pde/mesh/cell_map.hpp"
+#include "kaon/pde/mesh/nodes.hpp"
+
+namespace kaon {
+namespace {
+
+constexpr const char* label = "kaon::mesh::adjacency";
+
+/// One cell's sight of a face, filed under the face's first vertex.
+struct FaceRecord {
+  LocalIndex second;
+  LocalIndex third;
+  LocalIndex face;
+
+  KAON_INLINE bool operator<(const FaceRecord& other) const {
+    return second != other.second ? second < other.second : third < other.third;
+  }
+};
+
+struct FaceReader {
+  MeshPointers mesh;
+
+  /// An edge repeats its last vertex.
+  KAON_INLINE LocalIndex vertex(LocalIndex face, int index) const {
+    const int opposite = face % mesh.corners;
+    if (index > mesh.corners - 2) --index;
+    return mesh.vertices[face - opposite + index + (index >= opposite ? 1 : 0)];
+  }
+  /// Which side of the face its cell lies on.
+  KAON_INLINE bool side(LocalIndex face) const {
+    const LocalIndex cell = face / mesh.corners;
+    return (AnyCellMap(mesh, &cell).determinant > 0) == (face % mesh.corners % 2 == 0);
+  }
+};
+
+struct OpenFace {
+  LocalIndex face;
+  LocalIndex vertices[3];
+  double positions[3][3];
+  bool side;
+};
+
+std::vector<OpenFace> describe_open_faces(Context& context, const FaceReader& reader,
+                                          const DeviceView<LocalIndex>& across) {
+  const auto faces = select_items(
+      context, {label}, static_cast<LocalIndex>(across.size()),
+      KOKKOS_LAMBDA(LocalIndex face) { return across(face) == Adjacency::exterior; });
+  const auto open = allocate<DeviceView<OpenFace>>(label, faces.size());
+  for_each(
+      context, {label}, static_cast<LocalIndex>(faces.size()), KOKKOS_LAMBDA(LocalIndex at) {
+        open(at).face = faces(at);
+        open(at).side = reader.side(faces(at));
+        for (int index = 0; index < 3; ++index) {
+          const std::ptrdiff_t vertex = open(at).vertices[index] = reader.vertex(faces(at), index);
+          for (int axis = 0; axis < 3; ++axis)
+            open(at).positions[index][axis] = reader.mesh.coordinates[3 * vertex + axis];
+        }
+      });
+  return download(context, open);
+}
+
+/// The number of a point in a box whose opposite sides are one.
+GlobalIndex periodic_number(const Box& box, const double* position) {
+  GlobalIndex number = 0;
+  for (int axis = box.dimension() - 1; axis >= 0; --axis) {
+    const int period = box.points[axis] - 1;
+    number = number * period + std::llround((position[axis] - box.origin[axis]) / box.spacing(axis)) % period;
+  }
+  return number;
+}
+
+struct Offer {
+  MeetingKey key;
+  GlobalIndex face;
+  bool side;
+};
+
+struct Match {
+  GlobalIndex face = -1;
+  bool overlaps = false;
+};
+
+std::vector<Match> match_between_ranks(Context& context, const Mesh& mesh, GlobalIndex first_face,
+                                       const std::vector<OpenFace>& open) {
+  std::vector<Offer> offers;
+  for (const OpenFace& face : open) {
+    Offer& offer = offers.emplace_back(Offer{{}, first_face + face.face, face.side});
+    for (int index = 0; index < 3; ++index) {
+      offer.key[index] = mesh.period ? periodic_number(*mesh.period, face.positions[index])
+                                     : global_number(*mesh.vertices.halo, face.vertices[index]);
+    }
+  }
+  return meet_by_key<Match>(context.communicator(), offers, [](std::span<const Offer> group, std::span<Match> matches) {
+    for (std::size_t at = 0; at < group.size() && group.size() > 1; ++at) {
+      const Offer& other = group[(at + 1) % group.size()];
+      matches[at] = {other.face, other.side == group[at].side};
+    }
+  });
+}
+
+/// Pairs the faces within this rank, and returns a cell that overlaps another, or -1.
+LocalIndex match_within_rank(Context& context, const Mesh& mesh, const DeviceView<LocalIndex>& across) {
+  const FaceReader reader{mesh};
+  const auto sorted = sort_into_buckets<FaceRecord>(
+      context, "kaon::mesh::sort_faces", mesh.vertices.size(), static_cast<LocalIndex>(across.size()),
+      KOKKOS_LAMBDA(LocalIndex face) { return reader.vertex(face, 0); },
+      KOKKOS_LAMBDA(LocalIndex face) {
+        return FaceRecord{reader.vertex(face, 1), reader.vertex(face, 2), face};
+      });
+  const LocalIndex* offsets = sorted.offsets.data();
+  const FaceRecord* records = sorted.records.data();
+  const auto pair_up = KOKKOS_LAMBDA(LocalIndex vertex, LocalIndex & overlapping) {
+    for (LocalIndex first = offsets[vertex], end = first; first < offsets[vertex + 1]; first = end) {
+      while (end < offsets[vertex + 1] && !(records[first] < records[end])) ++end;
+      for (LocalIndex at = first; at < end; ++at) {
+        const LocalIndex face = records[at].face;
+        const LocalIndex other = records[at + 1 < end ? at + 1 : first].face;
+        across(face) = other == face ? Adjacency::exterior : other;
+        const bool is_checked = other != face && (at == first || end - first > 2);
+        if (!is_checked || reader.side(face) != reader.side(other)) continue;
+        const LocalIndex cell = (face > other ? face : other) / reader.mesh.corners;
+        if (cell > overlapping) overlapping = cell;
+      }
+    }
+  };
+  return std::max(-1, reduce_each<Kokkos::Max<LocalIndex>>(context, {label}, mesh.vertices.size(), pair_up));
+}
+
+void record_matches(Context& context, const DeviceView<LocalIndex>& across, const std::vector<LocalIndex>& pairs) {
+  const auto list = upload(context, label, pairs);
+  for_each(
+      context, {label}, static_cast<LocalIndex>(pairs.size() / 2),
+      KOKKOS_LAMBDA(LocalIndex at) { across(list(2 * at)) = list(2 * at + 1); });
+}
+
+}  // namespace
+
+Adjacency::Adjacency(Context& context, const Mesh& mesh)
+    : across(allocate<DeviceView<LocalIndex>>(label, mesh.facet_labels.size())),
+      cells(Partition::with_directory(context.communicator(), mesh.cells())),
+      overlapping_cell(match_within_rank(context, mesh, across)) {
+  if (context.communicator().size() == 1 && !mesh.period) return;
+  const int corners = mesh.dimension + 1;
+  const IndexRange own{cells.owned().begin * corners, cells.owned().end * corners};
+  const std::vector<OpenFace> open = describe_open_faces(context, {mesh}, across);
+  const std::vector<Match> matches = match_between_ranks(context, mesh, own.begin, open);
+  std::vector<LocalIndex> pairs;
+  for (std::size_t at = 0; at < open.size(); ++at) {
+    const GlobalIndex other = matches[at].face;
+    if (other < 0) continue;
+    if (matches[at].overlaps) overlapping_cell = open[at].face / corners;
+    pairs.push_back(open[at].face);
+    pairs.push_back(static_cast<LocalIndex>(own.contains(other) ? other - own.begin : -2 - std::ssize(remote_faces)));
+    if (!own.contains(other)) remote_faces.push_back(other);
+  }
+  record_matches(context, across, pairs);
+}
+
+}  // namespace kaon

@@ -1,0 +1,247 @@
+// From a Gmsh file's nodes and elements, dealt out in the file's order, to checked cells.
+
+#include <cmath>
+#include <sstream>
+
+#include "kaon/core/rendezvous.hpp"
+#include "kaon/core/text.hpp"
+#include "kaon/pde/mesh/gmsh_parser.hpp"
+#include "kaon/pde/mesh/loose_cells.hpp"
+
+namespace kaon {
+namespace {
+
+using Items = std::vector<GmshItem>;
+
+/// This rank's nodes, lines, triangles and tetrahedra.
+std::array<Items, 4> deal_items(const Communicator& ranks, const std::string& path, GmshSummary& summary) {
+  std::array<Items, 4> mine;
+  const auto keep = [&](const GmshItem& item) { mine[std::max(0, item.dimension)].push_back(item); };
+  SharedInput input(ranks, path);
+  for (Items piece; !ranks.is_root() && !(piece = ranks.receive<Items>(0)).empty();) std::ranges::for_each(piece, keep);
+  input.on_root([&](InputFile& file) {
+    Items piece;
+    int receiver = 0;
+    const auto flush = [&] {
+      if (!piece.empty()) ranks.send(std::exchange(piece, {}), receiver);
+    };
+    std::exception_ptr failure;
+    try {
+      summary = parse_gmsh(file, [&](const GmshItem& item, double share) {
+        const int rank = std::min(ranks.size() - 1, static_cast<int>(share * ranks.size()));
+        if (rank != receiver || piece.size() == 1 << 14) flush();
+        receiver = rank;
+        rank == 0 ? keep(item) : piece.push_back(item);
+      });
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    flush();
+    for (int rank = 1; rank < ranks.size(); ++rank) ranks.send(Items(), rank);
+    if (failure) std::rethrow_exception(failure);
+  });
+  return mine;
+}
+
+MeetingKey key_of_facet(std::vector<GlobalIndex> tags) {
+  std::sort(tags.begin(), tags.end());
+  return {tags[0], tags[1], tags.back()};
+}
+
+/// The facets that have groups, on the root. One that is listed in several groups gets them all.
+std::map<MeetingKey, GmshItem> gather_facets(const Communicator& ranks, Items facets, GroupSets& groups) {
+  std::erase_if(facets, [](const GmshItem& facet) { return facet.groups == 0; });
+  std::map<MeetingKey, GmshItem> distinct;
+  for (const auto& [sender, list] : ranks.exchange(std::map<int, Items>{{0, std::move(facets)}})) {
+    for (const GmshItem& facet : list) {
+      const auto [place, is_new] =
+          distinct.emplace(key_of_facet({facet.nodes.begin(), facet.nodes.begin() + facet.dimension + 1}), facet);
+      if (!is_new) place->second.groups = groups.unite(place->second.groups, facet.groups);
+    }
+  }
+  return distinct;
+}
+
+struct NodeNews {
+  enum Kind : int { definition, on_facet, request };
+  MeetingKey key;
+  Kind kind;
+  std::array<double, 3> position;
+};
+
+struct Vertex {
+  std::array<double, 3> position{};
+  bool is_on_facet = false;
+};
+
+/// The vertices with these tags.
+std::vector<Vertex> look_up_vertices(const Communicator& ranks, const std::string& path,
+                                     const std::vector<GlobalIndex>& tags, const Items& nodes,
+                                     const std::map<MeetingKey, GmshItem>& facets) {
+  std::vector<NodeNews> news;
+  news.reserve(tags.size() + nodes.size() + 3 * facets.size());
+  for (const GlobalIndex tag : tags) news.push_back({{tag}, NodeNews::request});
+  for (const GmshItem& node : nodes) news.push_back({{node.tag}, NodeNews::definition, node.position});
+  for (const auto& [key, facet] : facets) {
+    for (const GlobalIndex tag : key) news.push_back({{tag}, NodeNews::on_facet});
+  }
+  return meet_by_key<Vertex>(ranks, news, [&](std::span<const NodeNews> group, std::span<Vertex> answers) {
+    Vertex vertex;
+    int definitions = 0;
+    for (const NodeNews& item : group) {
+      if (item.kind == NodeNews::definition && ++definitions == 1) vertex.position = item.position;
+      vertex.is_on_facet |= item.kind == NodeNews::on_facet;
+    }
+    if (definitions == 0) fail("{}: an element has node {}, which the file does not list", path, group[0].key[0]);
+    if (definitions > 1) fail("{}: node {} is listed twice", path, group[0].key[0]);
+    std::fill(answers.begin(), answers.end(), vertex);
+  });
+}
+
+/// The signed measure over that of a right-angled cell with the longest edge, for corners in the file's order.
+double signed_shape(const LooseCell& cell, int dimension) {
+  double edges[3][3] = {{}, {}, {0, 0, 1}};
+  double longest = 0;
+  for (int edge = 0; edge < dimension; ++edge) {
+    for (int axis = 0; axis < dimension; ++axis) {
+      edges[edge][axis] = cell.corners[edge + 1].position[axis] - cell.corners[0].position[axis];
+      longest = std::max(longest, std::abs(edges[edge][axis]));
+    }
+  }
+  for (int entry = 0; entry < 3 * dimension; ++entry) edges[entry / 3][entry % 3] /= longest;
+  double determinant = 0;
+  for (int i = 0; i < 3; ++i) {
+    determinant +=
+        edges[0][i] * (edges[1][(i + 1) % 3] * edges[2][(i + 2) % 3] - edges[1][(i + 2) % 3] * edges[2][(i + 1) % 3]);
+  }
+  return determinant;
+}
+
+/// A few cells that turn against the rest of their entity are inverted. Where many do, the file keeps no orientation,
+/// and only the search for overlaps judges it.
+void check_shapes(const Communicator& ranks, const std::string& path, const LooseMesh& mesh, const Items& elements,
+                  int entities) {
+  std::vector<double> shapes(elements.size());
+  std::vector<GlobalIndex> turns(2 * static_cast<std::size_t>(entities));
+  double plane = mesh.cells.empty() ? -HUGE_VAL : mesh.cells[0].corners[0].position[2];
+  plane = ranks.max(plane);
+  for (std::size_t index = 0; index < elements.size(); ++index) {
+    shapes[index] = signed_shape(mesh.cells[index], mesh.dimension);
+    ++turns[2 * elements[index].entity + (shapes[index] < 0 ? 1 : 0)];
+  }
+  ranks.reduce_in_place(std::span(turns), MPI_SUM);
+  ranks.agree([&] {
+    for (std::size_t index = 0; index < elements.size(); ++index) {
+      const auto& corners = mesh.cells[index].corners;
+      const GlobalIndex tag = elements[index].tag;
+      for (int corner = 0; corner < 3 && mesh.dimension == 2; ++corner) {
+        const auto& [x, y, z] = corners[corner].position;
+        const auto& next = corners[(corner + 1) % 3].position;
+        if (std::abs(z - plane) <= 1e-6 * std::hypot(x - next[0], y - next[1])) continue;
+        fail("{}: element {} leaves the plane z = {}, and there are no tetrahedra; surface meshes are not supported",
+             path, tag, plane);
+      }
+      if (!(std::abs(shapes[index]) > 1e-14))
+        fail("{}: element {} is degenerate: it has no {}", path, tag, mesh.dimension == 2 ? "area" : "volume");
+      const GlobalIndex positive = turns[2 * elements[index].entity];
+      const GlobalIndex negative = turns[2 * elements[index].entity + 1];
+      const bool is_clockwise = negative > positive && (mesh.dimension == 2 || negative > 2);
+      const GlobalIndex against = is_clockwise ? positive : negative;
+      if ((shapes[index] < 0) != is_clockwise && (against <= 2 || 10 * against < positive + negative)) {
+        fail("{}: element {} is inverted: its nodes turn the other way from those of its neighbours", path, tag);
+      }
+    }
+  });
+}
+
+struct FacetNews {
+  MeetingKey key;
+  /// An element of the file, or a face of the cell with this tag.
+  GlobalIndex tag;
+  int groups;
+};
+
+void label_facets(const Communicator& ranks, const std::string& path, LooseMesh& mesh,
+                  const std::map<MeetingKey, GmshItem>& facets) {
+  std::vector<FacetNews> news;
+  std::vector<int*> labels;
+  for (LooseCell& cell : mesh.cells) {
+    int marked = 0;
+    for (LooseCell::Corner& corner : cell.corners) marked += corner.facet_label;
+    for (int face = 0; face <= mesh.dimension; ++face) {
+      if (marked - std::exchange(cell.corners[face].facet_label, 0) < mesh.dimension) continue;
+      std::vector<GlobalIndex> tags(mesh.dimension);
+      for (int index = 0; index < mesh.dimension; ++index)
+        tags[index] = cell.corners[index + (index >= face ? 1 : 0)].tag;
+      news.push_back({key_of_facet(tags), cell.tag, 0});
+      labels.push_back(&cell.corners[face].facet_label);
+    }
+  }
+  for (const auto& [key, facet] : facets) news.push_back({key, facet.tag, facet.groups});
+  const auto sets = meet_by_key<int>(ranks, news, [&](std::span<const FacetNews> group, std::span<int> answers) {
+    const auto order = [](const FacetNews& item) { return std::pair(item.groups, item.tag); };
+    const auto [face, facet] = std::ranges::minmax_element(group, {}, order);
+    if (face->groups != 0) fail("{}: element {} is in a physical group, but is no face of any cell", path, face->tag);
+    answers[face - group.begin()] = facet->groups;
+  });
+  for (std::size_t index = 0; index < labels.size(); ++index) *labels[index] = 2 * sets[index];
+}
+
+/// A group without a name goes by its number.
+void share_names(const Communicator& ranks, const GmshSummary& summary, LooseMesh& mesh) {
+  std::string lines;
+  for (int set = 0; set < std::ssize(summary.groups.sets()); ++set) {
+    for (const GroupSets::Group& group : summary.groups.sets()[set]) {
+      const auto name = summary.names.find(group);
+      lines += fmt::format("{} {} {}\n", group.first, set,
+                           name != summary.names.end() ? name->second : std::to_string(group.second));
+    }
+  }
+  ranks.broadcast(lines);
+  mesh.group_sets = ranks.max(static_cast<int>(summary.groups.sets().size()));
+  std::istringstream stream(lines);
+  std::string name;
+  for (int dimension = 0, set = 0; std::getline((stream >> dimension >> set).ignore(), name);) {
+    if (dimension == mesh.dimension) mesh.region_names[name].push_back(set);
+    for (int side = 0; side < 2 && dimension + 1 == mesh.dimension; ++side)
+      mesh.boundary_names[name].push_back(2 * set + side);
+  }
+}
+
+}  // namespace
+
+LooseMesh read_loose_mesh(const Communicator& ranks, const std::string& path) {
+  GmshSummary summary;
+  std::array<Items, 4> items = deal_items(ranks, path, summary);
+  LooseMesh mesh{ranks.max(!items[3].empty() ? 3 : !items[2].empty() ? 2 : 0)};
+  if (mesh.dimension == 0) {
+    fail("{} has no triangles or tetrahedra; once a physical group exists, Gmsh saves only elements in groups", path);
+  }
+  const Items& elements = items[mesh.dimension];
+  const auto facets = gather_facets(ranks, std::move(items[mesh.dimension - 1]), summary.groups);
+  std::vector<GlobalIndex> tags;
+  for (const GmshItem& element : elements)
+    tags.insert(tags.end(), element.nodes.begin(), element.nodes.begin() + mesh.dimension + 1);
+  std::sort(tags.begin(), tags.end());
+  tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
+  const std::vector<Vertex> vertices = look_up_vertices(ranks, path, tags, items[0], facets);
+  mesh.cells.reserve(elements.size());
+  for (const GmshItem& element : elements) {
+    LooseCell& cell = mesh.cells.emplace_back(LooseCell{{}, element.tag, element.groups});
+    for (int corner = 0; corner <= mesh.dimension; ++corner) {
+      const Vertex& vertex = vertices[std::ranges::lower_bound(tags, element.nodes[corner]) - tags.begin()];
+      // Until the facets are matched, a label only marks the vertices that they have.
+      cell.corners[corner] = {vertex.position, element.nodes[corner], vertex.is_on_facet ? 1 : 0};
+    }
+  }
+  check_shapes(ranks, path, mesh, elements, ranks.max(summary.entities));
+  for (LooseCell& cell : mesh.cells) {
+    std::ranges::stable_sort(cell.corners.begin(), cell.corners.begin() + mesh.dimension + 1, {},
+                             &LooseCell::Corner::position);
+  }
+  label_facets(ranks, path, mesh, facets);
+  share_names(ranks, summary, mesh);
+  return mesh;
+}
+
+}  // namespace kaon

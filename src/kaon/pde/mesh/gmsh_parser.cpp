@@ -1,0 +1,234 @@
+#include "kaon/pde/mesh/gmsh_parser.hpp"
+
+#include "kaon/pde/mesh/gmsh_values.hpp"
+
+namespace kaon {
+namespace {
+
+using Int = std::int32_t;
+using Size = std::int64_t;
+
+std::string name_of_type(std::int64_t type) {
+  static const std::map<std::int64_t, std::string_view> names{{3, "quadrangle"},
+                                                              {5, "hexahedron"},
+                                                              {6, "prism"},
+                                                              {7, "pyramid"},
+                                                              {8, "second-order line"},
+                                                              {9, "second-order triangle"},
+                                                              {10, "second-order quadrangle"},
+                                                              {11, "second-order tetrahedron"},
+                                                              {12, "second-order hexahedron"},
+                                                              {16, "second-order quadrangle"},
+                                                              {17, "second-order hexahedron"}};
+  return names.contains(type) ? fmt::format("{} ({})", type, names.at(type)) : std::to_string(type);
+}
+
+class Parser {
+ public:
+  Parser(InputFile& file, const std::function<void(const GmshItem&, double)>& take) : values_(file), take_(take) {}
+
+  GmshSummary parse() {
+    while (values_.next_line()) {
+      const std::string section = lower_case(values_.words().peek());
+      if (section == "$meshformat") {
+        read_format();
+      } else if (version_ == 0 && section != "$comments") {
+        values_.fail("this is no Gmsh mesh, which starts with $MeshFormat");
+      } else if (!section.starts_with('$')) {
+        values_.fail("{} stands outside any section", quote(values_.words().peek()));
+      } else if (!read_section(section)) {
+        skip_to("$end" + section.substr(1));
+        continue;
+      }
+      values_.expect_binary(false);
+      const std::string_view mark = values_.text("the end of a section").word("");
+      if (lower_case(mark) != "$end" + section.substr(1)) {
+        values_.fail("{} should end here, not go on with {}; is its count wrong?", quote(section), quote(mark));
+      }
+    }
+    if (version_ == 0) values_.fail_at_end("$MeshFormat");
+    summary_.entities = static_cast<int>(entity_numbers_.size());
+    return std::move(summary_);
+  }
+
+ private:
+  void skip_to(const std::string& mark) {
+    while (lower_case(values_.words().peek()) != mark) {
+      if (!values_.next_line()) values_.fail_at_end(quote(mark));
+    }
+  }
+
+  void read_format() {
+    values_.words().word("");
+    const double version = values_.real("the format's version");
+    version_ = version >= 2 && version <= 2.2 ? 2 : version == 4.1 ? 4 : 0;
+    if (version_ == 0) values_.fail("MSH version {} is not supported; save the mesh as version 4.1 or 2.2", version);
+    is_binary_ = values_.integer<Int>("the file type") != 0;
+    const std::int64_t bytes = values_.integer<Int>("the data size");
+    values_.expect_binary(is_binary_);
+    if (is_binary_ && (bytes != 8 || values_.integer<Int>("the byte order") != 1)) {
+      values_.fail("this binary mesh comes from another kind of machine; save it as text");
+    }
+  }
+
+  /// False for a section that does not matter.
+  bool read_section(const std::string& section) {
+    values_.words().word("");
+    if (section == "$partitionedentities") values_.fail("the mesh is partitioned; save it whole");
+    if (section == "$physicalnames") return read_names(), true;
+    if (section != "$entities" && section != "$nodes" && section != "$elements") return false;
+    const std::int64_t count = version_ == 2 ? values_.count<Int>("the section's count") : 0;
+    values_.expect_binary(is_binary_);
+    if (section == "$entities") {
+      read_entities();
+    } else if (version_ == 4) {
+      read_blocks(section == "$nodes");
+    } else if (section == "$nodes") {
+      for (std::int64_t node = 0; node < count; ++node)
+        read_node(values_.count<Int>("a node's number"), 0, node, count);
+    } else {
+      read_listed_elements(count);
+    }
+    return true;
+  }
+
+  void read_names() {
+    for (std::int64_t left = values_.count<Int>("the number of names"); left > 0; --left) {
+      const auto dimension = static_cast<int>(values_.count<Int>("a group's dimension"));
+      const GlobalIndex tag = values_.integer<Int>("a group's number");
+      const std::string_view line = values_.line();
+      const std::string_view name = line.substr(values_.words().word("a group's name").data() - line.data());
+      summary_.names[{dimension, tag}] = trimmed(trimmed(name, " \t\r\n"), "\"");
+      while (values_.words().has_word()) values_.words().word("");
+    }
+  }
+
+  void read_entities() {
+    std::array<std::int64_t, 4> counts{};
+    for (std::int64_t& count : counts) count = values_.count<Size>("a number of entities");
+    for (int dimension = 0; dimension < 4; ++dimension) {
+      for (std::int64_t entity = 0; entity < counts[dimension]; ++entity) {
+        const GlobalIndex tag = values_.integer<Int>("an entity's number");
+        for (int bound = 0; bound < (dimension == 0 ? 3 : 6); ++bound) values_.real("an entity's bound");
+        std::set<GroupSets::Group> groups;
+        for (std::int64_t left = values_.count<Size>("a number of groups"); left > 0; --left) {
+          groups.emplace(dimension, std::abs(static_cast<Int>(values_.integer<Int>("a group's number")) + Size{0}));
+        }
+        groups_of_entities_[{dimension, tag}] = summary_.groups.number_of(groups);
+        for (std::int64_t left = dimension == 0 ? 0 : values_.count<Size>("a number of entities"); left > 0; --left) {
+          values_.integer<Int>("an entity's number");
+        }
+      }
+    }
+  }
+
+  void read_node(GlobalIndex tag, std::int64_t parameters, std::int64_t before, std::int64_t all) {
+    GmshItem node{.tag = tag};
+    for (double& coordinate : node.position) coordinate = values_.real("a coordinate");
+    for (; parameters > 0; --parameters) values_.real("a parametric coordinate");
+    values_.end_record();
+    take_(node, static_cast<double>(before) / static_cast<double>(all));
+  }
+
+  /// Points have dimension 0.
+  int dimension_of_type(std::int64_t type, GlobalIndex element) const {
+    if (type == 15 || type == 1 || type == 2 || type == 4)
+      return type == 15 ? 0 : static_cast<int>(std::min<Size>(type, 3));
+    values_.fail("element {} has the unsupported type {}; only first-order triangles and tetrahedra are supported",
+                 element, name_of_type(type));
+  }
+
+  template <class Stored>
+  GmshItem read_element(GlobalIndex tag, std::int64_t type, GlobalIndex entity) {
+    GmshItem element{.dimension = dimension_of_type(type, tag), .tag = tag};
+    element.entity = entity_numbers_.try_emplace({element.dimension, entity}, entity_numbers_.size()).first->second;
+    for (int corner = 0; corner <= element.dimension; ++corner)
+      element.nodes[corner] = values_.count<Stored>("a node's number");
+    values_.end_record();
+    return element;
+  }
+
+  void read_listed_elements(std::int64_t count) {
+    GmshItem held{.dimension = 0};
+    std::int64_t type = 0;
+    std::int64_t tags = 0;
+    for (std::int64_t index = 0, left_in_run = 0; index < count; ++index, --left_in_run) {
+      if (is_binary_ && left_in_run <= 0) {
+        type = values_.integer<Int>("an element type");
+        left_in_run = values_.count<Int>("a number of elements");
+        tags = values_.count<Int>("a number of tags");
+      }
+      const GlobalIndex tag = values_.integer<Int>("an element's number");
+      if (!is_binary_) {
+        type = values_.integer<Int>("an element type");
+        tags = values_.count<Int>("a number of tags");
+      }
+      std::array<GlobalIndex, 3> group_and_entity{};
+      for (std::int64_t at = 0; at < tags; ++at)
+        group_and_entity[std::min<Size>(at, 2)] = values_.integer<Int>("a tag");
+      GmshItem element = read_element<Int>(tag, type, group_and_entity[1]);
+      if (group_and_entity[0] != 0)
+        element.groups = summary_.groups.number_of({{element.dimension, group_and_entity[0]}});
+      // This version repeats an element for each of its groups.
+      if (element.dimension == held.dimension && element.nodes == held.nodes) {
+        held.groups = summary_.groups.unite(held.groups, element.groups);
+        continue;
+      }
+      if (held.dimension > 0) take_(held, static_cast<double>(index) / static_cast<double>(count));
+      held = element;
+    }
+    if (held.dimension > 0) take_(held, 1);
+  }
+
+  void read_blocks(bool of_nodes) {
+    const std::int64_t blocks = values_.count<Size>("the number of blocks");
+    const std::int64_t all = values_.count<Size>("the section's count");
+    values_.integer<Size>("the lowest number");
+    values_.integer<Size>("the highest number");
+    std::int64_t done = 0;
+    for (std::int64_t block = 0; block < blocks; ++block) {
+      const auto dimension = static_cast<int>(values_.count<Int>("a block's dimension"));
+      const GlobalIndex entity = values_.integer<Int>("a block's entity");
+      const std::int64_t kind = values_.integer<Int>("a block's type");
+      const std::int64_t count = values_.count<Size>("a block's count");
+      if (count > all - done) values_.fail("the blocks hold more than the {} items of their section", all);
+      std::vector<GlobalIndex> tags;
+      while (of_nodes && std::ssize(tags) < count) tags.push_back(values_.count<Size>("a node's number"));
+      for (const GlobalIndex tag : tags) read_node(tag, kind != 0 ? dimension : 0, done++, all);
+      for (std::int64_t index = 0; !of_nodes && index < count; ++index, ++done) {
+        GmshItem element = read_element<Size>(values_.integer<Size>("an element's number"), kind, entity);
+        element.groups = groups_of_entities_[{dimension, entity}];
+        if (element.dimension > 0) take_(element, static_cast<double>(done) / static_cast<double>(all));
+      }
+    }
+    if (done != all) values_.fail("the blocks hold {} items, but their section counts {}", done, all);
+  }
+
+  GmshValues values_;
+  const std::function<void(const GmshItem&, double)>& take_;
+  int version_ = 0;
+  bool is_binary_ = false;
+  std::map<GroupSets::Group, int> groups_of_entities_;
+  std::map<GroupSets::Group, int> entity_numbers_;
+  GmshSummary summary_;
+};
+
+}  // namespace
+
+int GroupSets::number_of(const std::set<Group>& groups) {
+  const auto [place, is_new] = numbers_.try_emplace(groups, sets_.size());
+  if (is_new) sets_.push_back(groups);
+  return place->second;
+}
+
+int GroupSets::unite(int first, int second) {
+  std::set<Group> both = sets_[first];
+  both.insert(sets_[second].begin(), sets_[second].end());
+  return number_of(both);
+}
+
+GmshSummary parse_gmsh(InputFile& file, const std::function<void(const GmshItem&, double)>& take) {
+  return Parser(file, take).parse();
+}
+
+}  // namespace kaon

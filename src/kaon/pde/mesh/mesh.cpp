@@ -1,0 +1,52 @@
+#include "kaon/pde/mesh/mesh.hpp"
+
+#include <fmt/ranges.h>
+
+#include "kaon/core/launch.hpp"
+#include "kaon/core/text.hpp"
+#include "kaon/pde/mesh/cell_map.hpp"
+
+namespace kaon {
+namespace {
+
+const Labels& look_up(const std::map<std::string, Labels>& names, std::string_view what, std::string_view name) {
+  if (const auto exact = names.find(std::string(name)); exact != names.end()) return exact->second;
+  std::vector<std::string> choices;
+  std::vector<const Labels*> alike;
+  for (const auto& [known, labels] : names) {
+    choices.push_back(quote(known));
+    if (lower_case(known) == lower_case(name)) alike.push_back(&labels);
+  }
+  if (alike.size() == 1) return *alike[0];
+  if (choices.empty()) fail("unknown {} {}; the mesh names none", what, quote(name));
+  fail("unknown {} {}; the mesh has {}", what, quote(name), fmt::join(choices, ", "));
+}
+
+}  // namespace
+
+const Labels& Mesh::boundary(std::string_view name) const { return look_up(boundary_names, "boundary", name); }
+
+const Labels& Mesh::region(std::string_view name) const { return look_up(region_names, "region", name); }
+
+Labels Mesh::exterior() const {
+  Labels labels(group_sets);
+  for (int set = 0; set < group_sets; ++set) labels[set] = 2 * set + 1;
+  return labels;
+}
+
+double measure(Context& context, const Mesh& mesh) {
+  const MeshPointers cells = mesh;
+  const Sums<1> local = sum_each<1>(
+      context, {"kaon::mesh::measure", 0, 8}, mesh.cells(),
+      KOKKOS_LAMBDA(LocalIndex cell, Sums<1> & sums) { sums[0] += AnyCellMap(cells, &cell).measure; });
+  return context.communicator().sum(local[0]);
+}
+
+void require_room_for_cells(const Context& context, double cells, double bytes) {
+  const double share = cells / context.communicator().size();
+  context.require_memory(fmt::format("a mesh of {:.0f} cells", cells), on_gpu ? 0 : share * bytes, share * bytes);
+  // A tetrahedron has ten vertices and edges.
+  require_local_indices("nodes of cells", 10 * share, 10 * cells);
+}
+
+}  // namespace kaon

@@ -1,0 +1,168 @@
+#include "kaon/pde/mesh/nodes.hpp"
+
+#include "kaon/core/buckets.hpp"
+
+namespace kaon {
+namespace {
+
+constexpr const char* label = "kaon::mesh::nodes";
+
+struct Claim {
+  MeetingKey key;
+  GlobalIndex number;
+};
+
+/// The number of the lowest rank's claim, for each claim.
+std::vector<GlobalIndex> first_claims(const Communicator& ranks, const std::vector<Claim>& claims) {
+  return meet_by_key<GlobalIndex>(ranks, claims, [](std::span<const Claim> group, std::span<GlobalIndex> answers) {
+    std::fill(answers.begin(), answers.end(), group[0].number);
+  });
+}
+
+/// One cell's sight of a vertex or an edge, filed under its lower end.
+struct Sighting {
+  LocalIndex upper_end;
+  /// In the cells' list of nodes.
+  LocalIndex place;
+
+  KAON_INLINE bool operator<(const Sighting& other) const { return upper_end < other.upper_end; }
+};
+
+struct Ends {
+  LocalIndex lower;
+  LocalIndex upper;
+};
+
+struct EndFinder {
+  const LocalIndex* vertices;
+  int corners;
+
+  KAON_INLINE Ends operator()(LocalIndex place) const {
+    const int per_cell = corners * (corners + 1) / 2;
+    const LocalIndex* cell = vertices + place / per_cell * corners;
+    int first = 0;
+    int second = place % per_cell;
+    while (second >= corners) second -= corners - ++first;
+    return cell[first] < cell[second] ? Ends{cell[first], cell[second]} : Ends{cell[second], cell[first]};
+  }
+};
+
+/// Those whose ends are both known to other ranks.
+std::vector<BorderPoint> border_midpoints(Context& context, const Nodes& vertices, const DeviceView<Ends>& ends) {
+  if (context.communicator().size() == 1) return {};
+  const DeviceView<char> is_sent(std::string(label), vertices.owned());
+  const DeviceView<LocalIndex> sent = vertices.halo->entries_to_send();
+  for_each(
+      context, {label}, static_cast<LocalIndex>(sent.size()), KOKKOS_LAMBDA(LocalIndex at) { is_sent(sent(at)) = 1; });
+  const LocalIndex owned = vertices.owned();
+  const auto points = select_items(
+      context, {label}, static_cast<LocalIndex>(ends.size()), KOKKOS_LAMBDA(LocalIndex point) {
+        return (ends(point).lower >= owned || is_sent(ends(point).lower) != 0) &&
+               (ends(point).upper >= owned || is_sent(ends(point).upper) != 0);
+      });
+  const std::vector<Ends> their_ends = download(context, gather_items(context, label, ends, points));
+  std::vector<BorderPoint> border;
+  for (const LocalIndex point : download(context, points)) {
+    const GlobalIndex a = global_number(*vertices.halo, their_ends[border.size()].lower);
+    const GlobalIndex b = global_number(*vertices.halo, their_ends[border.size()].upper);
+    border.push_back({{std::min(a, b), std::max(a, b), 0}, point});
+  }
+  return border;
+}
+
+}  // namespace
+
+GlobalIndex global_number(const Halo& halo, LocalIndex node) {
+  const LocalIndex owned = halo.partition().local_size();
+  return node < owned ? halo.partition().owned().begin + node : halo.ghosts()[node - owned];
+}
+
+Nodes share_out_points(Context& context, const DeviceView<double>& coordinates, const DeviceView<LocalIndex>& of_cells,
+                       int per_cell, const std::vector<BorderPoint>& border) {
+  const Communicator& ranks = context.communicator();
+  std::vector<Claim> claims;
+  claims.reserve(border.size());
+  for (const BorderPoint& point : border) claims.push_back({point.key, ranks.rank()});
+  const std::vector<GlobalIndex> owners = first_claims(ranks, claims);
+  const auto points = static_cast<LocalIndex>(coordinates.size() / 3);
+  const auto owned =
+      static_cast<LocalIndex>(points - std::ranges::count_if(owners, [&](auto rank) { return rank != ranks.rank(); }));
+  const Partition partition = Partition::with_directory(ranks, owned);
+
+  std::vector<LocalIndex> foreign;
+  for (std::size_t at = 0; at < border.size(); ++at) {
+    claims[at].number = partition.owned().begin + border[at].point - std::ssize(foreign);
+    if (owners[at] != ranks.rank()) foreign.push_back(border[at].point);
+  }
+  std::vector<GlobalIndex> numbers = first_claims(ranks, claims);
+  std::erase_if(numbers, [&](GlobalIndex number) { return partition.owned().contains(number); });
+  std::vector<GlobalIndex> ghosts = numbers;
+  std::sort(ghosts.begin(), ghosts.end());
+  std::vector<LocalIndex> places(numbers.size());
+  std::transform(numbers.begin(), numbers.end(), places.begin(), [&](GlobalIndex number) {
+    return owned + static_cast<LocalIndex>(std::ranges::lower_bound(ghosts, number) - ghosts.begin());
+  });
+  Nodes nodes{std::make_shared<const Halo>(context, partition, std::move(ghosts)), coordinates, of_cells, per_cell};
+  if (foreign.empty()) return nodes;
+
+  const auto foreign_points = upload(context, label, foreign);
+  const auto ghost_places = upload(context, label, places);
+  const auto renumbered = allocate<DeviceView<LocalIndex>>(label, points);
+  const auto moved = nodes.coordinates = allocate<DeviceView<double>>(label, coordinates.size());
+  for_each(
+      context, {label}, points, KOKKOS_LAMBDA(LocalIndex point) {
+        const LocalIndex before = count_below(foreign_points.data(), points - owned, point);
+        const bool is_ghost = before < points - owned && foreign_points(before) == point;
+        renumbered(point) = is_ghost ? ghost_places(before) : point - before;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+          moved(std::size_t{3} * renumbered(point) + axis) = coordinates(std::size_t{3} * point + axis);
+      });
+  for_each(
+      context, {label}, static_cast<LocalIndex>(of_cells.size()),
+      KOKKOS_LAMBDA(LocalIndex place) { of_cells(place) = renumbered(of_cells(place)); });
+  return nodes;
+}
+
+Nodes quadratic_nodes(Context& context, const Mesh& mesh) {
+  const int corners = mesh.dimension + 1;
+  const int per_cell = corners * (corners + 1) / 2;
+  const EndFinder ends_of{mesh.vertices.of_cells.data(), corners};
+  const LocalIndex vertices = mesh.vertices.size();
+  const auto sightings = sort_into_buckets<Sighting>(
+      context, "kaon::mesh::sort_edges", vertices, mesh.cells() * per_cell,
+      KOKKOS_LAMBDA(LocalIndex place) { return ends_of(place).lower; },
+      KOKKOS_LAMBDA(LocalIndex place) {
+        return Sighting{ends_of(place).upper, place};
+      });
+  const LocalIndex* offsets = sightings.offsets.data();
+  const Sighting* records = sightings.records.data();
+  const auto first_points = allocate<DeviceView<LocalIndex>>(label, vertices + std::size_t{1});
+  const auto distinct = KOKKOS_LAMBDA(LocalIndex vertex) {
+    LocalIndex count = 0;
+    for (LocalIndex at = offsets[vertex]; at < offsets[vertex + 1]; ++at) {
+      count += at == offsets[vertex] || records[at - 1] < records[at] ? 1 : 0;
+    }
+    return count;
+  };
+  const auto ends = allocate<DeviceView<Ends>>(label, offsets_from_counts(context, {label}, first_points, distinct));
+  const auto coordinates = allocate<DeviceView<double>>(label, 3 * ends.size());
+  const auto of_cells = allocate<DeviceView<LocalIndex>>(label, sightings.records.size());
+  const double* positions = mesh.vertices.coordinates.data();
+  for_each(
+      context, {label, 0, 32}, vertices, KOKKOS_LAMBDA(LocalIndex vertex) {
+        for (LocalIndex at = offsets[vertex], point = first_points(vertex) - 1; at < offsets[vertex + 1]; ++at) {
+          if (at == offsets[vertex] || records[at - 1] < records[at]) {
+            ends(++point) = {vertex, records[at].upper_end};
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+              coordinates(std::size_t{3} * point + axis) = (positions[std::size_t{3} * vertex + axis] +
+                                                            positions[std::size_t{3} * records[at].upper_end + axis]) /
+                                                           2;
+            }
+          }
+          of_cells(records[at].place) = point;
+        }
+      });
+  return share_out_points(context, coordinates, of_cells, per_cell, border_midpoints(context, mesh.vertices, ends));
+}
+
+}  // namespace kaon

@@ -1,0 +1,118 @@
+#include <cmath>
+
+#include "kaon/core/launch.hpp"
+#include "kaon/pde/mesh/nodes.hpp"
+
+namespace kaon {
+namespace {
+
+/// A node of order 2 is written as the set of the corners that it lies between, a bit for each.
+struct Splitter {
+  const double* coordinates;
+  const LocalIndex* nodes;
+  int corners;
+
+  KAON_INLINE LocalIndex node(LocalIndex cell, int ends) const {
+    int first = 0;
+    int second = corners - 1;
+    while ((ends >> first & 1) == 0) ++first;
+    while ((ends >> second & 1) == 0) --second;
+    return nodes[cell * (corners * (corners + 1) / 2) + node_between(corners, first, second)];
+  }
+  KAON_INLINE const double* position(LocalIndex cell, int ends) const {
+    return coordinates + std::ptrdiff_t{3} * node(cell, ends);
+  }
+
+  /// One end of the shortest diagonal of a tetrahedron's inner octahedron. Cutting along it keeps the cells' quality.
+  KAON_INLINE int diagonal(LocalIndex cell) const {
+    int best = 0;
+    double shortest = HUGE_VAL;
+    for (int turn = 0; turn < 3; ++turn) {
+      // The first choice makes the children of a cube's tetrahedra similar to their parent.
+      const int ends = 1 | (turn == 0 ? 4 : turn == 1 ? 2 : 8);
+      double square = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        const double step = position(cell, ends)[axis] - position(cell, 15 - ends)[axis];
+        square += step * step;
+      }
+      if (square >= 0.999 * shortest) continue;
+      best = ends;
+      shortest = square;
+    }
+    return best;
+  }
+
+  KAON_INLINE void child(LocalIndex cell, int number, int (&ends)[4]) const {
+    for (int corner = 0; corner < corners; ++corner) {
+      ends[corner] = number < corners ? 1 << number | 1 << corner : 7 - (1 << corner);
+    }
+    if (number >= 4) {
+      ends[0] = diagonal(cell);
+      ends[1] = 15 - ends[0];
+      // The other four midpoints each join one end of the first edge to one of the second, and form a ring.
+      const int low = ends[1] & -ends[1];
+      for (int step = 0; step < 2; ++step) {
+        const int place = (number + step) % 4;
+        ends[2 + step] = (place < 2 ? 1 : ends[0] - 1) | (place == 0 || place == 3 ? low : ends[1] - low);
+      }
+    }
+    for (int next = 1; next < corners; ++next) {
+      const int moved = ends[next];
+      int place = next;
+      for (; place > 0 && comes_before(position(cell, moved), position(cell, ends[place - 1])); --place) {
+        ends[place] = ends[place - 1];
+      }
+      ends[place] = moved;
+    }
+  }
+};
+
+Mesh refine_once(Context& context, const Mesh& mesh) {
+  constexpr const char* label = "kaon::mesh::refine";
+  const int corners = mesh.dimension + 1;
+  const int children = 1 << mesh.dimension;
+  const Nodes nodes = quadratic_nodes(context, mesh);
+  const LocalIndex cells = mesh.cells() * children;
+  const auto vertices = allocate<DeviceView<LocalIndex>>(label, cells * corners);
+  const auto labels = allocate<DeviceView<int>>(label, cells * corners);
+  const auto regions = allocate<DeviceView<int>>(label, cells);
+  const int* old_labels = mesh.facet_labels.data();
+  const int* old_regions = mesh.regions.data();
+  const Splitter splitter{nodes.coordinates.data(), nodes.of_cells.data(), corners};
+  for_each(
+      context, {label, 0, 16}, cells, KOKKOS_LAMBDA(LocalIndex cell) {
+        const LocalIndex parent = cell / children;
+        int ends[4] = {};
+        splitter.child(parent, cell % children, ends);
+        regions(cell) = old_regions[parent];
+        for (int face = 0; face < corners; ++face) {
+          vertices(cell * corners + face) = splitter.node(parent, ends[face]);
+          int touched = 0;
+          for (int corner = 0; corner < corners; ++corner) touched |= corner == face ? 0 : ends[corner];
+          int inherited = 0;
+          for (int corner = 0; corner < corners; ++corner) {
+            if ((touched >> corner & 1) == 0) inherited = old_labels[parent * corners + corner];
+          }
+          labels(cell * corners + face) = inherited;
+        }
+      });
+  Mesh fine = mesh;
+  fine.vertices = {nodes.halo, nodes.coordinates, vertices, corners};
+  fine.regions = regions;
+  fine.facet_labels = labels;
+  if (mesh.period) fine.period = mesh.period->refined(1);
+  return fine;
+}
+
+}  // namespace
+
+Mesh refine(Context& context, const Mesh& mesh, int times) {
+  const Communicator& ranks = context.communicator();
+  require_room_for_cells(
+      context, std::ldexp(static_cast<double>(ranks.max(mesh.cells())) * ranks.size(), mesh.dimension * times));
+  Mesh result = mesh;
+  for (int time = 0; time < times; ++time) result = refine_once(context, result);
+  return result;
+}
+
+}  // namespace kaon

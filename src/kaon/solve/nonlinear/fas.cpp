@@ -1,0 +1,177 @@
+#include "kaon/solve/nonlinear/fas.hpp"
+
+#include <cmath>
+
+#include "kaon/solve/nonlinear/newton.hpp"
+
+namespace kaon {
+namespace {
+
+constexpr int smoothing_sweeps = 2;
+constexpr int sweeps_on_coarsest = 12;
+/// A cycle that leaves more of the residual gets too little from its coarse grids.
+constexpr double slowest_cycle = 0.5;
+
+class FullApproximation {
+ public:
+  FullApproximation(Context& context, NonlinearLevel& finest, const Vector& u, const NonlinearOptions& options)
+      : context_(context), options_(options) {
+    levels_.push_back({nullptr, &finest, u});
+    while (auto coarser = levels_.back().system->coarsen()) {
+      NonlinearLevel* system = coarser.get();
+      levels_.push_back({std::move(coarser), system, system->make_state(), system->make_state()});
+    }
+    for (Level& level : levels_) level.r = level.system->make_residual();
+  }
+
+  NonlinearResult solve() {
+    start_norm_ = residual_norm();
+    tolerance_ = std::max(options_.relative_tolerance * start_norm_, options_.absolute_tolerance);
+    if (levels_.size() > 1 && std::isfinite(start_norm_) && start_norm_ > tolerance_) {
+      // The guess on the second grid is all that full multigrid uses of it.
+      const Vector guess = levels_[1].system->make_state();
+      levels_[0].system->sample(levels_[0].u, guess);
+      for (coarsest_ = levels_.size() - 1; coarsest_ > 0; --coarsest_) {
+        if (!attempt(guess)) continue;
+        result_.levels = static_cast<int>(coarsest_) + 1;
+        if (coarsest_ + 1 < levels_.size()) {
+          result_.notes.push_back(fmt::format("Only {} of {} grids helped.", coarsest_ + 1, levels_.size()));
+        }
+        return result_;
+      }
+      levels_[0].system->interpolate(guess, 1, 0, levels_[0].u);
+    }
+    NonlinearOptions options = options_;
+    options.relative_tolerance = 0;
+    options.absolute_tolerance = tolerance_;
+    NonlinearResult result = solve_newton(context_, *levels_[0].system, levels_[0].u, options);
+    if (std::isfinite(start_norm_) && start_norm_ > 0) result.relative_residual = residual_norm() / start_norm_;
+    if (result.iterations > 0) result.notes.emplace_back("No coarser grid helped, so Newton's method worked alone.");
+    return result;
+  }
+
+ private:
+  struct Level {
+    std::unique_ptr<NonlinearLevel> owned_system;
+    NonlinearLevel* system;
+    Vector u;
+    /// The finer level's u, sampled here.
+    Vector sampled;
+    Vector r;
+  };
+
+  double residual_norm() {
+    levels_[0].system->residual(levels_[0].u, levels_[0].r);
+    return norm(context_, levels_[0].r);
+  }
+
+  bool solve_coarsest() {
+    const Level& level = levels_[coarsest_];
+    if (coarsest_ + 1 == levels_.size()) {
+      for (int sweep = 0; sweep < sweeps_on_coarsest; ++sweep) level.system->smooth(level.u);
+      return true;
+    }
+    NonlinearOptions options;
+    options.relative_tolerance = 1e-3;
+    options.absolute_tolerance = 1e-4 * tolerance_;
+    options.linear = options_.linear;
+    const NonlinearResult result = solve_newton(context_, *level.system, level.u, options);
+    result_.linear_iterations += result.linear_iterations;
+    result_.setups += result.setups;
+    return result.converged;
+  }
+
+  bool cycle(std::size_t depth) {
+    if (depth == coarsest_) return solve_coarsest();
+    const Level& fine = levels_[depth];
+    const Level& coarse = levels_[depth + 1];
+    for (int sweep = 0; sweep < smoothing_sweeps; ++sweep) fine.system->smooth(fine.u);
+    fine.system->residual(fine.u, fine.r);
+    fine.system->sample(fine.u, coarse.u);
+    assign(context_, coarse.sampled, coarse.u);
+    // The coarse load becomes N(sampled) - restricted residual.
+    fine.system->restrict_residual(fine.r, coarse.system->load());
+    coarse.system->residual(coarse.u, coarse.r);
+    assign(context_, coarse.system->load(), coarse.r);
+    if (!cycle(depth + 1)) return false;
+    add(context_, coarse.sampled, coarse.u, -1);
+    fine.system->interpolate(coarse.sampled, -1, 1, fine.u);
+    for (int sweep = 0; sweep < smoothing_sweeps; ++sweep) fine.system->smooth(fine.u);
+    return true;
+  }
+
+  /// Leaves the second grid's solution interpolated on the finest.
+  bool full_multigrid(const Vector& guess) {
+    assign(context_, levels_[1].u, guess);
+    for (std::size_t depth = 0; depth < coarsest_; ++depth) {
+      const Level& fine = levels_[depth];
+      if (depth > 0) fine.system->sample(fine.u, levels_[depth + 1].u);
+      assign(context_, fine.r, fine.system->load());
+      fine.system->restrict_residual(fine.r, levels_[depth + 1].system->load());
+    }
+    for (std::size_t depth = coarsest_; depth > 0; --depth) {
+      if (!cycle(depth)) return false;
+      levels_[depth - 1].system->interpolate(levels_[depth].u, 1, 0, levels_[depth - 1].u);
+    }
+    return true;
+  }
+
+  /// How far the finest u has moved from `earlier`, on the second grid. `earlier` then catches up.
+  double movement(const Vector& earlier) {
+    const Vector& now = levels_[1].sampled;
+    levels_[0].system->sample(levels_[0].u, now);
+    add(context_, earlier, now, -1);
+    const double distance = norm(context_, earlier);
+    assign(context_, earlier, now);
+    return distance;
+  }
+
+  /// False if the coarsest grid is to blame for a failure.
+  bool attempt(const Vector& guess) {
+    if (!full_multigrid(guess)) return false;
+    Vector earlier;
+    if (options_.to_discretisation_error) {
+      earlier = levels_[1].system->make_state();
+      assign(context_, earlier, levels_[1].u);
+    }
+    double grid_error = 0;
+    double previous = HUGE_VAL;
+    result_.relative_residual = 1;
+    for (result_.iterations = 0; result_.iterations < options_.max_iterations;) {
+      if (!cycle(0)) return false;
+      ++result_.iterations;
+      const double current = residual_norm();
+      result_.relative_residual = current / start_norm_;
+      if (options_.monitor) options_.monitor(result_.iterations, result_.relative_residual);
+      // A first cycle that passes proves nothing if the guess was so poor as to inflate the tolerance.
+      result_.converged = current <= tolerance_ && result_.iterations > 1;
+      if (result_.converged) return true;
+      if (!std::isfinite(current) || current > slowest_cycle * previous) return false;
+      previous = current;
+      if (!options_.to_discretisation_error) continue;
+      // With second-order differences, the solutions on two grids differ by three times the finer one's error.
+      const double moved = movement(earlier);
+      if (result_.iterations == 1) grid_error = moved / 3;
+      result_.converged = result_.iterations > 1 && moved <= grid_error;
+      if (result_.converged) return true;
+    }
+    result_.message = fmt::format("no solution was found in {} cycles", options_.max_iterations);
+    return true;
+  }
+
+  Context& context_;
+  const NonlinearOptions& options_;
+  std::vector<Level> levels_;
+  std::size_t coarsest_ = 0;
+  double start_norm_ = 0;
+  double tolerance_ = 0;
+  NonlinearResult result_;
+};
+
+}  // namespace
+
+NonlinearResult solve_fas(Context& context, NonlinearLevel& finest, const Vector& u, const NonlinearOptions& options) {
+  return FullApproximation(context, finest, u, options).solve();
+}
+
+}  // namespace kaon

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kaon/solve/nonlinear/system.hpp"
+
+namespace kaon {
+
+/// Inexact Newton with a line search, from the state `u`. A failure is reported in the result, not thrown. Collective.
+NonlinearResult solve_newton(Context& context, NonlinearSystem& system, const Vector& u,
+                             const NonlinearOptions& options = {});
+
+}  // namespace kaon

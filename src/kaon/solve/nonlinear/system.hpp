@@ -1,0 +1,79 @@
+#pragma once
+
+// What Newton's method and nonlinear multigrid ask of a discretised problem. Every member is collective.
+
+#include "kaon/solve/hints.hpp"
+#include "kaon/solve/options.hpp"
+#include "kaon/sparse/matrix.hpp"
+
+namespace kaon {
+
+/// F(u) = 0. An unknown that a boundary condition fixes has a residual of zero, and a row and column of the identity.
+class NonlinearSystem {
+ public:
+  virtual ~NonlinearSystem() = default;
+
+  /// Zero, with the ghosts that the functions below read.
+  virtual Vector make_state() const = 0;
+  virtual void residual(const Vector& u, const Vector& r) = 0;
+  /// Overwritten by the next call.
+  virtual const Matrix& jacobian(const Vector& u) = 0;
+
+  virtual bool has_jacobian_action() const { return false; }
+  /// y = F'(u) v, without a matrix. Both u and v are states.
+  virtual void jacobian_action(const Vector& /*u*/, const Vector& /*v*/, const Vector& /*y*/) {
+    fail("this discretisation cannot apply its Jacobian without a matrix");
+  }
+
+  virtual bool is_linear() const { return false; }
+  virtual MultigridHints hints() const { return {1}; }
+};
+
+/// F(u) = N(u) - load, on one of a sequence of grids.
+class NonlinearLevel : public NonlinearSystem {
+ public:
+  virtual const Vector& load() const = 0;
+  /// One sweep of nonlinear Gauss-Seidel.
+  virtual void smooth(const Vector& u) = 0;
+
+  /// The same N on the next coarser grid, or null if there is none. The rest transfers to and from that grid.
+  virtual std::unique_ptr<NonlinearLevel> coarsen() = 0;
+  /// With the ghosts that restrict_residual() reads.
+  virtual Vector make_residual() const = 0;
+  virtual void restrict_residual(const Vector& r, const Vector& coarse) const = 0;
+  virtual void sample(const Vector& u, const Vector& coarse) const = 0;
+  /// u = keep * u + factor * (coarse, interpolated), where u is not fixed. `keep` is 0 or 1.
+  virtual void interpolate(const Vector& coarse, double factor, double keep, const Vector& u) const = 0;
+};
+
+struct NonlinearOptions {
+  /// Success means that |F(u)| is at most the larger of relative_tolerance * |F(start)| and absolute_tolerance.
+  double relative_tolerance = 1e-8;
+  double absolute_tolerance = 0;
+  /// Newton's steps, or multigrid's cycles.
+  std::int64_t max_iterations = 50;
+  /// Newton applies the Jacobian without a matrix, and assembles one only to renew the preconditioner.
+  bool matrix_free = false;
+  /// Multigrid also succeeds once a cycle changes u by less than the error of the grid, estimated from the next one.
+  bool to_discretisation_error = false;
+  /// For Newton's linear systems, whose tolerance Newton sets.
+  SolveOptions linear;
+  /// Called on every rank with the iteration's number and its relative residual.
+  std::function<void(std::int64_t, double)> monitor;
+};
+
+struct NonlinearResult {
+  bool converged = false;
+  /// After a failure, its cause, for a person.
+  std::string message;
+  std::int64_t iterations = 0;
+  std::int64_t linear_iterations = 0;
+  /// How often the preconditioner was set up in full; other steps reuse it.
+  int setups = 0;
+  double relative_residual = 0;
+  /// Multigrid's grids.
+  int levels = 1;
+  std::vector<std::string> notes;
+};
+
+}  // namespace kaon
