@@ -15,7 +15,7 @@ Report = dict[str, Any]
 @dataclass(frozen=True)
 class Workload:
     title: str
-    # What a size counts, and the size for one core that leaves the caches and takes about a second.
+    # What a size counts, and the size for one core that leaves the caches and takes a few seconds at most.
     items: str
     default_size: int
     # From the whole size, and a scratch file that the job may write.
@@ -71,7 +71,7 @@ WORKLOADS = {
         "DG, Euler", "elements", 4096, dg, lambda size, _: side_of(size) ** 3 * DG_STEPS, "element steps", ("solve",)
     ),
     "events": Workload(
-        "Events", "events", 40_000, events, lambda _, report: report["events"], "events", ("unweight", "write"), True
+        "Events", "events", 200_000, events, lambda _, report: report["events"], "events", ("unweight", "write"), True
     ),
     # The triad chooses its own size, and reports a rate.
     "triad": Workload(

@@ -37,7 +37,16 @@ class ScalingTest(KaonTest):
         self.write(f"runs/{job}{mode}{ranks}-{repeat}.json", json.dumps({"point": point, **fields}))
 
     def test_every_job_runs_and_a_study_resumes(self) -> None:
-        self.scaling("run", "study", *RUNS, "--ranks=2", "--repeats=1", "--modes=weak", "--no-report", "--jobs=cg,multigrid,events")
+        self.scaling(
+            "run",
+            "study",
+            *RUNS,
+            "--ranks=2",
+            "--repeats=1",
+            "--modes=weak",
+            "--no-report",
+            "--jobs=cg,multigrid,events",
+        )
         again = self.scaling("run", "study", *RUNS, "--ranks=1,2", "--repeats=1", "--jobs=cg", "--strong-cores=8")
         self.assertEqual(again.stdout.count("kept from before"), 1)
         rows = self.rows_of("study/scaling.csv")

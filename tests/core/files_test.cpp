@@ -58,6 +58,26 @@ TEST_F(CoreFiles, LinesComeBackInOrderWithTheirNumbers) {
   EXPECT_REFUSED(SharedInput(ranks, cut).read_all(), "truncated");
 }
 
+TEST_F(CoreFiles, QueuedTextKeepsItsPlace) {
+  // Some ranks have nothing, and others more than MPI sends at once.
+  const auto text_of = [](int round, int rank) {
+    return std::string(std::size_t{50000} * ((round + rank) % 3), static_cast<char>('a' + (5 * round + rank) % 26));
+  };
+  for (const std::string name : {"queued.txt", "queued.txt.gz"}) {
+    OutputFile file(ranks, folder.path(name));
+    std::string expected;
+    for (int round = 0; round < 5; ++round) {
+      file.queue_in_rank_order([&](std::string& text) { text += text_of(round, ranks.rank()); });
+      for (int rank = 0; rank < ranks.size(); ++rank) expected += text_of(round, rank);
+      if (round != 2) continue;
+      file.write("between");
+      expected += "between";
+    }
+    file.commit();
+    EXPECT_TRUE(SharedInput(ranks, folder.path(name)).read_all() == expected) << name;
+  }
+}
+
 TEST_F(CoreFiles, InputDropsAByteOrderMarkAndNamesWhatIsMissing) {
   EXPECT_EQ(SharedInput(ranks, folder.write("marked.txt", "\xEF\xBB\xBFtext")).read_all(), "text");
   EXPECT_REFUSED(SharedInput(ranks, folder.path("absent.txt")), "absent.txt: No such file");

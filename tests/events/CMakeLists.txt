@@ -7,3 +7,5 @@ target_sources(kaon_tests PRIVATE
   sampling_test.cpp
 )
 kaon_test(NAME events.2_threads COMMAND $<TARGET_FILE:kaon_tests> --gtest_filter=Events* ENVIRONMENT OMP_NUM_THREADS=2)
+kaon_test(NAME events.2_ranks
+  COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:kaon_tests> --gtest_filter=EventsSampling.TheStream*)

@@ -1,4 +1,5 @@
 #include <cstring>
+#include <thread>
 
 #include "events/setups.hpp"
 #include "kaon/events/generator.hpp"
@@ -172,6 +173,20 @@ TEST_F(EventsSampling, TheStreamGivesTheEventsThatWereAskedFor) {
   }
   EXPECT_EQ(stream.totals().events, 1234);
   EXPECT_NEAR(context.communicator().sum(weights) / 1234 / generator.integrate().value, 1, 1e-3);
+}
+
+TEST_F(EventsSampling, TheStreamGivesLessToARankThatHasOtherWork) {
+  const Communicator& ranks = context.communicator();
+  if (ranks.size() == 1) GTEST_SKIP();
+  GeneratorOptions options = options_for("e+ e- > z h");
+  options.events = 100000;
+  EventGenerator generator(context, "e+ e- > z h", ParamCard::standard(), options);
+  GlobalIndex own = 0;
+  for (EventStream stream = generator.events(); stream.next(); own += stream.size()) {
+    if (ranks.is_root()) std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  }
+  EXPECT_EQ(ranks.sum(own), 100000);
+  EXPECT_EQ(own < 0.9 * 100000 / ranks.size(), ranks.is_root()) << own;
 }
 
 }  // namespace

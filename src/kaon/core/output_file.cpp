@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <charconv>
 #include <cstring>
+#include <memory>
 #include <random>
 #include <utility>
 
@@ -79,13 +80,53 @@ void OutputFile::fail_if_unwritten() const {
   });
 }
 
+void OutputFile::flush_queue() {
+  if (!queued_) return;
+  if (communicator_.is_root()) {
+    for (int rank = 1; rank < communicator_.size(); ++rank) {
+      const auto piece = communicator_.receive<std::string>(rank);
+      put(gzip_ ? gzip_->take(piece) : piece);
+    }
+  } else {
+    communicator_.send(*queued_, 0);
+  }
+  queued_.reset();
+}
+
+void OutputFile::queue_in_rank_order(const std::function<void(std::string&)>& format) {
+  fail_if_unwritten();
+  std::string text;
+  if (communicator_.is_root()) {
+    flush_queue();
+    format(text);
+    append(text);
+    queued_.emplace();
+    return;
+  }
+  MPI_Request request = MPI_REQUEST_NULL;
+  const auto wait = [](MPI_Request* pending) { MPI_Wait(pending, MPI_STATUS_IGNORE); };
+  // Should `format` throw, the buffer must still outlast the send.
+  std::unique_ptr<MPI_Request, decltype(wait)> sending(&request, wait);
+  if (queued_) {
+    communicator_.count_message(queued_->size());
+    MPI_Isend(queued_->data(), detail::mpi_count(queued_->size()), MPI_BYTE, 0, message_tag, communicator_.handle(),
+              &request);
+  }
+  format(text);
+  if (gzip_) text = compress_piece(text);
+  sending.reset();
+  queued_ = std::move(text);
+}
+
 void OutputFile::write(std::string_view bytes) {
+  flush_queue();
   if (communicator_.is_root()) append(bytes);
   fail_if_unwritten();
 }
 
 void OutputFile::write_in_rank_order(GlobalIndex items, const std::function<void(IndexRange, std::string&)>& format) {
   constexpr GlobalIndex items_in_piece = 1 << 14;
+  flush_queue();
   std::string piece;
   for (GlobalIndex begin = 0; begin < items; begin += items_in_piece) {
     piece.clear();
@@ -118,6 +159,7 @@ void OutputFile::write_numbers(std::span<const double> numbers, int columns) {
 }
 
 void OutputFile::commit() {
+  flush_queue();
   if (communicator_.is_root() && gzip_) put(gzip_->trailer());
   if (communicator_.is_root() && first_errno_ == 0) {
     const bool written =

@@ -29,6 +29,10 @@ class OutputFile {
   /// Appends every rank's items in rank order. `format` adds a short range of this rank's items to a buffer.
   void write_in_rank_order(GlobalIndex items, const std::function<void(IndexRange, std::string&)>& format);
 
+  /// Appends the text that `format` makes on each rank, in rank order. It travels during the next call, so the others
+  /// work on while the root writes. A failure to write is also reported later.
+  void queue_in_rank_order(const std::function<void(std::string&)>& format);
+
   /// Appends every rank's numbers in rank order, `columns` to a line, with the 17 digits that identify a double.
   void write_numbers(std::span<const double> numbers, int columns = 1);
 
@@ -38,6 +42,7 @@ class OutputFile {
   void open();
   void put(std::string_view bytes);
   void append(std::string_view bytes);
+  void flush_queue();
   void discard();
   void fail_if_unwritten() const;
 
@@ -48,6 +53,8 @@ class OutputFile {
   int descriptor_ = -1;
   std::optional<GzipStream> gzip_;
   int first_errno_ = 0;
+  /// Set on all ranks or on none. The root's is empty, since it has written its own.
+  std::optional<std::string> queued_;
 };
 
 }  // namespace kaon

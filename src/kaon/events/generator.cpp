@@ -43,8 +43,8 @@ WrittenEvents EventGenerator::write_events(const std::string& path, std::string_
   Event event;
   while (stream.next(monitor)) {
     const Stopwatch writing;
-    file.write_in_rank_order(stream.size(), [&](IndexRange range, std::string& text) {
-      for (GlobalIndex index = range.begin; index < range.end; ++index) {
+    file.queue_in_rank_order([&](std::string& text) {
+      for (GlobalIndex index = 0; index < stream.size(); ++index) {
         stream.get(index, event);
         events::append_lhe_event(event, text);
       }

@@ -7,6 +7,7 @@ namespace {
 
 constexpr double seconds_for_round = 0.2;
 constexpr double most_events_for_rank = 1 << 14;
+constexpr GlobalIndex mean_share = 1 << 10;
 
 }  // namespace
 
@@ -17,6 +18,9 @@ EventStream::EventStream(Context& context, const events::RunSetup& setup,
       setup_(setup),
       integrands_(integrands),
       batch_(batch),
+      share_(mean_share),
+      shares_before_(mean_share * context.communicator().rank()),
+      all_shares_(mean_share * context.communicator().size()),
       status_{GeneratorStatus::Stage::unweighting, integral.value, integral.error} {
   totals_.interrupted = integral.ending == Integral::Ending::interrupted;
   if (totals_.interrupted) return;
@@ -47,12 +51,20 @@ bool EventStream::next(const GeneratorMonitor& monitor) {
   kept_.clear();
   order_.clear();
   if (totals_.interrupted || totals_.events >= setup_.events) return false;
-  const Stopwatch round;
   const auto missing = static_cast<double>(setup_.events - totals_.events);
   const double length = std::min(round_length_, missing + 3 * std::sqrt(missing));
-  const auto edge = [&](int rank) { return time_ + length * (static_cast<double>(rank) / ranks.size()); };
+  const auto edge = [&](GlobalIndex shares) {
+    return time_ + length * (static_cast<double>(shares) / static_cast<double>(all_shares_));
+  };
   bool is_whole = false;
-  ranks.agree([&] { is_whole = fill(edge(ranks.rank()), edge(ranks.rank() + 1), monitor); });
+  double fill_seconds = 0;
+  double busy_seconds = 0;
+  ranks.agree([&] {
+    const Stopwatch filling;
+    is_whole = fill(edge(shares_before_), edge(shares_before_ + share_), monitor);
+    fill_seconds = filling.seconds();
+    busy_seconds = since_last_round_.seconds();
+  });
   // A part of a round would favour the groups that come first.
   totals_.interrupted = ranks.any(!is_whole);
   if (totals_.interrupted) return false;
@@ -60,13 +72,25 @@ bool EventStream::next(const GeneratorMonitor& monitor) {
   for (std::size_t index = 0; index < kept_.size(); ++index) order_.emplace_back(time_of(kept_[index]), index);
   std::ranges::sort(order_);
   order_.resize(std::clamp<GlobalIndex>(setup_.events - totals_.events - ranks.sum_of_lower_ranks(size()), 0, size()));
-  time_ = edge(ranks.size());
+  time_ = edge(all_shares_);
   count_round(time_);
-  const double growth = std::min(seconds_for_round / ranks.max(round.seconds()), 4.0);
+  balance(busy_seconds);
+  const double growth = std::min(seconds_for_round / ranks.max(fill_seconds), 4.0);
   round_length_ = std::clamp(length * growth, 1.0 * ranks.size(), most_events_for_rank * ranks.size());
   status_.events = totals_.events;
   status_.seconds_left = stopwatch_.seconds() / time_ * static_cast<double>(setup_.events - totals_.events);
+  since_last_round_ = {};
   return true;
+}
+
+void EventStream::balance(double busy_seconds) {
+  const Communicator& ranks = context_.communicator();
+  // Half of the step, so that one disturbed round does not upset the next.
+  const double gain = std::sqrt(ranks.sum(busy_seconds) / ranks.size() / std::max(busy_seconds, 1e-9));
+  const double relative = static_cast<double>(share_ * ranks.size()) / static_cast<double>(all_shares_);
+  share_ = std::llround(mean_share * std::clamp(relative * gain, 1.0 / 32, 2.0));
+  shares_before_ = ranks.sum_of_lower_ranks(share_);
+  all_shares_ = ranks.sum(share_);
 }
 
 bool EventStream::fill(double begin, double end, const GeneratorMonitor& monitor) {

@@ -20,7 +20,8 @@ struct StreamTotals {
 /// Unweighted events, a round at a time, so that memory does not grow with their number.
 ///
 /// Each group's points tick at a rate in proportion to its ceiling, which puts all events in one order. A round is
-/// a span of that clock, and each rank takes a piece of it. So the events do not depend on how long the rounds are.
+/// a span of that clock, and each rank takes a piece of it. So the events depend neither on how long the rounds are,
+/// nor on the pieces, which shrink for a rank that is slower or has more to do between rounds.
 class EventStream {
  public:
   EventStream(Context& context, const events::RunSetup& setup, const std::vector<events::Integrand>& integrands,
@@ -43,6 +44,7 @@ class EventStream {
   GlobalIndex points_before(std::size_t group, double time) const;
   bool fill(double begin, double end, const GeneratorMonitor& monitor);
   void count_round(double end);
+  void balance(double busy_seconds);
 
   Context& context_;
   const events::RunSetup& setup_;
@@ -54,6 +56,11 @@ class EventStream {
   double usual_weight_ = 1;
   double time_ = 0;
   double round_length_ = 0;
+  /// This rank's part of a round, relative to the others'. Whole numbers give neighbours the very same edge.
+  GlobalIndex share_;
+  GlobalIndex shares_before_;
+  GlobalIndex all_shares_;
+  Stopwatch since_last_round_;
   std::vector<events::KeptPoint> kept_;
   /// Times, and places in kept_.
   std::vector<std::pair<double, std::size_t>> order_;
