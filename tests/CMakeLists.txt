@@ -16,6 +16,7 @@ add_executable(kaon_tests
   amplitude/details_test.cpp
   amplitude/invariance_test.cpp
   amplitude/mixed_precision_test.cpp
+  amplitude/random_process_test.cpp
   amplitude/values_test.cpp
   core/access_test.cpp
   core/numbers_test.cpp
@@ -96,7 +97,9 @@ foreach(name codegen common configure me solve)
 endforeach()
 
 # These many short runs gain nothing from threads, and lose much when the cores are busy.
-kaon_test(NAME cli.generate COMMAND Python3::Interpreter tests/cli/generate_test.py ENVIRONMENT OMP_NUM_THREADS=1)
+foreach(name accuracy faults generate saved_files)
+  kaon_test(NAME cli.${name} COMMAND Python3::Interpreter tests/cli/${name}_test.py ENVIRONMENT OMP_NUM_THREADS=1)
+endforeach()
 foreach(name event_file plot scaling)
   kaon_test(NAME cli.${name} COMMAND ${PROJECT_SOURCE_DIR}/scripts/python tests/cli/${name}_test.py
     ENVIRONMENT OMP_NUM_THREADS=1)

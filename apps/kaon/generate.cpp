@@ -3,6 +3,7 @@
 #include "generate_report.hpp"
 #include "interruption.hpp"
 #include "kaon/core/output_file.hpp"
+#include "separate_files.hpp"
 
 namespace kaon::cli {
 namespace {
@@ -40,6 +41,7 @@ class GenerateCommand final : public Command {
   ExitStatus run(Context& context, Report& report) override {
     const Communicator& ranks = context.communicator();
     const Stopwatch preparing;
+    require_separate_files(ranks, {output_}, {card_, run_card_, options_.pdf});
     if (!output_.empty()) OutputFile::check(ranks, output_);
     const ParamCard card = chosen_card(ranks, card_);
     const GeneratorOptions options = read_options(ranks);

@@ -68,7 +68,9 @@ ExitStatus run_command(Command& command, const CommonOptions& options) {
   report_traffic(context.communicator(), options.profile, report);
   if (options.profile) report_profile(context, report);
   warn_of_doubtful_settings(context, options, report);
-  if (context.communicator().is_root()) report.print(options.json);
+  context.communicator().agree([&] {
+    if (context.communicator().is_root()) report.print(options.json);
+  });
   return status;
 }
 

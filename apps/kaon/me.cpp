@@ -1,6 +1,7 @@
 #include "card_option.hpp"
 #include "command.hpp"
 #include "me_events.hpp"
+#include "separate_files.hpp"
 
 namespace kaon::cli {
 namespace {
@@ -29,11 +30,17 @@ void report_events(const EventTotals& totals, Precision precision, Report& repor
   report.set("mean", totals.mean);
   report.set("nonfinite", totals.nonfinite);
   report.set("redone_in_double", totals.redone);
+  report.set("redone_in_double_double", totals.refined);
   report.set("events_per_second", rate);
   report.set("seconds/evaluate", totals.evaluate_seconds);
+  report.set("seconds/refine", totals.refine_seconds);
   report.line("{} events in {:.3g} s, {:.3g} a second; mean value {:.12e}", totals.events, totals.evaluate_seconds,
               rate, totals.mean);
   if (precision == Precision::mixed) report.line("Mixed precision; {} events were redone in double", totals.redone);
+  if (totals.refined > 0) {
+    report.line("{} collinear, soft or boosted events were redone with 31 digits, in {:.3g} s more", totals.refined,
+                totals.refine_seconds);
+  }
   if (totals.nonfinite > 0) {
     report.warn(
         fmt::format("{} events lie on a pole or overflow; their values are not finite, and are left out of the mean",
@@ -71,6 +78,8 @@ class MeCommand final : public Command {
   ExitStatus run(Context& context, Report& report) override {
     const Communicator& ranks = context.communicator();
     const Precision precision = parse_precision(precision_);
+    require_separate_files(ranks, {outputs_.values, outputs_.momenta, outputs_.helicities, outputs_.draws},
+                           {card_, momenta_});
     const ParamCard card = chosen_card(ranks, card_);
     const Stopwatch preparing;
     const Process process(standard_model(card), process_);
@@ -90,8 +99,8 @@ class MeCommand final : public Command {
     }
 
     EventLoop loop(context, *element, outputs);
-    const EventTotals totals = file ? loop.run(*file, process.legs())
-                                    : loop.run(FlatPhaseSpace(process, sqrt_s_, seed_), process.legs(), events_);
+    const EventTotals totals =
+        file ? loop.run(*file, process) : loop.run(FlatPhaseSpace(process, sqrt_s_, seed_), process.legs(), events_);
     outputs.commit();
     report_events(totals, precision, report);
     return check_ ? report_check(totals, report) : done;

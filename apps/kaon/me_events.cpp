@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "kaon/amplitude/precise/refinement.hpp"
+
 namespace kaon::cli {
 namespace {
 
@@ -10,7 +12,9 @@ LocalIndex batch_size(const Context& context, const MatrixElement& element) {
   const double processors = backend::processors(context.device());
   const double for_each_processor =
       std::clamp(2e9 / element.summary().program.arithmetic, 64.0, on_gpu ? 32768.0 : 8192.0);
-  return static_cast<LocalIndex>(processors * 64 * std::floor(for_each_processor / 64));
+  // An event's momenta take up to 320 bytes, and saving or redoing them makes copies.
+  const double fitting = std::max(context.device_bytes() / 2048 / processors, 64.0);
+  return static_cast<LocalIndex>(processors * 64 * std::floor(std::min(for_each_processor, fitting) / 64));
 }
 
 double relative_difference(double value, double reference) {
@@ -34,23 +38,34 @@ EventTotals EventLoop::run(const FlatPhaseSpace& phase_space, int legs, GlobalIn
     const IndexRange share = even_share(std::min(batch * ranks.size(), events - done), ranks.rank(), ranks.size());
     const Momenta momenta = room.first(static_cast<LocalIndex>(share.size()));
     phase_space.generate(context_, done + share.begin, momenta);
-    evaluate(done + share.begin, momenta);
+    record(done + share.begin, momenta, evaluate(momenta));
   }
   return totals();
 }
 
-EventTotals EventLoop::run(MomentaFile& file, int legs) {
+EventTotals EventLoop::run(MomentaFile& file, const Process& process) {
   const Communicator& ranks = context_.communicator();
+  Refinement refinement(context_, process);
   GlobalIndex done = 0;
   for (EventRecords records; file.next(records); done += ranks.sum(std::ssize(records.lines))) {
     progress_.show("{} events", done);
-    const Momenta momenta(context_, legs, upload(context_, "kaon::me::momenta", records.momenta));
-    compare(evaluate(done + ranks.sum_of_lower_ranks(momenta.events()), momenta), records);
+    const Stopwatch repairing;
+    refinement.repair(records.momenta);
+    local_.refine_seconds += repairing.seconds();
+    const Momenta momenta(context_, process.legs(), upload(context_, "kaon::me::momenta", records.momenta));
+    const DeviceView<double> values = evaluate(momenta);
+    ranks.agree([&] {
+      const Stopwatch redoing;
+      local_.refined += refinement.redo(records.momenta, values);
+      local_.refine_seconds += redoing.seconds();
+    });
+    record(done + ranks.sum_of_lower_ranks(momenta.events()), momenta, values);
+    compare(values, records);
   }
   return totals();
 }
 
-DeviceView<double> EventLoop::evaluate(GlobalIndex first_event, const Momenta& momenta) {
+DeviceView<double> EventLoop::evaluate(const Momenta& momenta) {
   if (std::cmp_less(values_.size(), momenta.events()))
     values_ = DeviceView<double>("kaon::me::values", momenta.events());
   DeviceView<double> values = part_of(values_, 0, momenta.events());
@@ -59,10 +74,13 @@ DeviceView<double> EventLoop::evaluate(GlobalIndex first_event, const Momenta& m
   local_.redone += element_.evaluate(momenta, values);
   context_.device().fence();
   local_.evaluate_seconds += evaluating.seconds();
+  return values;
+}
+
+void EventLoop::record(GlobalIndex first_event, const Momenta& momenta, const DeviceView<double>& values) {
   local_.events += momenta.events();
   sum_.add(context_, values);
   outputs_.write(first_event, momenta, values);
-  return values;
 }
 
 void EventLoop::compare(const DeviceView<double>& values, const EventRecords& records) {
@@ -82,7 +100,9 @@ EventTotals EventLoop::totals() const {
   EventTotals all{.events = ranks.sum(local_.events),
                   .nonfinite = sum.nonfinite_terms(),
                   .redone = ranks.sum(local_.redone),
+                  .refined = ranks.sum(local_.refined),
                   .evaluate_seconds = ranks.max(local_.evaluate_seconds),
+                  .refine_seconds = ranks.max(local_.refine_seconds),
                   .largest_difference = ranks.max(local_.largest_difference)};
   all.mean = sum.value() / static_cast<double>(all.events - all.nonfinite);
   const bool is_worst = local_.worst_line > 0 && local_.largest_difference == all.largest_difference;

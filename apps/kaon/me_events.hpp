@@ -13,9 +13,11 @@ struct EventTotals {
   GlobalIndex events = 0;
   GlobalIndex nonfinite = 0;
   GlobalIndex redone = 0;
+  GlobalIndex refined = 0;
   /// Of the finite values.
   double mean = 0;
   double evaluate_seconds = 0;
+  double refine_seconds = 0;
   /// From a file's own values, and the line where it is.
   double largest_difference = 0;
   std::int64_t worst_line = 0;
@@ -28,10 +30,11 @@ class EventLoop {
   EventLoop(Context& context, const MatrixElement& element, EventOutputs& outputs);
 
   EventTotals run(const FlatPhaseSpace& phase_space, int legs, GlobalIndex events);
-  EventTotals run(MomentaFile& file, int legs);
+  EventTotals run(MomentaFile& file, const Process& process);
 
  private:
-  DeviceView<double> evaluate(GlobalIndex first_event, const Momenta& momenta);
+  DeviceView<double> evaluate(const Momenta& momenta);
+  void record(GlobalIndex first_event, const Momenta& momenta, const DeviceView<double>& values);
   void compare(const DeviceView<double>& values, const EventRecords& records);
   EventTotals totals() const;
 

@@ -1,7 +1,11 @@
 #include "report.hpp"
 
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <nlohmann/json.hpp>
+
+#include "kaon/core/error.hpp"
 
 namespace kaon::cli {
 
@@ -15,8 +19,10 @@ void Report::store(const std::string& path, const std::variant<bool, std::int64_
 }
 
 void Report::print(bool as_json) const {
-  fmt::print("{}", as_json ? json_->dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : summary_);
-  std::fflush(stdout);
+  const std::string text = as_json ? json_->dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : summary_;
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    fail("cannot write to standard output: {}", std::strerror(errno));
+  }
   for (const std::string& warning : warnings_) fmt::print(stderr, "kaon: {}\n", warning);
 }
 

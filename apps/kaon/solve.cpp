@@ -7,6 +7,7 @@
 #include "kaon/sparse/matrix_properties.hpp"
 #include "kaon/sparse/model_problems.hpp"
 #include "progress.hpp"
+#include "separate_files.hpp"
 #include "solve_report.hpp"
 
 namespace kaon::cli {
@@ -48,6 +49,8 @@ class SolveCommand final : public Command {
     const Communicator& ranks = context.communicator();
     options_.method = parse_method(method_);
     options_.preconditioner = parse_preconditioner(preconditioner_);
+    // A solution may replace the guess that it started from.
+    require_separate_files(ranks, {output_, history_}, {matrix_, rhs_, coordinates_, near_null_space_});
     for (const std::string& path : {output_, history_}) {
       if (!path.empty()) OutputFile::check(ranks, path);
     }

@@ -34,6 +34,12 @@ TEST(CoreText, SkipsCommentsAndCountsLines) {
   EXPECT_FALSE(words.next_line());
 }
 
+TEST(CoreText, CountsEveryKindOfLineEnd) {
+  const std::string_view text = "1 # a\r2\r\n\n4\r";
+  for (Tokenizer words(text, "", "#"); words.next_line();) EXPECT_EQ(words.integer("n"), words.line());
+  EXPECT_EQ(count_lines(text), 4);
+}
+
 TEST(CoreText, TakesOnlyWordsForAHeaderRow) {
   const auto is_header = [](std::string_view line) {
     Tokenizer words(line, "", "#");

@@ -3,6 +3,7 @@ target_sources(kaon_tests PRIVATE
   factor_test.cpp
   methods_test.cpp
   multigrid_test.cpp
+  random_system_test.cpp
   solver_test.cpp
   strategy_test.cpp
 )

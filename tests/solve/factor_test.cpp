@@ -1,3 +1,7 @@
+#include <numeric>
+
+#include "kaon/solve/factor/factor_pattern.hpp"
+#include "support/errors.hpp"
 #include "support/solving.hpp"
 
 namespace kaon {
@@ -37,6 +41,15 @@ TEST_F(SolveIncomplete, StagesKeepTheOrderOfALargeSweep) {
   options.method = Method::gmres;
   options.overlap = 10;
   EXPECT_EQ(expect_solved(shifted(rows, 0.01)).iterations, 1);
+}
+
+TEST_F(SolveIncomplete, FillBeyondTheMemoryIsRefused) {
+  // An arrow that points up fills the whole matrix.
+  std::vector<LocalIndex> offsets(101), columns(199, 0);
+  std::iota(offsets.begin() + 1, offsets.end(), 100);
+  std::iota(columns.begin(), columns.begin() + 100, 0);
+  EXPECT_EQ(factor_pattern(offsets, columns, 1, 1e6).lower.columns.size(), 99 * 50);
+  EXPECT_REFUSED(factor_pattern(offsets, columns, 1, 1e5), "ask for less fill");
 }
 
 TEST_F(SolveIncomplete, SaysWhenItShifts) {

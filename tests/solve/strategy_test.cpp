@@ -59,6 +59,23 @@ TEST_F(SolveAutomatic, AZeroOnTheDiagonalIsSolvedOrNamed) {
   }
 }
 
+TEST_F(SolveAutomatic, OtherNeumannProblemsAreSolvedOrCalledInconsistent) {
+  PlainRows two_parts = chain(100, 0);
+  link(two_parts, 49, 50, -1);
+  PlainRows with_ghost_points = plate(10, 0);
+  for (auto& entry : with_ghost_points[0]) entry.second *= 2;
+  std::vector<double> b(100, 1.0);
+  std::fill(b.begin(), b.begin() + 50, -1);
+  for (const Preconditioner preconditioner : {Preconditioner::automatic, Preconditioner::amg}) {
+    options.preconditioner = preconditioner;
+    for (const PlainRows& rows : {two_parts, with_ghost_points}) {
+      expect_solved(rows);
+      const SolveResult result = solve(rows, b).result;
+      EXPECT_TRUE(!result.converged() && mentions(result, "inconsistent")) << result.message;
+    }
+  }
+}
+
 TEST_F(SolveAutomatic, MovesOnFromAMatrixThatProvesIndefinite) {
   const SolveResult result = expect_solved(shifted(plate(60), -0.5));
   EXPECT_EQ(result.preconditioner, Preconditioner::direct);

@@ -98,6 +98,28 @@ TEST_F(SparseFiles, WhatIsWrittenReadsBackExactly) {
   EXPECT_REFUSED(save_matrix(context, folder.path("a.txt"), matrix), "end its name with .mtx");
 }
 
+TEST_F(SparseFiles, RandomBitsReadBackExactly) {
+  std::mt19937_64 random(1);
+  const auto any_number = [&] {
+    return std::ldexp(static_cast<std::int64_t>(random()), static_cast<int>(random() % 2090) - 1130);
+  };
+  for (int trial = 0; trial < 10; ++trial) {
+    const int size = 1 + static_cast<int>(random() % 30);
+    test::PlainRows rows(size);
+    for (int entry = 0; entry < trial * size / 3; ++entry) rows[random() % size][random() % size] = any_number();
+    const Partition partition = test::lopsided(context.communicator(), size);
+    const Matrix matrix = test::distribute(context, partition, rows);
+    for (const char* name : {"a.mtx", "a.mtx.gz", "a.petsc", "a.petsc.gz"}) {
+      save_matrix(context, folder.path(name), matrix);
+      EXPECT_EQ(dense(load_matrix(context, folder.path(name))), dense(matrix)) << name;
+    }
+    Dense values(size);
+    std::generate(values.begin(), values.end(), any_number);
+    save_vector(context, folder.path("x.mtx.gz"), test::distribute(context, partition, values));
+    EXPECT_EQ(test::collect(context, load_vector(context, folder.path("x.mtx.gz"), size)), values);
+  }
+}
+
 TEST_F(SparseFiles, AFileOfManyBlocksReachesTheRightRanks) {
   const Matrix matrix = load_matrix(context, "jump:32");
   for (const char* name : {"a.mtx", "a.petsc"}) {

@@ -27,5 +27,8 @@ target_sources(kaon PRIVATE
   flat_phase_space.cpp
   matrix_element.cpp
   momenta.cpp
+  precise/exact_momenta.cpp
+  precise/precise_matrix_element.cpp
+  precise/refinement.cpp
   redo.cpp
 )

@@ -33,12 +33,12 @@ void check_kinematics(const Process& process, const double* momenta, const Token
   }
 }
 
-/// Reads the lines after <event>, and puts each incoming and outgoing particle in the process's first free place for
+/// Reads the lines within <event>, and puts each incoming and outgoing particle in the process's first free place for
 /// it.
 void parse_lhe_event(const Process& process, Tokenizer& words, double* momenta) {
   const Tokenizer start = words;
   const auto next_line = [&] {
-    if (!words.next_line()) words.fail("the file ends within an event");
+    if (!words.next_line()) words.fail("the event has fewer lines than it declares");
   };
   next_line();
   unsigned filled = 0;
@@ -84,7 +84,7 @@ MomentaFile::MomentaFile(const Communicator& communicator, const std::string& pa
     : input_(communicator, path),
       process_(process),
       with_references_(with_references),
-      is_lhe_(input_.peek(4096).find("<LesHouchesEvents") != std::string::npos) {
+      is_lhe_(input_.peek(1 << 16).find("<LesHouchesEvents") != std::string::npos) {
   if (is_lhe_ && with_references) fail("{} is an LHE file, which has no values to check against", path);
 }
 
@@ -129,12 +129,31 @@ void MomentaFile::parse_table(const TextBlock& block, EventRecords& records) con
 }
 
 void MomentaFile::parse_lhe(const TextBlock& block, EventRecords& records) {
-  for (Tokenizer words(block.text, input_.path(), "#", block.first_line); words.next_line();) {
-    saw_lhe_end_ = saw_lhe_end_ || words.peek().starts_with("</LesHouchesEvents");
-    if (words.peek() != "<event>" && words.peek() != "<event") continue;
-    records.lines.push_back(words.line());
-    records.momenta.resize(records.lines.size() * 4 * process_.legs());
-    parse_lhe_event(process_, words, &*(records.momenta.end() - std::ptrdiff_t{4} * process_.legs()));
+  const std::string_view text = block.text;
+  std::int64_t line = block.first_line;
+  std::size_t counted = 0;
+  const auto words_from = [&](std::size_t place, std::size_t end) {
+    line += count_lines(text.substr(counted, place - counted));
+    counted = place;
+    return Tokenizer(text.substr(place, end - place), input_.path(), "#<", line);
+  };
+  for (auto tag = text.find('<'); tag != std::string_view::npos; tag = text.find('<', tag + 1)) {
+    const std::string_view rest = text.substr(tag);
+    saw_lhe_end_ = saw_lhe_end_ || rest.starts_with("</LesHouchesEvents");
+    if (rest.starts_with("<!--") || rest.starts_with("<![CDATA[")) {
+      const auto end = text.find(rest[2] == '-' ? "-->" : "]]>", tag);
+      if (end == std::string_view::npos) words_from(tag, tag).fail("a comment is not closed, or has events in it");
+      tag = end;
+    } else if (rest.starts_with("<event") && rest.find_first_of("> \t\r\n") == std::string_view("<event").size()) {
+      const auto end = text.find("</event>", tag);
+      const auto body = text.find('>', tag);
+      if (end == std::string_view::npos || body > end) words_from(tag, tag).fail("the file ends within an event");
+      Tokenizer words = words_from(body + 1, end);
+      records.lines.push_back(line);
+      records.momenta.resize(records.lines.size() * 4 * process_.legs());
+      parse_lhe_event(process_, words, &*(records.momenta.end() - std::ptrdiff_t{4} * process_.legs()));
+      tag = body;
+    }
   }
 }
 

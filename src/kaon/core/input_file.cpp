@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "kaon/core/text.hpp"
+
 namespace kaon {
 namespace {
 
@@ -15,18 +17,27 @@ constexpr std::size_t read_ahead_bytes = 1 << 16;
 constexpr std::size_t longest_record_bytes = 1 << 28;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+/// Just past the first `terminator` from `start` on. A newline stands for any kind of line end.
+std::size_t end_of_record(std::string_view text, std::string_view terminator, std::size_t start) {
+  const auto found = terminator == "\n" ? text.find_first_of("\r\n", start) : text.find(terminator, start);
+  if (found == std::string_view::npos) return found;
+  return found + (text.substr(found).starts_with("\r\n") ? 2 : terminator.size());
+}
+
 }  // namespace
 
 InputFile::InputFile(std::string path) : path_(std::move(path)), file_(gzopen(path_.c_str(), "rb"), gzclose) {
   if (!file_) fail("cannot open {}: {}", path_, std::strerror(errno));
   if (peek(byte_order_mark.size()) == byte_order_mark) consumed_ = byte_order_mark.size();
+  if (peek(2) == "\xFF\xFE" || peek(2) == "\xFE\xFF") fail("{} is UTF-16 text; save it as UTF-8", path_);
 }
 
 std::string_view InputFile::peek(std::size_t bytes) {
-  if (buffer_.size() - consumed_ < bytes) {
+  while (buffer_.size() - consumed_ < bytes && gzeof(file_.get()) == 0) {
     buffer_.erase(0, std::exchange(consumed_, 0));
     const std::size_t held = buffer_.size();
-    buffer_.resize(bytes + read_ahead_bytes);
+    // In steps, so that a short file takes little memory.
+    buffer_.resize(std::min(bytes, 2 * held) + read_ahead_bytes);
     buffer_.resize(held + gzfread(&buffer_[held], 1, buffer_.size() - held, file_.get()));
     int status = Z_OK;
     gzerror(file_.get(), &status);
@@ -45,10 +56,11 @@ std::string InputFile::read(std::size_t bytes) {
 std::string InputFile::read_through(std::string_view terminator, std::size_t bytes) {
   for (std::size_t extra = 256; extra <= longest_record_bytes; extra *= 4) {
     const std::string_view ahead = peek(bytes + extra);
-    const auto found = ahead.find(terminator, bytes);
-    if (found == std::string_view::npos && ahead.size() == bytes + extra) continue;
-    std::string text = read(found == std::string_view::npos ? ahead.size() : found + terminator.size());
-    line_ += std::count(text.begin(), text.end(), '\n');
+    const std::size_t end = std::min(end_of_record(ahead, terminator, bytes), ahead.size());
+    // Even a record that ends just here may go on, with the second half of CRLF.
+    if (end == bytes + extra) continue;
+    std::string text = read(end);
+    line_ += count_lines(text);
     return text;
   }
   fail("{}, line {}: a line or record is longer than {} MB", path_, line_, longest_record_bytes >> 20);

@@ -29,6 +29,14 @@ std::optional<double> parse_fortran_real(std::string_view word) {
   return parse_whole<double>(rewritten);
 }
 
+// Spreadsheets may put every cell in quotes.
+std::string_view unquoted(std::string_view word) {
+  return word.size() > 1 && word.front() == '"' && word.back() == '"' ? word.substr(1, word.size() - 2) : word;
+}
+
+bool is_line_break(char character) { return character == '\n' || character == '\r'; }
+bool is_digit(char character) { return character >= '0' && character <= '9'; }
+
 }  // namespace
 
 std::optional<double> parse_real(std::string_view word) {
@@ -61,6 +69,14 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
+std::int64_t count_lines(std::string_view text) {
+  std::int64_t lines = std::count(text.begin(), text.end(), '\n');
+  for (auto place = text.find('\r'); place != std::string_view::npos; place = text.find('\r', place + 1)) {
+    lines += text.substr(place).starts_with("\r\n") ? 0 : 1;
+  }
+  return lines;
+}
+
 std::string quote(std::string_view word) {
   constexpr std::size_t longest = 60;
   std::string shown(word.substr(0, longest));
@@ -72,9 +88,9 @@ std::string quote(std::string_view word) {
 Tokenizer::Tokenizer(std::string_view text, std::string_view file, std::string_view comment_marks,
                      std::int64_t first_line)
     : text_(text), file_(file), line_(first_line) {
-  for (const unsigned char character : std::string_view(" \t\r\f\v,")) kinds_[character] = separator;
+  for (const unsigned char character : std::string_view(" \t\f\v,;")) kinds_[character] = separator;
   for (const unsigned char character : comment_marks) kinds_[character] = line_end;
-  kinds_[static_cast<unsigned char>('\n')] = line_end;
+  for (const unsigned char character : {'\n', '\r'}) kinds_[character] = line_end;
 }
 
 void Tokenizer::skip_separators() {
@@ -84,13 +100,9 @@ void Tokenizer::skip_separators() {
 bool Tokenizer::next_line() {
   do {
     if (started_) {
-      const bool at_newline = position_ < text_.size() && text_[position_] == '\n';
-      const auto newline = at_newline ? position_ : text_.find('\n', position_);
-      if (newline == std::string_view::npos || newline + 1 == text_.size()) {
-        position_ = text_.size();
-        return false;
-      }
-      position_ = newline + 1;
+      while (position_ < text_.size() && !is_line_break(text_[position_])) ++position_;
+      position_ = std::min(position_ + (text_.substr(position_).starts_with("\r\n") ? 2 : 1), text_.size());
+      if (position_ == text_.size()) return false;
       ++line_;
     }
     started_ = true;
@@ -103,6 +115,38 @@ std::string_view Tokenizer::peek() const {
   std::size_t end = position_;
   while (end < text_.size() && kind(text_[end]) == word_character) ++end;
   return text_.substr(position_, end - position_);
+}
+
+std::string_view Tokenizer::line_text() const {
+  std::size_t begin = position_;
+  while (begin > 0 && !is_line_break(text_[begin - 1])) --begin;
+  std::size_t end = begin;
+  while (end < text_.size() && kind(text_[end]) != line_end) ++end;
+  return text_.substr(begin, end - begin);
+}
+
+bool Tokenizer::may_have_decimal_commas() const {
+  const std::string_view text = line_text();
+  const bool has_semicolon = text.find(';') != std::string_view::npos;
+  if (!has_semicolon && text.find('.') != std::string_view::npos) return false;
+  bool found = false;
+  bool found_in_cell = false;
+  for (std::size_t place = 0; place < text.size(); ++place) {
+    if (text[place] == ',') {
+      const bool is_inside =
+          place > 0 && is_digit(text[place - 1]) && place + 1 < text.size() && is_digit(text[place + 1]);
+      if (found_in_cell || !is_inside) return false;
+      found = found_in_cell = true;
+    } else if (kind(text[place]) == separator) {
+      found_in_cell = false;
+    }
+  }
+  return found;
+}
+
+void Tokenizer::fail_with(const std::string& message) const {
+  kaon::fail("{}, line {}: {}{}", file_, line_, message,
+             may_have_decimal_commas() ? "; a comma separates numbers, so write decimals with a point" : "");
 }
 
 int Tokenizer::words_left() const {
@@ -133,15 +177,18 @@ bool Tokenizer::take_plain(Number& value) {
 std::int64_t Tokenizer::integer(std::string_view what) {
   if (std::int64_t plain = 0; take_plain(plain)) return plain;
   const std::string_view found = word(what);
-  const auto value = parse_integer(found);
-  if (!value) fail("{} should be a whole number, not {}", what, quote(found));
-  return *value;
+  if (const auto value = parse_integer(unquoted(found))) return *value;
+  // MATLAB and NumPy write a table's indices like its values, as 1.0e+00.
+  const double real = parse_real(unquoted(found)).value_or(NAN);
+  if (real != std::floor(real) || std::abs(real) > 1e15)
+    fail("{} should be a whole number, not {}", what, quote(found));
+  return static_cast<std::int64_t>(real);
 }
 
 double Tokenizer::finite_real(std::string_view what) {
   if (double plain = 0; take_plain(plain)) return plain;
   const std::string_view found = word(what);
-  const auto value = parse_real(found);
+  const auto value = parse_real(unquoted(found));
   if (!value || !std::isfinite(*value)) fail("{} should be a finite number, not {}", what, quote(found));
   return *value;
 }
@@ -151,9 +198,12 @@ void Tokenizer::expect_end_of_line() const {
 }
 
 bool Tokenizer::skip_header_row() {
+  if (line_text().starts_with(',') || line_text().starts_with(';') || line_text().starts_with("\"\"")) {
+    fail("the first column has no name, so it is empty or holds row labels; save the table without it");
+  }
   Tokenizer rest = *this;
   while (rest.has_word()) {
-    const std::string_view found = rest.word("");
+    const std::string_view found = unquoted(rest.word(""));
     // A damaged number must be reported, not skipped.
     if (parse_real(found) || found.find_first_of("0123456789+-.") == 0) return false;
   }

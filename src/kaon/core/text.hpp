@@ -22,10 +22,14 @@ std::string_view trimmed(std::string_view text, std::string_view characters = " 
 /// For formats whose lines are not lists of words. The lines lack their ends.
 std::vector<std::string_view> lines_of(std::string_view text);
 
+/// How many lines end in `text`, with LF, CRLF or CR.
+std::int64_t count_lines(std::string_view text);
+
 /// A user's word made safe and short enough to stand in a message.
 std::string quote(std::string_view word);
 
-/// The tokenizer of every text format: lines of words between blanks, tabs and commas. Errors name file and line.
+/// The tokenizer of every text format: lines of words between blanks, tabs, commas and semicolons. Errors name file and
+/// line.
 class Tokenizer {
  public:
   /// Each of `comment_marks` starts a comment that lasts to the end of its line. The views must outlive this.
@@ -47,15 +51,20 @@ class Tokenizer {
   bool skip_header_row();
 
   std::int64_t line() const { return line_; }
+  /// The whole line, without its comment.
+  std::string_view line_text() const;
+  /// Whether the line could as well hold fewer numbers with decimal commas, as `1,5` or `1,5;2` could.
+  bool may_have_decimal_commas() const;
 
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
-    kaon::fail("{}, line {}: {}", file_, line_, fmt::format(format, std::forward<Args>(args)...));
+    fail_with(fmt::format(format, std::forward<Args>(args)...));
   }
 
  private:
   enum Kind : std::uint8_t { word_character, separator, line_end };
   Kind kind(char character) const { return kinds_[static_cast<unsigned char>(character)]; }
+  [[noreturn]] void fail_with(const std::string& message) const;
   void skip_separators();
   /// Consumes the next word if it is a number in its plainest form, as nearly all are; one pass then suffices.
   template <class Number>

@@ -71,7 +71,7 @@ std::string xml_text(std::string_view bytes) {
       case '&': text += "&amp;"; break;
       case '<': text += "&lt;"; break;
       case '>': text += "&gt;"; break;
-      case '\r': break;
+      case '\r': text += bytes.starts_with("\r\n") ? "" : "\n"; break;
       default: text += length > 0 ? bytes.substr(0, length) : "?";
     }
     bytes.remove_prefix(std::max<std::size_t>(length, 1));

@@ -12,9 +12,7 @@ std::string why_left(const Outcome& outcome) {
 }
 
 std::string advice(StopReason reason, const MatrixTraits& traits, const SolveOptions& options) {
-  const bool needs_symmetry =
-      options.method == Method::cg || options.method == Method::pipelined_cg || options.method == Method::minres;
-  if (needs_symmetry && !traits.is_symmetric()) {
+  if (needs_symmetry(options.method) && !traits.is_symmetric()) {
     return fmt::format(" The matrix is not symmetric, which {} requires; try --method auto.",
                        options.method == Method::minres ? "MINRES" : "CG");
   }
@@ -33,6 +31,17 @@ std::string advice(StopReason reason, const MatrixTraits& traits, const SolveOpt
 std::string explain(const Outcome& outcome, const SolveResult& result, const MatrixTraits& traits,
                     const SolveOptions& options) {
   const std::string next = advice(outcome.reason, traits, options);
+  // A residual that stays large while x grows until its rounding shows is the mark of a b outside the matrix's range.
+  const bool has_given_up =
+      outcome.reason != StopReason::max_iterations || result.iterations >= SolveOptions().max_iterations;
+  const bool suits_method = traits.is_symmetric() || !needs_symmetry(options.method);
+  if (result.relative_residual >= 1e-3 &&
+      (outcome.is_at_rounding_floor || (traits.rows_sum_to_zero && has_given_up && suits_method))) {
+    return fmt::format(
+        "The system seems inconsistent: the matrix is singular{}, and the residual does not fall. With Neumann or "
+        "traction conditions alone, b must balance on each floating part; balance it, or fix an unknown of each part.",
+        traits.rows_sum_to_zero ? ", since its rows add up to zero" : " to within rounding");
+  }
   switch (outcome.reason) {
     case StopReason::max_iterations:
       return fmt::format("The limit of {} iterations was reached.{}", options.max_iterations, next);
@@ -43,9 +52,9 @@ std::string explain(const Outcome& outcome, const SolveResult& result, const Mat
             result.relative_residual, next);
       }
       return fmt::format(
-          "The true residual stagnates at {:.1e} through restarts: rounding allows no less on this matrix{}.",
-          result.relative_residual,
-          result.relative_residual < 1e-3 ? ", so ask for a larger tolerance" : ", which is singular or nearly so");
+          "The true residual stagnates at {:.1e} through restarts: rounding allows no less on this matrix, so ask "
+          "for a larger tolerance.",
+          result.relative_residual);
     case StopReason::not_positive_definite:
       return fmt::format("The matrix is not positive definite: iteration {} found a direction p with p.Ap <= 0.{}",
                          result.iterations + 1, next);

@@ -60,7 +60,7 @@ class Iteration::Progress {
 };
 
 int definite_sign(const MatrixTraits& traits, const SolveOptions& options) {
-  return traits.diagonal_sign < 0 && options.method != Method::cg && options.method != Method::pipelined_cg ? -1 : 1;
+  return traits.diagonal_sign < 0 && !is_cg(options.method) ? -1 : 1;
 }
 
 Iteration::Iteration(Context& context, const LinearOperator& matrix, const MatrixTraits& traits,
@@ -138,8 +138,7 @@ std::optional<StopReason> Iteration::run_cycle(const Vector& x, double residual_
                                                Progress& progress, SolveResult& result) {
   // A residual of norm near one keeps the sums of squares in range, whatever the units of b.
   const double factor = normalising_factor(residual_norm);
-  const bool lacks_symmetry =
-      !traits_.is_symmetric() && method_name_ != Method::gmres && method_name_ != Method::bicgstab;
+  const bool lacks_symmetry = !traits_.is_symmetric() && needs_symmetry(method_name_);
   assign(context_, method_->residual(), method_->residual(), factor);
   method_->start();
   std::optional<StopReason> failure;

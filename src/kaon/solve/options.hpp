@@ -13,6 +13,9 @@ namespace kaon {
 enum class Method { automatic, cg, pipelined_cg, gmres, bicgstab, minres };
 enum class Preconditioner { automatic, none, jacobi, ilu, amg, direct };
 
+constexpr bool is_cg(Method method) { return method == Method::cg || method == Method::pipelined_cg; }
+constexpr bool needs_symmetry(Method method) { return is_cg(method) || method == Method::minres; }
+
 inline constexpr int most_restart = 1000;
 inline constexpr int most_fill = 20;
 inline constexpr int most_overlap = 20;

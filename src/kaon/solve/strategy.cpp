@@ -17,8 +17,6 @@ constexpr double bearable_operations = 5e11;
 /// Vectors that are scaled by the diagonal's root then still have room to shrink in single precision.
 constexpr double most_single_decades = 24;
 
-bool is_cg(Method method) { return method == Method::cg || method == Method::pipelined_cg; }
-
 class Planner {
  public:
   Planner(const MatrixTraits& traits, const SolveOptions& options) : traits_(traits), options_(options) {}
@@ -45,7 +43,7 @@ class Planner {
   }
 
  private:
-  bool needs_definite_preconditioner() const { return is_cg(options_.method) || options_.method == Method::minres; }
+  bool needs_definite_preconditioner() const { return needs_symmetry(options_.method); }
   bool takes_definite_path() const { return traits_.may_be_definite() || needs_definite_preconditioner(); }
 
   /// `method` stands unless the user named one.

@@ -1,6 +1,7 @@
 target_sources(kaon_host PRIVATE
   graph_partition.cpp
   matrix_market_header.cpp
+  plain_table.cpp
 )
 target_sources(kaon PRIVATE
   algebra.cpp

@@ -69,7 +69,7 @@ std::vector<Vector> load_coordinates(Context& context, const std::string& path, 
     if (rows % unknowns != 0) fail("{}: nodes of {} unknowns cannot make the matrix's {} rows", path, unknowns, rows);
     return rows / unknowns;
   };
-  return columns_of(context, read_table(context, input, nodes_for));
+  return columns_of(context, read_table(context, input, nodes_for, 2));
 }
 
 void save_vector(Context& context, const std::string& path, const Vector& vector) {

@@ -16,8 +16,9 @@ Matrix read_column(Context& context, SharedInput& input, GlobalIndex rows);
 /// How many rows a table with this many columns should have.
 using RowsForColumns = std::function<GlobalIndex(GlobalIndex columns)>;
 
-/// The same for any number of columns; a plain list has a row on each line.
-Matrix read_table(Context& context, SharedInput& input, const RowsForColumns& rows_for);
+/// The same for any number of columns; a plain list has a row on each line. `least_columns` is as for
+/// look_at_plain_table().
+Matrix read_table(Context& context, SharedInput& input, const RowsForColumns& rows_for, int least_columns = 1);
 
 void write_matrix_market(Context& context, OutputFile& file, const Matrix& matrix);
 void write_matrix_market(Context& context, OutputFile& file, const Vector& vector);

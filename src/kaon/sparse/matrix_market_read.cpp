@@ -4,6 +4,7 @@
 #include "kaon/sparse/entry_collector.hpp"
 #include "kaon/sparse/matrix_market.hpp"
 #include "kaon/sparse/matrix_market_header.hpp"
+#include "kaon/sparse/plain_table.hpp"
 
 namespace kaon {
 namespace {
@@ -103,6 +104,8 @@ class EntryReader {
           entries_.push_back({0, 0, words.finite_real("a value"), words.line()});
         }
       } else if (header_.is_array) {
+        entries_.push_back({0, 0, words.finite_real("a value"), words.line()});
+        if (words.has_word() && words.may_have_decimal_commas()) words.expect_end_of_line();
         while (words.has_word()) entries_.push_back({0, 0, words.finite_real("a value"), words.line()});
       } else {
         entries_.push_back(parse_coordinates(words));
@@ -172,13 +175,6 @@ Matrix read_plain_list(Context& context, SharedInput& input, GlobalIndex rows, G
                       {.is_plain_list = true, .transposed = true});
 }
 
-int numbers_on_first_line(SharedInput& input) {
-  const std::string start = input.peek(1 << 20);
-  Tokenizer words(start, input.path(), "%#");
-  if (!words.next_line() || (words.skip_header_row() && !words.next_line())) return 1;
-  return words.words_left();
-}
-
 /// One row may stand for one column.
 Matrix read_shaped(Context& context, SharedInput& input, const MatrixMarketHeader& header, GlobalIndex rows,
                    bool is_one_column) {
@@ -201,10 +197,13 @@ Matrix read_column(Context& context, SharedInput& input, GlobalIndex rows) {
   return read_shaped(context, input, read_matrix_market_header(input), rows, true);
 }
 
-Matrix read_table(Context& context, SharedInput& input, const RowsForColumns& rows_for) {
+Matrix read_table(Context& context, SharedInput& input, const RowsForColumns& rows_for, int least_columns) {
   if (!has_banner(input)) {
-    const int columns = numbers_on_first_line(input);
-    return read_plain_list(context, input, rows_for(columns), columns);
+    const PlainTable table = look_at_plain_table(input, least_columns);
+    const GlobalIndex rows = rows_for(table.columns);
+    if (!table.has_one_row || table.columns != rows) return read_plain_list(context, input, rows, table.columns);
+    return read_entries(context, input, {.is_array = true, .rows = rows, .columns = 1, .entries = rows},
+                        {.is_plain_list = true});
   }
   const MatrixMarketHeader header = read_matrix_market_header(input);
   return read_shaped(context, input, header, rows_for(header.columns), false);

@@ -31,7 +31,7 @@ Decay 25 6.382339e-3
 
 /// Other blocks hold matrices, text and branching ratios in many shapes, none of which a tree amplitude needs.
 bool is_needed(std::string_view block) {
-  return block == "sminputs" || block == "mass" || block == "yukawa" || block == "wolfenstein";
+  return block == "sminputs" || block == "mass" || block == "yukawa" || block == "wolfenstein" || block == "vckmin";
 }
 
 }  // namespace

@@ -67,8 +67,10 @@ class StandardModelBuilder {
     const double z_squared = z_mass_ * z_mass_;
     const double discriminant = z_squared * z_squared / 4 - pi * alpha * z_squared / (sqrt2 * fermi);
     if (!(discriminant >= 0)) fail("{}: aEWM1, Gf and the mass of z leave no real mass for the W", card_.name());
-    if (card_.find("wolfenstein", 1, "the CKM parameter lambda").value_or(0) != 0) {
-      fail("{}: block wolfenstein asks for quark mixing, but the model's CKM matrix is the identity", card_.name());
+    // MadGraph's name for the block, and SLHA 2's.
+    for (const char* block : {"wolfenstein", "vckmin"}) {
+      if (card_.find(block, 1, "the CKM parameter lambda").value_or(0) == 0) continue;
+      fail("{}: block {} asks for quark mixing, but the model's CKM matrix is the identity", card_.name(), block);
     }
     w_mass_ = std::sqrt(z_squared / 2 + std::sqrt(discriminant));
     cos_weak_ = w_mass_ / z_mass_;

@@ -1,5 +1,6 @@
 #include "kaon/events/pdf/pdf_set.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
@@ -119,8 +120,11 @@ void read_subgrid(Tokenizer& words, PdfSet& set) {
   next_line();
   std::vector<int> columns;
   while (words.has_word()) {
-    columns.push_back(parton_of(static_cast<int>(words.integer("a parton's code"))));
-    if (columns.back() >= 0) set.partons |= 1U << columns.back();
+    const std::int64_t code = words.integer("a parton's code");
+    const int parton = parton_of(static_cast<int>(std::clamp<std::int64_t>(code, -100, 100)));
+    if (parton >= 0 && std::ranges::count(columns, parton) > 0) words.fail("parton {} has two columns", code);
+    columns.push_back(parton);
+    if (parton >= 0) set.partons |= 1U << parton;
   }
   for (std::int64_t row = 0; row < std::int64_t{grid.xs} * grid.scales; ++row) {
     next_line();

@@ -126,7 +126,9 @@ Integrand::Integrand(Context& context, const RunSetup& setup, int group, const P
 
 LocalIndex Integrand::batch_size() const {
   const double affordable = (on_gpu ? 2e11 : 3e8) / element_.summary().program.arithmetic;
-  if (on_gpu) return static_cast<LocalIndex>(std::clamp(affordable, 4096.0, 1048576.0));
+  // A point may be kept, and then has a value for each helicity.
+  const double fitting = context_.device_bytes() / 4 / (2048 + 8.0 * element_.summary().helicities);
+  if (on_gpu) return static_cast<LocalIndex>(std::clamp(std::min(affordable, fitting), 4096.0, 1048576.0));
   return static_cast<LocalIndex>(std::clamp(affordable, 32.0, 4096.0)) * backend::processors(context_.device());
 }
 

@@ -118,6 +118,10 @@ class Resolver {
   void note_extrapolation() {
     if (!setup_.pdf) return;
     const PdfSet& pdf = *setup_.pdf;
+    if (pdf.info.has("Extrapolator") && pdf.info.word("Extrapolator") != "continuation") {
+      notice(fmt::format("the PDF asks for the extrapolator {}; beyond its grid, continuation is used instead",
+                         quote(pdf.info.word("Extrapolator"))));
+    }
     const double lowest = std::exp(pdf.knots[pdf.subgrids[0].first_scale] / 2);
     const double highest = std::exp(pdf.knots.back() / 2);
     for (const int beam : {0, 1}) {

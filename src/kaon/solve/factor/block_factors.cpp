@@ -120,7 +120,8 @@ BlockFactors::BlockFactors(Context& context, const Matrix& matrix, int fill)
       rows_(matrix.local_rows()),
       inverse_pivots_(allocate<DeviceView<double>>("kaon::ilu::pivots", rows_)) {
   const FactorPattern pattern = factor_pattern(span_of(on_host(context, matrix.local().offsets)),
-                                               span_of(on_host(context, matrix.local().columns)), fill);
+                                               span_of(on_host(context, matrix.local().columns)), fill,
+                                               std::min(context.host_bytes(), context.device_bytes()));
   lower_ = make_sweep(context, pattern.lower, 1);
   upper_ = make_sweep(context, pattern.upper, -1);
 }

@@ -8,6 +8,9 @@
 namespace kaon {
 namespace {
 
+/// An entry's value and column, and the copies of the column while the pattern grows.
+constexpr double bytes_for_entry = 22;
+
 /// Adds to a row the entries that elimination creates up to a level of fill.
 class Fill {
  public:
@@ -49,7 +52,8 @@ class Fill {
 
 }  // namespace
 
-FactorPattern factor_pattern(std::span<const LocalIndex> offsets, std::span<const LocalIndex> columns, int fill) {
+FactorPattern factor_pattern(std::span<const LocalIndex> offsets, std::span<const LocalIndex> columns, int fill,
+                             double memory_limit) {
   const auto rows = static_cast<LocalIndex>(offsets.size() - 1);
   FactorPattern pattern;
   for (Triangle* triangle : {&pattern.lower, &pattern.upper}) {
@@ -70,6 +74,10 @@ FactorPattern factor_pattern(std::span<const LocalIndex> offsets, std::span<cons
     if (fill > 0) {
       created.add_to(kept, row, pattern.upper);
       const auto size = static_cast<double>(pattern.lower.columns.size() + pattern.upper.columns.size());
+      if (bytes_for_entry * size > memory_limit) {
+        fail("incomplete factors with a fill of {} need more than a rank's {:.3g} GB of memory; ask for less fill",
+             fill, memory_limit / 1e9);
+      }
       require_local_indices("entries of incomplete factors", size, size * rows / (row + 1));
     }
     for (const LocalIndex column : kept) (column < row ? pattern.lower : pattern.upper).columns.push_back(column);

@@ -20,8 +20,9 @@ struct FactorPattern {
   Triangle upper;
 };
 
-/// Columns beyond the square block are left out.
-FactorPattern factor_pattern(std::span<const LocalIndex> offsets, std::span<const LocalIndex> columns, int fill);
+/// Columns beyond the square block are left out. Fill that would take the factors past `memory_limit` bytes is refused.
+FactorPattern factor_pattern(std::span<const LocalIndex> offsets, std::span<const LocalIndex> columns, int fill,
+                             double memory_limit = 1e300);
 
 /// Rows that one thread takes in turn: `count` from `first` on, upwards or downwards.
 struct RowRun {

@@ -1,0 +1,25 @@
+#pragma once
+
+// One event's momenta here are [leg][E, px, py, pz], on the host.
+
+#include <array>
+
+#include "kaon/amplitude/model/process.hpp"
+#include "kaon/amplitude/precise/double_double.hpp"
+
+namespace kaon::amplitude {
+
+using ExactMomenta = std::array<std::array<DoubleDouble, 4>, most_legs>;
+
+/// About how much a matrix element magnifies relative errors that leave the mass shells or break conservation: the
+/// largest ratio of two energies, or of their product to the two momenta's invariant.
+double sensitivity(const Process& process, const double* momenta);
+
+/// The largest such error.
+double misfit(const Process& process, const double* momenta);
+
+/// The nearest momenta that are on shell and conserved. Each spatial component moves in proportion to its size, as its
+/// rounding would, so small angles survive and zeros stay zero.
+ExactMomenta made_exact(const Process& process, const double* momenta);
+
+}  // namespace kaon::amplitude

@@ -1,0 +1,83 @@
+#include "kaon/amplitude/precise/precise_matrix_element.hpp"
+
+#include <algorithm>
+
+#include "kaon/amplitude/kernel/operations.hpp"
+
+namespace kaon::amplitude {
+
+template <>
+struct Events<DoubleDouble> {
+  using Real = DoubleDouble;
+  using Wide = DoubleDouble;
+  static constexpr bool is_single = false;
+
+  KAON_INLINE Real momentum_of(int leg, int mu) const { return momenta[4 * leg + mu]; }
+
+  Constants<DoubleDouble> constants;
+  DoubleDouble momenta[4 * most_legs] = {};
+  Real scale = 1;
+  Real total = 0;
+  Real uncancelled = 0;
+};
+
+using PrecisePair = Complex<DoubleDouble>;
+using PreciseState = MachineState<DoubleDouble, sizeof(PrecisePair)>;
+
+// The operations find these two in place of their own, which work on a batch's arrays.
+KAON_INLINE DoubleDouble store_momentum(PreciseState& state, const PreciseState::Code& code, double mass_squared) {
+  FourVector<DoubleDouble> sum{};
+  for (int leg = 0; code.arg[1] >> leg != 0; ++leg) {
+    if ((code.arg[1] >> leg & 1) == 0) continue;
+    const double sign = leg < state.events.constants.incoming ? 1 : -1;
+    for (int mu = 0; mu < 4; ++mu) sum[mu] += sign * state.events.momentum_of(leg, mu);
+  }
+  state.store_vector(code.arg[0], 0, sum);
+  return dot(sum, sum) - mass_squared;
+}
+
+KAON_INLINE void add_to_detail(const PreciseState&, std::uint32_t, const DoubleDouble&) {}
+
+namespace {
+
+template <Op Operation, class State>
+void execute(State& state, const typename State::Code& code) {
+#define KAON_BRANCH(name, arithmetic) \
+  if constexpr (Operation == Op::name && Operation != Op::coupling_power) operations::name(state, code);
+  KAON_OPERATIONS(KAON_BRANCH)
+#undef KAON_BRANCH
+  if constexpr (Operation == Op::coupling_power) state.store(code.arg[0], 0, {1, 0});
+  if constexpr (!is_term<Operation>) state.clear();
+}
+
+}  // namespace
+
+PreciseMatrixElement::PreciseMatrixElement(const Context& context, const Process& process, TChannelWidths widths)
+    : incoming_(process.incoming()) {
+  TableOptions options;
+  options.t_channel_widths = widths;
+  options.memory_limit = context.host_bytes();
+  const Table table = build_table(process, options);
+  program_ = assemble(table, {.pair_bytes = sizeof(PrecisePair)});
+  poles_ = table.poles;
+  colour_factors_.assign(table.colour_factors.begin(), table.colour_factors.end());
+}
+
+double PreciseMatrixElement::evaluate(const ExactMomenta& momenta) const {
+#define KAON_HANDLER(name, arithmetic) execute<Op::name, PreciseState>,
+  static constexpr void (*handlers[])(PreciseState&, const PreciseState::Code&) = {KAON_OPERATIONS(KAON_HANDLER)};
+#undef KAON_HANDLER
+  Events<DoubleDouble> event{{incoming_, poles_.data(), colour_factors_.data(), program_.orbits.data()}};
+  for (int leg = 0; leg < most_legs; ++leg) std::ranges::copy(momenta[leg], event.momenta + 4 * leg);
+  std::vector<PrecisePair> memory(program_.memory_pairs);
+  PreciseState state{event, reinterpret_cast<char*>(memory.data())};
+  for (const Instruction<double>* next = program_.code.data(); next->op != Op::end_of_level; ++next) {
+    PreciseState::Code code;
+    std::ranges::copy(next->arg, code.arg);
+    code.value = next->value;
+    handlers[static_cast<int>(next->op)](state, code);
+  }
+  return event.total.high;
+}
+
+}  // namespace kaon::amplitude
