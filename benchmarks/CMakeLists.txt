@@ -1,4 +1,4 @@
-foreach(name reuse setup_kernels spmv)
+foreach(name bridge reuse setup_kernels spmv)
   add_executable(${name}_benchmark ${name}.cpp)
   target_link_libraries(${name}_benchmark PRIVATE Kaon::kaon)
   kaon_compile_flags(${name}_benchmark)

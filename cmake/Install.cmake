@@ -7,7 +7,10 @@ install(TARGETS kaon_program)
 # The program then finds shared libraries outside the system's folders without the modules that it was built with.
 set_target_properties(kaon_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(DIRECTORY src/kaon ${PROJECT_BINARY_DIR}/include/kaon TYPE INCLUDE FILES_MATCHING PATTERN *.hpp PATTERN *.h
-  PATTERN project EXCLUDE)
+  PATTERN *.f90 PATTERN project EXCLUDE)
+if(TARGET kaon_madgraph)
+  install(TARGETS kaon_madgraph DESTINATION ${CMAKE_INSTALL_LIBDIR}/kaon)
+endif()
 install(DIRECTORY inputs apps/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/kaon)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kaon)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/kaon)
@@ -26,7 +29,8 @@ endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kaon)
 configure_package_config_file(cmake/KaonConfig.cmake.in package/KaonConfig.cmake
-  INSTALL_DESTINATION ${package_folder} PATH_VARS bundled_kokkos)
+  INSTALL_DESTINATION ${package_folder} PATH_VARS bundled_kokkos CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(package/KaonConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
+install(FILES cmake/KaonFortran.cmake DESTINATION ${package_folder})
 install(EXPORT KaonTargets NAMESPACE Kaon:: DESTINATION ${package_folder})

@@ -64,6 +64,7 @@ endfunction()
 add_subdirectory(package)
 add_subdirectory(solve)
 add_subdirectory(pde)
+add_subdirectory(bindings)
 add_subdirectory(events)
 add_subdirectory(fuzz)
 

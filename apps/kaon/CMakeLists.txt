@@ -12,6 +12,7 @@ add_executable(kaon_program
   generate.cpp
   generate_report.cpp
   info.cpp
+  library.cpp
   main.cpp
   matrix.cpp
   me.cpp
@@ -24,3 +25,9 @@ add_executable(kaon_program
 target_link_libraries(kaon_program PRIVATE kaon_cli_host Kaon::kaon)
 set_target_properties(kaon_program PROPERTIES OUTPUT_NAME kaon RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 kaon_compile_flags(kaon_program)
+
+file(RELATIVE_PATH modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/kaon)
+set_source_files_properties(library.cpp PROPERTIES COMPILE_DEFINITIONS KAON_INSTALLED_MODULES="${modules}")
+if(TARGET kaon_madgraph)
+  add_dependencies(kaon_program kaon_madgraph)
+endif()

@@ -32,6 +32,7 @@ std::unique_ptr<Command> make_generate_command();
 std::unique_ptr<Command> make_pdf_command();
 std::unique_ptr<Command> make_codegen_command();
 std::unique_ptr<Command> make_bench_command();
+std::unique_ptr<Command> make_library_command();
 std::unique_ptr<Command> make_info_command();
 
 }  // namespace kaon::cli

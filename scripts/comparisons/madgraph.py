@@ -21,17 +21,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save", type=Path, metavar="FOLDER", help="keep the points with MadGraph's values there")
 
 
-def build_standalone(mg5: Path, process: str, card: Path | None, folder: Path) -> Path:
+def write_standalone(mg5: Path, process: str, card: Path | None, folder: Path) -> Path:
+    """Returns the process's matrix.f."""
     (folder / "commands").write_text(f"set auto_update 0\ngenerate {process}\noutput standalone standalone -f\n")
     output_of([sys.executable, mg5.resolve(), "commands"], folder)
-    source = folder / "standalone" / "Source"
     subprocesses = list(folder.glob("standalone/SubProcesses/P*"))
     if len(subprocesses) != 1:
         raise FileNotFoundError(f"MadGraph made {len(subprocesses)} subprocesses for {process}")
     shutil.copy(card or folder / "standalone" / "Cards" / "param_card.dat", folder / "param_card.dat")
     shutil.copy(folder / "standalone" / "Cards" / "ident_card.dat", folder)
-    sources = [DRIVER, subprocesses[0] / "matrix.f", *source.glob("DHELAS/*.f")]
-    flags = ["-O2", "-w", "-ffixed-line-length-132", "-I", subprocesses[0], "-I", source / "MODEL"]
+    return subprocesses[0] / "matrix.f"
+
+
+def build_driver(own_files: list[Path], matrix: Path, folder: Path) -> Path:
+    source = folder / "standalone" / "Source"
+    sources = [*own_files, matrix, *source.glob("DHELAS/*.f")]
+    flags = ["-O2", "-w", "-ffixed-line-length-132", "-I", matrix.parent, "-I", source / "MODEL"]
     output_of(["gfortran", *flags, *sources, "-Lstandalone/lib", "-lmodel", "-o", "driver"], folder)
     return folder / "driver"
 
@@ -42,7 +47,7 @@ def compare(kaon: Kaon, arguments: argparse.Namespace, text: str, folder: Path) 
     # Only a process that Kaon has parsed goes into MadGraph's command language.
     process = kaon("me", text, *card, "--events", arguments.events, "--save-momenta", points)["process"]
     momenta = [line.rsplit(maxsplit=1)[0] for line in points.read_text().splitlines() if not line.startswith("#")]
-    driver = build_standalone(arguments.mg5, process, arguments.card, folder)
+    driver = build_driver([DRIVER], write_standalone(arguments.mg5, process, arguments.card, folder), folder)
 
     def run_driver(seconds: float) -> list[str]:
         lines = output_of([driver], folder, "\n".join([f"{len(momenta)} {seconds}", *momenta, ""])).splitlines()

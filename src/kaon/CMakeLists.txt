@@ -26,6 +26,6 @@ endif()
 kaon_compile_flags(kaon)
 add_library(Kaon::kaon ALIAS kaon)
 
-foreach(part core sparse solve pde amplitude events)
+foreach(part core sparse solve pde amplitude events bindings)
   add_subdirectory(${part})
 endforeach()

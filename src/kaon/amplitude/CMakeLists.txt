@@ -13,9 +13,11 @@ target_sources(kaon_host PRIVATE
   table/current_cache.cpp
   table/diagrams.cpp
   table/helicity_plan.cpp
+  table/leading_flows.cpp
   table/orderings.cpp
   table/product_sums.cpp
   table/program.cpp
+  table/rotation_steps.cpp
   table/size_limits.cpp
   table/table.cpp
   table/table_writer.cpp
@@ -32,3 +34,6 @@ target_sources(kaon PRIVATE
   precise/refinement.cpp
   redo.cpp
 )
+if(KAON_BACKEND MATCHES "openmp|serial")
+  target_sources(kaon PRIVATE thread_executable.cpp)
+endif()

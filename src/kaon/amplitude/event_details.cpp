@@ -6,18 +6,28 @@
 namespace kaon {
 namespace {
 
-// The program leaves out the power of the strong coupling that all diagrams share.
-void scale_to_values(Context& context, const EventDetails& details, const DeviceView<double>& values) {
+// The program's details lack the factors that all helicities share, and some stand for several or none.
+void expand(Context& context, const DeviceView<const double>& computed, std::size_t stride,
+            const DeviceView<const int>& sources, const DeviceView<const double>& values, const EventDetails& details) {
+  const auto count = static_cast<int>(sources.size());
   for_each(
-      context, {"kaon::amplitude::scale_details", 16.0 * details.helicities() * details.events(), details.helicities()},
-      details.events(), KOKKOS_LAMBDA(LocalIndex event) {
+      context, {"kaon::amplitude::expand_details", 16.0 * count * details.events(), count}, details.events(),
+      KOKKOS_LAMBDA(LocalIndex event) {
         double total = 0;
-        for (int helicity = 0; helicity < details.helicities(); ++helicity)
-          total += details.helicity_value(event, helicity);
+        for (int index = 0; index < count; ++index) {
+          const double detail = sources(index) < 0 ? 0 : computed(sources(index) * stride + event);
+          details.helicity_value(event, index) = detail;
+          if (index < details.helicities()) total += detail;
+        }
         const double factor = total > 0 ? values(event) / total : 1;
         for (int helicity = 0; helicity < details.helicities(); ++helicity)
           details.helicity_value(event, helicity) *= factor;
       });
+}
+
+std::vector<int> joined(std::vector<int> first, const std::vector<int>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 }  // namespace
@@ -26,7 +36,7 @@ EventDetails::EventDetails(LocalIndex events, int helicities, int colour_flows)
     : events_(events),
       helicities_(helicities),
       colour_flows_(colour_flows),
-      stride_(std::size_t{amplitude::events_in_block} * divide_up(events, amplitude::events_in_block)),
+      stride_(amplitude::detail_stride_for(events)),
       all_("kaon::amplitude::details", stride_ * (helicities + colour_flows)) {}
 
 DeviceView<EventDetails::Draw> EventDetails::draw(Context& context, std::uint64_t seed, GlobalIndex first_event) const {
@@ -63,13 +73,17 @@ DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& pr
     : context_(context),
       executable_(context, process, table),
       helicities_(process.helicity_combinations()),
-      colour_flows_(table.colour_flows) {}
+      colour_flows_(table.colour_flows),
+      computed_details_(table.details),
+      sources_(upload(context, "kaon::amplitude::detail_sources", joined(table.helicity_details, table.flow_details))) {
+}
 
 EventDetails DetailedMatrixElement::evaluate(const Momenta& momenta, const DeviceView<double>& values,
                                              const DeviceView<const double>& alpha_s) const {
   EventDetails details(momenta.events(), helicities_, static_cast<int>(colour_flows_.size()));
-  executable_.run(momenta, alpha_s, values, details.all_, details.stride_);
-  if (alpha_s.size() > 0) scale_to_values(context_, details, values);
+  const DeviceView<double> computed("kaon::amplitude::computed_details", details.stride_ * computed_details_);
+  executable_.run(momenta, alpha_s, values, computed, details.stride_);
+  expand(context_, computed, details.stride_, sources_, values, details);
   return details;
 }
 

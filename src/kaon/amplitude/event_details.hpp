@@ -63,15 +63,15 @@ class EventDetails {
   DeviceView<double> all_;
 };
 
-/// A matrix element that also resolves helicities and leading-colour flows, in double precision. It is a few times
-/// slower than MatrixElement, so generators call it for the events that they keep.
+/// A matrix element that also resolves helicities and leading-colour flows, in double precision. It is slower than
+/// MatrixElement, most of all with many colour flows, so generators call it for the events that they keep.
 class DetailedMatrixElement {
  public:
   DetailedMatrixElement(Context& context, const Process& process, TChannelWidths widths = TChannelWidths::kept);
 
   /// For each flow, each leg's colour and anticolour line.
   const std::vector<std::vector<amplitude::ColourLines>>& colour_flows() const { return colour_flows_; }
-  double detail_bytes_for_event() const { return 8.0 * static_cast<double>(helicities_ + colour_flows_.size()); }
+  double detail_bytes_for_event() const { return 8.0 * static_cast<double>(sources_.size() + computed_details_); }
 
   /// As MatrixElement::evaluate.
   EventDetails evaluate(const Momenta& momenta, const DeviceView<double>& values,
@@ -84,6 +84,9 @@ class DetailedMatrixElement {
   amplitude::Executable<double> executable_;
   int helicities_;
   std::vector<std::vector<amplitude::ColourLines>> colour_flows_;
+  int computed_details_;
+  /// Table::helicity_details, followed by Table::flow_details.
+  DeviceView<int> sources_;
 };
 
 }  // namespace kaon

@@ -38,6 +38,8 @@ TableOptions table_options(Context& context, const Process& process, bool detail
     const int size = std::clamp(process.legs() - 4, 0, 4);
     options.amplitudes_in_chunk = chunks[size];
     options.colour_repeats = colour_repeats[size];
+    options.amplitudes_in_rotation = 8 * colour_repeats[size];
+    options.rotate_in_parts = false;
     options.use_relations = process.legs() >= 7;
     options.overlap_chunks = schedule.overlap;
   }
@@ -114,14 +116,23 @@ void Executable<Scalar>::run(const Momenta& momenta, const DeviceView<const doub
     fail("{} events need room for as many values, and as many couplings if any are given", events);
   }
   if (events == 0) return;
+  run({momenta.events(), &momenta(0, 0, 0), alpha_s.size() > 0 ? alpha_s.data() : nullptr, values.data(),
+       details.data(), detail_stride});
+}
+
+template <class Scalar>
+int Executable<Scalar>::events_at_once() const {
+  return teams_ * packs_in_team_ * events_in_pack<Scalar>;
+}
+
+template <class Scalar>
+void Executable<Scalar>::run(const EventArrays& arrays) const {
   const DeviceProgram<Scalar> program{code_.data(), first_instruction_.data(),
                                       levels_,      totals_,
                                       group_bytes_, {incoming_, poles_.data(), colour_factors_.data(), orbits_.data()}};
-  const EventBatch batch{
-      &momenta(0, 0, 0), momenta.events(), legs_,         alpha_s.size() > 0 ? alpha_s.data() : nullptr,
-      model_alpha_s_,    lowest_qcd_,      values.data(), details.data(),
-      detail_stride};
-  const KernelTimer timer(context_, context_.device(), {evaluate_label, momenta.bytes() + 8.0 * momenta.events()});
+  const EventBatch batch{arrays.momenta, arrays.events, legs_,          arrays.alpha_s,      model_alpha_s_,
+                         lowest_qcd_,    arrays.values, arrays.details, arrays.detail_stride};
+  const KernelTimer timer(context_, context_.device(), {evaluate_label, (32.0 * legs_ + 8) * arrays.events});
   if constexpr (on_gpu) {
     GpuPolicy policy(context_.device(),
                      std::min(teams_, divide_up(batch.events, packs_in_team_ * events_in_pack<Scalar>)),

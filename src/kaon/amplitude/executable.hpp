@@ -17,6 +17,21 @@ struct ProgramSummary {
   double bytes = 0;
 };
 
+/// Arrays in device memory; see EventBatch.
+struct EventArrays {
+  LocalIndex events = 0;
+  const double* momenta = nullptr;
+  const double* alpha_s = nullptr;
+  double* values = nullptr;
+  double* details = nullptr;
+  std::size_t detail_stride = 0;
+};
+
+/// An odd number of whole blocks, so that an event's details do not all compete for one set of a cache.
+inline std::size_t detail_stride_for(LocalIndex events) {
+  return std::size_t{events_in_block} * (divide_up(events, events_in_block) | 1);
+}
+
 /// A table on the device, with the memory to run it in double or single precision.
 template <class Scalar>
 class Executable {
@@ -29,6 +44,10 @@ class Executable {
   /// Queues the evaluation. `alpha_s` and `details` may be empty; see EventBatch.
   void run(const Momenta& momenta, const DeviceView<const double>& alpha_s, const DeviceView<double>& values,
            const DeviceView<double>& details = {}, std::size_t detail_stride = 0) const;
+  void run(const EventArrays& arrays) const;
+
+  /// How many events the device works on at a time.
+  int events_at_once() const;
 
  private:
   void choose_teams(const Table& table);

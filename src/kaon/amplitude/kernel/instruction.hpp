@@ -68,6 +68,7 @@
   X(store_right, 0)               \
   X(store_one, 0)                 \
   X(store_tile, 0)                \
+  X(store_rotated_tile, 24)       \
   X(propagate_real, 4)            \
   X(propagate_massless_vector, 8) \
   X(propagate_massive_vector, 34) \
@@ -75,6 +76,12 @@
   X(propagate_left, 18)           \
   X(propagate_right, 18)          \
   X(propagate_scalar, 4)          \
+  X(rotate_massless_0, 2)         \
+  X(rotate_massless_1, 8)         \
+  X(rotate_massless_2, 24)        \
+  X(rotate_massless_3, 64)        \
+  X(rotate_massless_4, 160)       \
+  X(rotate_pairs, 8)              \
   X(transform_2, 4)               \
   X(transform_4, 16)              \
   X(transform_8, 48)              \
@@ -83,6 +90,7 @@
   X(square_2_rows, 0)             \
   X(square_3_rows, 0)             \
   X(square_4_rows, 0)             \
+  X(square_rotated, 0)            \
   X(magnitude, 0)                 \
   X(idle, 0)
 

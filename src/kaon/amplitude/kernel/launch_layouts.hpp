@@ -43,12 +43,16 @@ struct ThreadLayout {
     const int claim = events_in_block * std::max(1, batch.events / events_in_block / team.league_size() / 64);
     for (GlobalIndex first = 0; (first = unclaimed->fetch_add(claim)) < batch.events;) {
       const auto end = std::min<GlobalIndex>(first + claim, batch.events);
-      for (auto event = static_cast<int>(first); event < end; event += events_in_pack<Scalar>) {
-        Events<Scalar> pack = begin_events(program.constants, batch, event);
-        ThreadedCode<MachineState<Scalar, pair_bytes>>::run_level(pack, slab + team.league_rank() * program.group_bytes,
-                                                                  program.code);
-        finish_events(pack);
-      }
+      evaluate(static_cast<int>(first), static_cast<int>(end), team.league_rank());
+    }
+  }
+
+  void evaluate(int first, int end, int thread) const {
+    for (int event = first; event < end; event += events_in_pack<Scalar>) {
+      Events<Scalar> pack = begin_events(program.constants, batch, event);
+      ThreadedCode<MachineState<Scalar, pair_bytes>>::run_level(pack, slab + thread * program.group_bytes,
+                                                                program.code);
+      finish_events(pack);
     }
   }
 };

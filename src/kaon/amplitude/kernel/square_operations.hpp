@@ -14,9 +14,13 @@ KAON_INLINE void add_square(typename State::Real& sum, const typename State::Num
 }
 
 template <class State>
-KAON_INLINE void add_to_detail(const State& state, std::uint32_t detail, const typename State::Real& value) {
+KAON_INLINE double* detail_at(const State& state, std::uint32_t detail) {
+  return state.events.batch.details + detail * state.events.batch.detail_stride + state.events.first;
+}
+
+template <class State>
+KAON_INLINE void add_to_detail(double* target, const typename State::Real& value) {
   using Wide = typename State::Wide;
-  double* target = state.events.batch.details + detail * state.events.batch.detail_stride + state.events.first;
   if constexpr (on_gpu) {
     for (int index = 0; index < lanes_of<Wide>; ++index) Kokkos::atomic_add(target + index, double{lane(value, index)});
   } else {
@@ -29,7 +33,7 @@ KAON_OPERATION(record_square) {
   typename State::Real squares{};
   KAON_UNROLL
   for (int index = 0; index < 4; ++index) add_square<State>(squares, state.sum[index]);
-  add_to_detail(state, code.arg[0], squares);
+  add_to_detail<State>(detail_at(state, code.arg[0]), squares);
 }
 
 /// The Walsh-Hadamard transform, in place, of the amplitudes at `first` plus every Stride-th of `orbit`.
@@ -77,36 +81,55 @@ KAON_OPERATION(transform_4) { transform<4>(state, code); }
 KAON_OPERATION(transform_8) { transform<8>(state, code); }
 KAON_OPERATION(transform_16) { transform<16>(state, code); }
 
-/// Adds to the total the squares of Rows rows of a triangular factor times the amplitudes. The factor is at arg[3],
-/// column by column, and arg[1] also holds its number of columns. The squares also go to the detail arg[4], if any.
+/// Adds the squares of Rows rows of a triangular factor times the amplitudes at `first` to two running sums.
+template <int Rows, class State>
+KAON_INLINE void add_row_squares(const State& state, const typename State::Scalar* factors, int columns,
+                                 std::uint32_t first, typename State::Real* squares) {
+  using Real = typename State::Real;
+  typename State::Number rows[Rows];
+  KAON_UNROLL
+  for (int column = 0; column < Rows; ++column, factors += Rows) {
+    const auto amplitude = in_register(state.load(first, column));
+    KAON_UNROLL
+    for (int row = 0; row < column; ++row) add_product(rows[row], splat<Real>(factors[row]), amplitude);
+    rows[column] = times(splat<Real>(factors[column]), amplitude);
+  }
+  KAON_GPU_UNROLL(4)
+  for (int column = Rows; column < columns; ++column, factors += Rows) {
+    const auto amplitude = in_register(state.load(first, column));
+    KAON_UNROLL
+    for (int row = 0; row < Rows; ++row) add_product(rows[row], splat<Real>(factors[row]), amplitude);
+  }
+  KAON_UNROLL
+  for (int row = 0; row < Rows; ++row) add_square<State>(squares[row % 2], rows[row]);
+}
+
+/// Adds such squares to the total. The factor is at arg[3], column by column, and arg[1] also holds its number of
+/// columns. Unless arg[4] is no_detail, each helicity's squares also go to a detail, from that one on.
 template <int Rows, class State>
 KAON_INLINE void square(State& state, const typename State::Code& code) {
   using Real = typename State::Real;
+  const typename State::Scalar* factors = state.events.constants.colour_factors + code.arg[3];
   const int columns = static_cast<int>(code.arg[1] / repeat_limit);
+  const std::uint32_t repeats = code.arg[1] % repeat_limit;
+  const std::uint32_t stride = code.arg[2];
   Real squares[2] = {};
-  KAON_GPU_UNROLL(1)
-  for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < code.arg[1] % repeat_limit;
-       ++repeat, first += code.arg[2]) {
-    const typename State::Scalar* factors = state.events.constants.colour_factors + code.arg[3];
-    typename State::Number rows[Rows];
-    KAON_UNROLL
-    for (int column = 0; column < Rows; ++column, factors += Rows) {
-      const auto amplitude = in_register(state.load(first, column));
-      KAON_UNROLL
-      for (int row = 0; row < column; ++row) add_product(rows[row], splat<Real>(factors[row]), amplitude);
-      rows[column] = times(splat<Real>(factors[column]), amplitude);
+  if (code.arg[4] == no_detail) {
+    KAON_GPU_UNROLL(1)
+    for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < repeats; ++repeat, first += stride)
+      add_row_squares<Rows>(state, factors, columns, first, squares);
+  } else {
+    double* detail = detail_at(state, code.arg[4]);
+    const std::size_t detail_stride = state.events.batch.detail_stride;
+    KAON_GPU_UNROLL(1)
+    for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < repeats; ++repeat, first += stride) {
+      Real parts[2] = {};
+      add_row_squares<Rows>(state, factors, columns, first, parts);
+      add_to_detail<State>(detail + repeat * detail_stride, parts[0] + parts[1]);
+      squares[0] += parts[0] + parts[1];
     }
-    KAON_GPU_UNROLL(4)
-    for (int column = Rows; column < columns; ++column, factors += Rows) {
-      const auto amplitude = in_register(state.load(first, column));
-      KAON_UNROLL
-      for (int row = 0; row < Rows; ++row) add_product(rows[row], splat<Real>(factors[row]), amplitude);
-    }
-    KAON_UNROLL
-    for (int row = 0; row < Rows; ++row) add_square<State>(squares[row % 2], rows[row]);
   }
   state.events.total += squares[0] + squares[1];
-  if (code.arg[4] != no_detail) add_to_detail(state, code.arg[4], squares[0] + squares[1]);
 }
 KAON_OPERATION(square_1_row) { square<1>(state, code); }
 KAON_OPERATION(square_2_rows) { square<2>(state, code); }

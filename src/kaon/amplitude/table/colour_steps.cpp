@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace kaon::amplitude {
 
-ColourSteps::ColourSteps(const ColourSum& sum, TableWriter& writer)
-    : writer_(writer), amplitudes_(static_cast<std::uint32_t>(sum.slots.size())) {
+ColourSteps::ColourSteps(const ColourSum& sum, TableWriter& writer, double gain, bool rotate)
+    : writer_(writer), amplitudes_(static_cast<std::uint32_t>(sum.slots.size())), rotate_(rotate) {
   Table& table = writer.table();
   const auto colour_step = [&](Op op, std::size_t first_slot, std::size_t constants, std::size_t columns) {
     return Step{op,
@@ -23,32 +24,30 @@ ColourSteps::ColourSteps(const ColourSum& sum, TableWriter& writer)
     for (std::size_t first = 0; first < block.rows.size(); first += std::size(by_rows)) {
       const std::size_t rows = std::min(std::size(by_rows), block.rows.size() - first);
       const std::size_t columns = block.rows[first].size();
-      squares_.push_back(
-          colour_step(by_rows[rows - 1], block.first_slot + first, table.colour_factors.size(), columns - first));
+      squares_.push_back(colour_step(rotate ? Op::square_rotated : by_rows[rows - 1], block.first_slot + first,
+                                     table.colour_factors.size(), columns - first));
+      if (rotate) squares_.back().args[1].offset += rows;
       for (std::size_t column = first; column < columns; ++column) {
         for (std::size_t row = first; row < first + rows; ++row)
-          table.colour_factors.push_back(block.rows[row][column]);
+          table.colour_factors.push_back(block.rows[row][column] / std::sqrt(gain));
       }
     }
   }
 }
 
-void ColourSteps::write(const std::vector<std::uint32_t>& details, int most_repeats) {
-  write_level(transforms_, details, most_repeats);
-  write_level(squares_, details, details[0] == no_detail ? most_repeats : 1);
-}
-
-void ColourSteps::write_level(const std::vector<Step>& steps, const std::vector<std::uint32_t>& details,
-                              int most_repeats) {
-  for (std::size_t helicity = 0; helicity < details.size(); helicity += most_repeats) {
-    for (Step step : steps) {
-      step.args[0].offset += helicity * amplitudes_;
-      step.args[1].offset += std::min<std::size_t>(most_repeats, details.size() - helicity);
-      step.args[4] = literal(details[helicity]);
-      writer_.add_effect({&step, 1});
+void ColourSteps::write(int first, int count, std::uint32_t first_detail, int most_repeats) {
+  for (const std::vector<Step>* level : {&transforms_, &squares_}) {
+    const bool rotates = rotate_ && level == &squares_;
+    for (int done = 0; done < count; done += rotates ? 4 : most_repeats) {
+      for (Step step : *level) {
+        step.args[0].offset += (first + done) * amplitudes_;
+        if (!rotates) step.args[1].offset += std::min(most_repeats, count - done);
+        step.args[4] = literal(first_detail == no_detail ? no_detail : first_detail + done);
+        writer_.add_effect({&step, 1});
+      }
     }
+    writer_.close_level();
   }
-  writer_.close_level();
 }
 
 }  // namespace kaon::amplitude

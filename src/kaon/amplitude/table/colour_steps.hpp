@@ -8,16 +8,17 @@ namespace kaon::amplitude {
 /// Writes the colour sum's constants to a table once, and its steps for each chunk of helicities.
 class ColourSteps {
  public:
-  ColourSteps(const ColourSum& sum, TableWriter& writer);
+  /// Squares are divided by `gain`. If they are to `rotate`, they take four helicities at a time.
+  ColourSteps(const ColourSum& sum, TableWriter& writer, double gain, bool rotate);
 
-  /// `details` has an entry for each helicity whose amplitudes are in memory: where its value goes, or no_detail.
-  void write(const std::vector<std::uint32_t>& details, int most_repeats);
+  /// For `count` of the helicities whose amplitudes are in memory. Their values go to the details from `first_detail`
+  /// on, unless that is no_detail.
+  void write(int first, int count, std::uint32_t first_detail, int most_repeats);
 
  private:
-  void write_level(const std::vector<Step>& steps, const std::vector<std::uint32_t>& details, int most_repeats);
-
   TableWriter& writer_;
   std::uint32_t amplitudes_;
+  bool rotate_;
   /// As they are for the first helicity alone.
   std::vector<Step> transforms_;
   std::vector<Step> squares_;

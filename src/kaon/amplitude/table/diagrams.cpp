@@ -269,6 +269,23 @@ Diagrams find_diagrams(const Process& process, bool count_colour_traces) {
   return DiagramFinder(process, count_colour_traces).find();
 }
 
+std::int64_t count_diagrams(const Process& process) {
+  const Diagrams diagrams = find_diagrams(process, false);
+  std::vector<std::int64_t> trees;
+  for (const Current& current : diagrams.currents) {
+    std::int64_t count = current.fusions.empty() ? 1 : 0;
+    for (const Fusion& fusion : current.fusions) {
+      std::int64_t product = 1;
+      for (const int operand : fusion.currents) product *= operand < 0 ? 1 : trees[operand];
+      count += product;
+    }
+    trees.push_back(process.model().particles[current.particle].is_colour_trace ? 0 : count);
+  }
+  std::int64_t total = 0;
+  for (const Cut& cut : diagrams.cuts) total += trees[cut.branch] * trees[cut.rest];
+  return total;
+}
+
 int fermion_sign(const Process& process, LegSet first, LegSet second) {
   int swaps = 0;
   int passed = 0;

@@ -60,6 +60,9 @@ struct Diagrams {
 /// Refuses a process that has no diagram. The result points into the process's model.
 Diagrams find_diagrams(const Process& process, bool count_colour_traces);
 
+/// As MadGraph counts them: a vertex of four gluons is one diagram, and the gluon's U(1) part adds none.
+std::int64_t count_diagrams(const Process& process);
+
 /// The sign from sorting the fermions of `first` followed by those of `second`.
 int fermion_sign(const Process& process, LegSet first, LegSet second);
 

@@ -6,6 +6,9 @@
 namespace kaon::amplitude {
 namespace {
 
+/// All amplitudes that a rotation mixes must be in memory together.
+constexpr std::size_t most_rotated_amplitudes = 1 << 16;
+
 bool is_chiral(const Particle& particle) { return particle.spin == Spin::fermion && particle.mass == 0; }
 
 /// Parity together with time reversal flips all helicities, unless a width or a chiral coupling breaks it.
@@ -32,6 +35,16 @@ int choose_mirror_leg(const Process& process) {
     if (process.particle(leg).spin_states() == 2 && (best < 0 || merit(leg) > merit(best))) best = leg;
   }
   return best;
+}
+
+void resolve_polarisations(const Process& process, const Orderings& orderings, HelicityPlan& plan) {
+  std::size_t amplitudes = std::count_if(orderings.amplitudes.begin(), orderings.amplitudes.end(),
+                                         [](const PartialAmplitude& amplitude) { return !amplitude.tensor.empty(); });
+  for (int leg = 0; leg < process.legs(); ++leg) {
+    if (process.particle(leg).spin != Spin::vector || has_leg(plan.circular, leg)) continue;
+    amplitudes *= process.particle(leg).spin_states();
+    (amplitudes <= most_rotated_amplitudes ? plan.rotated : plan.circular) |= LegSet{1} << leg;
+  }
 }
 
 /// The numbers that tiles over two legs load for all partial amplitudes.
@@ -91,18 +104,20 @@ void add_groups(const Process& process, HelicityPlan::States states, HelicityPla
 
 HelicityPlan plan_helicities(const Process& process, const Diagrams& diagrams, const Orderings& orderings,
                              bool details) {
-  const int mirror_leg = !details && has_mirror_symmetry(process, diagrams) ? choose_mirror_leg(process) : -1;
+  const int mirror_leg = has_mirror_symmetry(process, diagrams) ? choose_mirror_leg(process) : -1;
   HelicityPlan plan;
   plan.weight = mirror_leg < 0 ? 1 : 2;
-  plan.circular = details ? ~LegSet{0} : mirror_leg < 0 ? 0 : LegSet{1} << mirror_leg;
+  plan.circular = mirror_leg < 0 ? 0 : LegSet{1} << mirror_leg;
+  if (details) resolve_polarisations(process, orderings, plan);
   plan.tile_legs = choose_tile_legs(process, orderings, plan.circular, mirror_leg);
-
   // Massless fermions vary slowest: their helicities share the fewest currents, which can then be dropped early.
   std::vector<int> outer;
   for (int leg = 0; leg < process.legs(); ++leg) {
     if (leg != mirror_leg && leg != plan.tile_legs[0] && leg != plan.tile_legs[1]) outer.push_back(leg);
   }
   std::stable_partition(outer.begin(), outer.end(), [&](int leg) { return !is_chiral(process.particle(leg)); });
+  const auto end_of_rotated =
+      std::stable_partition(outer.begin(), outer.end(), [&](int leg) { return has_leg(plan.rotated, leg); });
   HelicityPlan::States states{};
   for (bool more = true; more;) {
     add_groups(process, states, plan);
@@ -111,6 +126,10 @@ HelicityPlan plan_helicities(const Process& process, const Diagrams& diagrams, c
       return states[leg] != 0;
     });
   }
+  if (plan.rotated == 0) return plan;
+  plan.groups_in_block = static_cast<int>(plan.groups.size());
+  for (auto leg = end_of_rotated; leg != outer.end(); ++leg)
+    plan.groups_in_block /= process.particle(*leg).spin_states();
   return plan;
 }
 

@@ -7,7 +7,9 @@
 #include "kaon/amplitude/table/colour_steps.hpp"
 #include "kaon/amplitude/table/current_cache.hpp"
 #include "kaon/amplitude/table/helicity_plan.hpp"
+#include "kaon/amplitude/table/leading_flows.hpp"
 #include "kaon/amplitude/table/product_sums.hpp"
+#include "kaon/amplitude/table/rotation_steps.hpp"
 #include "kaon/amplitude/table/size_limits.hpp"
 #include "kaon/amplitude/table/vertex_terms.hpp"
 
@@ -22,23 +24,16 @@ std::vector<const PartialAmplitude*> independent_amplitudes(const Orderings& ord
   return independent;
 }
 
+std::vector<const PartialAmplitude*> needed_amplitudes(const Orderings& orderings, const LeadingFlows& flows) {
+  std::vector<const PartialAmplitude*> needed = independent_amplitudes(orderings);
+  for (const PartialAmplitude& amplitude : flows.extra_amplitudes) needed.push_back(&amplitude);
+  return needed;
+}
+
 ColourSum colour_sum_of(const Process& process, const Orderings& orderings, int helicity_weight) {
   std::vector<ColourTensor> tensors;
   for (const PartialAmplitude* amplitude : independent_amplitudes(orderings)) tensors.push_back(amplitude->tensor);
   return plan_colour_sum(process, tensors, helicity_weight / process.divisor());
-}
-
-// A flow leads from where a colour line leaves the process to where it enters.
-std::vector<ColourLines> lines_of(const Process& process, const ColourFlow& flow) {
-  std::vector<ColourLines> lines(process.legs());
-  int line = 0;
-  for (int leg = 0; leg < process.legs(); ++leg) {
-    const int next = flow.next(leg);
-    if (next == ColourFlow::none) continue;
-    lines[leg][leg < process.incoming() ? 1 : 0] = ++line;
-    lines[next][next < process.incoming() ? 0 : 1] = line;
-  }
-  return lines;
 }
 
 class TableBuilder {
@@ -50,23 +45,26 @@ class TableBuilder {
         options_(options),
         plan_(plan_helicities(process, diagrams, orderings, options.details)),
         colour_sum_(colour_sum_of(process, orderings, plan_.weight)),
-        sums_(plan_product_sums(orderings, independent_amplitudes(orderings), options.use_relations)),
+        rotation_steps_(process, plan_, colour_sum_, options),
+        flows_(options.details ? find_leading_flows(process, orderings, table_) : LeadingFlows()),
+        sums_(plan_product_sums(orderings, needed_amplitudes(orderings, flows_), options.use_relations)),
         writer_(table_),
         currents_(process, orderings, plan_.circular, options, writer_),
-        colour_steps_(colour_sum_, writer_),
+        colour_steps_(colour_sum_, writer_, rotation_steps_.gain(), rotation_steps_.leaves_legs_to_squares()),
         expected_products_(estimate_products(process, orderings) / plan_.weight) {
     table_.lowest_qcd = diagrams.lowest_qcd;
     table_.colour_orderings = static_cast<int>(colour_sum_.slots.size());
-    if (options.details) find_leading_flows();
+    if (!options.details) return;
+    table_.helicity_details.assign(process.helicity_combinations(), -1);
+    flow_of_slot_.resize(colour_sum_.slots.size());
+    for (std::size_t index = 0; index < flow_of_slot_.size(); ++index)
+      flow_of_slot_[colour_sum_.slots[index]] = flows_.details[index];
   }
 
   Table build() {
-    for (const std::vector<HelicityPlan::States>& group : plan_.groups) {
-      std::vector<Helicities> helicities;
-      helicities.reserve(group.size());
-      for (const HelicityPlan::States& states : group) helicities.emplace_back(process_, states);
-      add_group(helicities);
-      if (std::ssize(chunk_details_) * table_.colour_orderings >= options_.amplitudes_in_chunk) close_chunk();
+    for (std::size_t first = 0; first < plan_.groups.size(); first += plan_.groups_in_block) {
+      add_block(std::span(plan_.groups).subspan(first, plan_.groups_in_block));
+      if (fills_chunk(static_cast<int>(chunk_.size()))) close_chunk();
     }
     close_chunk();
     table_.helicities = table_.computed_helicities * plan_.weight;
@@ -74,14 +72,8 @@ class TableBuilder {
   }
 
  private:
-  void find_leading_flows() {
-    for (const PartialAmplitude& amplitude : orderings_.amplitudes) {
-      std::vector<OrderedCut> cuts = amplitude.cuts;
-      std::erase_if(cuts, [](const OrderedCut& cut) { return cut.cut->orders.colour_traces != 0; });
-      if (cuts.empty()) continue;
-      leading_cuts_.push_back(std::move(cuts));
-      table_.colour_flows.push_back(lines_of(process_, amplitude.flow));
-    }
+  bool fills_chunk(int helicities) const {
+    return helicities * table_.colour_orderings >= options_.amplitudes_in_chunk;
   }
 
   /// For each helicity of a group.
@@ -112,38 +104,62 @@ class TableBuilder {
     return sum_steps(products, addends, plan_.tile_legs);
   }
 
-  void add_group(const std::vector<Helicities>& group) {
-    shared_sums_.clear();
-    for (const ProductSum& sum : sums_.shared) shared_sums_.push_back(store_sum(writer_, steps_of(sum, group)));
-    std::vector<std::vector<SumSteps>> amplitudes;
-    bool vanishes = true;
-    for (const ProductSum& sum : sums_.amplitudes) {
-      for (const SumSteps& part : amplitudes.emplace_back(steps_of(sum, group))) vanishes &= part.steps.empty();
-    }
-    if (vanishes) return;
-    const std::size_t first_slot = chunk_details_.size() * table_.colour_orderings;
-    const LegSet all_legs = (LegSet{1} << process_.legs()) - 1;
-    for (const Helicities& states : group)
-      chunk_details_.push_back(options_.details ? states.index(all_legs) : no_detail);
-    for (std::size_t index = 0; index < amplitudes.size(); ++index) {
-      for (SumSteps& part : amplitudes[index]) add_amplitudes(part, first_slot + colour_sum_.slots[index]);
-    }
-    for (std::size_t flow = 0; flow < leading_cuts_.size(); ++flow) {
-      for (SumSteps& part : sum_steps(find_products(leading_cuts_[flow], group), {}, plan_.tile_legs)) {
-        const Step record{Op::record_square, {literal(process_.helicity_combinations() + flow)}};
-        part.steps.insert(part.steps.end(), {record, Step{Op::discard}});
-        writer_.add_effect(part.steps);
+  // The groups of a block differ in no leg on which vanishing depends, so the first speaks for all.
+  void add_block(std::span<const std::vector<HelicityPlan::States>> groups) {
+    const std::vector<HelicityPlan::States> block = rotation_steps_.in_memory_order(groups);
+    for (const std::vector<HelicityPlan::States>& group : groups) {
+      if (fills_chunk(helicities_in_level_)) close_amplitudes();
+      std::vector<std::vector<SumSteps>> amplitudes = steps_of_amplitudes(group);
+      if (&group == groups.data() && all_vanish(amplitudes)) return;
+      std::vector<std::size_t> places;
+      places.reserve(group.size());
+      for (const HelicityPlan::States& states : group)
+        places.push_back(chunk_.size() + (std::find(block.begin(), block.end(), states) - block.begin()));
+      for (std::size_t index = 0; index < amplitudes.size(); ++index) {
+        index < colour_sum_.slots.size() ? store_amplitudes(amplitudes[index], index, places)
+                                         : record_squares(amplitudes[index], flows_.details[index]);
       }
+      helicities_in_level_ += static_cast<int>(group.size());
     }
+    chunk_.insert(chunk_.end(), block.begin(), block.end());
   }
 
-  void add_amplitudes(SumSteps& part, std::size_t slot) {
-    Step& store = part.steps.emplace_back(Step{part.helicities == 1 ? Op::store_one : Op::store_tile});
-    for (int index = 0; index < part.helicities; ++index) {
-      store.args[index] = {Operand::amplitudes,
-                           static_cast<std::uint32_t>(slot) + (part.first + index) * table_.colour_orderings};
+  std::vector<std::vector<SumSteps>> steps_of_amplitudes(const std::vector<HelicityPlan::States>& group) {
+    std::vector<Helicities> helicities;
+    helicities.reserve(group.size());
+    for (const HelicityPlan::States& states : group) helicities.emplace_back(process_, states);
+    shared_sums_.clear();
+    for (const ProductSum& sum : sums_.shared) shared_sums_.push_back(store_sum(writer_, steps_of(sum, helicities)));
+    std::vector<std::vector<SumSteps>> amplitudes;
+    amplitudes.reserve(sums_.amplitudes.size());
+    for (const ProductSum& sum : sums_.amplitudes) amplitudes.push_back(steps_of(sum, helicities));
+    return amplitudes;
+  }
+
+  static bool all_vanish(const std::vector<std::vector<SumSteps>>& amplitudes) {
+    return std::all_of(amplitudes.begin(), amplitudes.end(), [](const std::vector<SumSteps>& parts) {
+      return std::all_of(parts.begin(), parts.end(), [](const SumSteps& part) { return part.steps.empty(); });
+    });
+  }
+
+  /// `places` has each of the group's helicities' place in the chunk.
+  void store_amplitudes(std::vector<SumSteps>& parts, std::size_t amplitude, std::vector<std::size_t> places) {
+    for (std::size_t& place : places) place = place * table_.colour_orderings + colour_sum_.slots[amplitude];
+    const std::uint32_t detail = options_.details ? flows_.details[amplitude] : no_detail;
+    for (SumSteps& part : parts) {
+      const Step single{Op::store_one, {Operand{Operand::amplitudes, static_cast<std::uint32_t>(places[part.first])}}};
+      part.steps.push_back(part.helicities == 1 ? single : rotation_steps_.store_tile(places, detail));
+      writer_.add_effect(part.steps);
     }
-    writer_.add_effect(part.steps);
+    if (parts.size() > 1) rotation_steps_.add_loose_tile(places, detail);
+  }
+
+  void record_squares(std::vector<SumSteps>& parts, std::uint32_t detail) {
+    for (SumSteps& part : parts) {
+      if (part.steps.empty()) continue;
+      part.steps.insert(part.steps.end(), {{Op::record_square, {literal(detail)}}, {Op::discard}});
+      writer_.add_effect(part.steps);
+    }
   }
 
   // Single precision must know how much cancels. A random sample of the products is enough to tell.
@@ -160,16 +176,37 @@ class TableBuilder {
     }
   }
 
-  void close_chunk() {
-    if (chunk_details_.empty()) return;
-    const int helicities = static_cast<int>(chunk_details_.size());
-    table_.computed_helicities += helicities;
-    table_.amplitude_pairs = std::max(table_.amplitude_pairs, helicities * table_.colour_orderings);
+  void close_amplitudes() {
     writer_.close_level();
     writer_.raise_floor();
-    colour_steps_.write(chunk_details_, options_.colour_repeats);
+    helicities_in_level_ = 0;
+  }
+
+  void close_chunk() {
+    if (chunk_.empty()) return;
+    const int helicities = static_cast<int>(chunk_.size());
+    table_.computed_helicities += helicities;
+    table_.amplitude_pairs = std::max(table_.amplitude_pairs, helicities * table_.colour_orderings);
+    close_amplitudes();
+    const bool in_parts = options_.rotate_in_parts && fills_chunk(2 * rotation_steps_.states());
+    const int count = plan_.rotated != 0 && in_parts ? rotation_steps_.states() : helicities;
+    for (int first = 0; first < helicities; first += count) {
+      if (options_.details)
+        rotation_steps_.write(writer_, std::span(chunk_).subspan(first, count), first, flow_of_slot_);
+      colour_steps_.write(first, count, options_.details ? table_.details + first : no_detail, options_.colour_repeats);
+    }
+    if (options_.details) number_helicities();
     if (!options_.overlap_chunks) writer_.raise_floor();
-    chunk_details_.clear();
+    chunk_.clear();
+  }
+
+  void number_helicities() {
+    for (const HelicityPlan::States& states : chunk_) {
+      const int combination = rotation_steps_.combination_after(states);
+      table_.helicity_details[combination] = table_.details;
+      if (plan_.weight == 2) table_.helicity_details.rbegin()[combination] = table_.details;
+      ++table_.details;
+    }
   }
 
   const Process& process_;
@@ -177,19 +214,23 @@ class TableBuilder {
   const TableOptions& options_;
   HelicityPlan plan_;
   ColourSum colour_sum_;
-  ProductSums sums_;
+  RotationSteps rotation_steps_;
   Table table_;
+  LeadingFlows flows_;
+  ProductSums sums_;
   TableWriter writer_;
   CurrentCache currents_;
   ColourSteps colour_steps_;
   double expected_products_;
   std::mt19937 sampler_;
-  /// For each of the table's colour flows.
-  std::vector<std::vector<OrderedCut>> leading_cuts_;
+  /// The detail that the square of each of a helicity's amplitudes goes to, or no_detail.
+  std::vector<std::uint32_t> flow_of_slot_;
   /// The results of sums_.shared for the group at hand.
   std::vector<StoredSum> shared_sums_;
-  /// Where each of the open chunk's helicities' values goes.
-  std::vector<std::uint32_t> chunk_details_;
+  /// The open chunk's helicities, in the order of their amplitudes in memory.
+  std::vector<HelicityPlan::States> chunk_;
+  /// Those that the open level computes.
+  int helicities_in_level_ = 0;
 };
 
 }  // namespace
@@ -207,11 +248,16 @@ double arithmetic_of(const Step& step) {
   constexpr int by_operation[] = {KAON_OPERATIONS(KAON_ARITHMETIC)};
 #undef KAON_ARITHMETIC
   const double fixed = by_operation[static_cast<int>(step.op)];
-  if (step.op >= Op::transform_2 && step.op <= Op::transform_16) return fixed * step.args[1].offset;
+  if (step.op >= Op::rotate_massless_0 && step.op <= Op::transform_16) return fixed * step.args[1].offset;
   if (step.op >= Op::square_1_row && step.op <= Op::square_4_rows) {
     const int rows = static_cast<int>(step.op) - static_cast<int>(Op::square_1_row) + 1;
     const std::uint32_t columns = step.args[1].offset / repeat_limit;
     return (2.0 * columns - rows + 3) * rows * (step.args[1].offset % repeat_limit);
+  }
+  if (step.op == Op::square_rotated) {
+    const std::uint32_t rows = step.args[1].offset % repeat_limit;
+    const std::uint32_t columns = step.args[1].offset / repeat_limit;
+    return 4 * (2.0 * columns - rows + 7) * rows;
   }
   return step.op == Op::magnitude ? 2.0 * (step.args[2].offset + step.args[3].offset + 1) : fixed;
 }

@@ -46,14 +46,18 @@ struct Node {
 };
 
 struct TableOptions {
-  /// Also find each helicity's value and each leading-colour flow's weight. That takes circular polarisations, which
-  /// make gluon currents complex.
+  /// Also find each helicity's value and each leading-colour flow's weight.
   bool details = false;
   TChannelWidths t_channel_widths = TChannelWidths::kept;
   /// Helicities are taken in chunks of about this many partial amplitudes, which bounds a level's work and memory.
   int amplitudes_in_chunk = 256;
   /// The most helicities that one colour instruction covers.
   int colour_repeats = 16;
+  /// With details: about the most amplitudes that one rotation to circular polarisations covers.
+  int amplitudes_in_rotation = 1024;
+  /// With details: rotate and sum as few amplitudes at a time as can be, which keeps them in a CPU's first cache but
+  /// adds levels.
+  bool rotate_in_parts = true;
   /// Get currents and their products from other colour orderings' where they can. That saves arithmetic but adds
   /// levels.
   bool use_relations = true;
@@ -81,8 +85,15 @@ struct Table {
   /// Those that do not vanish by chirality, and those of them that are not the mirror image of another.
   int helicities = 0;
   int computed_helicities = 0;
-  /// With details, an event has one for each helicity combination of the process, and then one for each of these.
+
+  /// With details, how many an event has, and which is in proportion to each helicity combination of the process. One
+  /// that vanishes by chirality has -1.
+  int details = 0;
+  std::vector<int> helicity_details;
+  /// The flows that have a part at leading colour, and the detail that holds each one's weight.
   std::vector<std::vector<ColourLines>> colour_flows;
+  std::vector<int> flow_details;
+  std::vector<std::vector<ColourLines>> subleading_flows;
 
   std::span<const Step> steps_of(int node) const {
     return std::span(steps).subspan(nodes[node].first_step, nodes[node].steps);

@@ -1,0 +1,73 @@
+#include <filesystem>
+
+#include "card_option.hpp"
+#include "command.hpp"
+#include "kaon/bindings/madgraph/stamp.hpp"
+#include "kaon/core/context.hpp"
+#include "kaon/core/output_file.hpp"
+
+namespace kaon::cli {
+namespace {
+
+/// Beside the program in a build folder, and among the libraries in an installation.
+std::string blank_library() {
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  for (const char* place : {".", KAON_INSTALLED_MODULES}) {
+    const std::filesystem::path path = folder / place / "libkaon_madgraph.so";
+    if (std::filesystem::exists(path)) return path;
+  }
+  fail(
+      "libkaon_madgraph.so is neither in {} nor in {} from there; it is built only with a Kokkos that has "
+      "CMAKE_POSITION_INDEPENDENT_CODE",
+      folder.string(), KAON_INSTALLED_MODULES);
+}
+
+class LibraryCommand final : public Command {
+ public:
+  std::string name() const override { return "library"; }
+  std::string description() const override {
+    return "Make a shared library for a process, with MadGraph's interfaces UMAMI and fbridge";
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.positional("PROCESS", process_, "In MadGraph's syntax and in quotes, such as \"g g > t t~ g\"");
+    arguments.option("--card", "FILE", card_, "An SLHA parameter card, for callers that bring none");
+    arguments.flag("--zero-t-channel-widths", zeroes_widths_, "As MadEvent does, unlike kaon me");
+    arguments.flag("--no-igraph", lacks_igraph_,
+                   "For callers of CUDACPP up to 1.01.01, whose calls lack this argument");
+    arguments.option("-o,--output", "FILE", output_, "The library, such as libgg_ttg.so");
+    arguments.require("--output");
+  }
+
+  ExitStatus run(Context& context, Report& report) override {
+    const Communicator& ranks = context.communicator();
+    OutputFile file(ranks, output_);
+    const ParamCard card = chosen_card(ranks, card_);
+    const Process process(standard_model(card), process_);
+    const madgraph::LibraryOptions options{zeroes_widths_ ? TChannelWidths::zero : TChannelWidths::kept,
+                                           !lacks_igraph_};
+    std::string library;
+    ranks.agree([&] {
+      if (ranks.is_root()) library = madgraph::stamped_library(blank_library(), process_, card, options);
+    });
+    file.write(library);
+    file.commit();
+    report.set("process", process.name());
+    report.set("library", output_);
+    report.line("Wrote {}, with UMAMI and the fbridge calls for {}", output_, process.name());
+    return done;
+  }
+
+ private:
+  std::string process_;
+  std::string card_;
+  std::string output_;
+  bool zeroes_widths_ = false;
+  bool lacks_igraph_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_library_command() { return std::make_unique<LibraryCommand>(); }
+
+}  // namespace kaon::cli

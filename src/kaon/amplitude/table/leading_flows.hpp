@@ -1,0 +1,20 @@
+#pragma once
+
+// Which partial amplitudes give the weights of colour flows.
+
+#include "kaon/amplitude/table/orderings.hpp"
+#include "kaon/amplitude/table/table.hpp"
+
+namespace kaon::amplitude {
+
+struct LeadingFlows {
+  /// The leading-colour parts that the colour sum does not compute anyway.
+  std::vector<PartialAmplitude> extra_amplitudes;
+  /// For each independent amplitude and then each extra one: the detail that its square goes to, or no_detail.
+  std::vector<std::uint32_t> details;
+};
+
+/// Also enters the flows and their details in `table`.
+LeadingFlows find_leading_flows(const Process& process, const Orderings& orderings, Table& table);
+
+}  // namespace kaon::amplitude

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include "kaon/bindings/host_events.hpp"
+#include "kaon/bindings/madgraph_numbering.hpp"
+
+namespace kaon {
+
+class Context;
+
+/// Matrix elements for events in host memory, with a helicity and a colour flow chosen for each. A batch of any size
+/// goes through fixed buffers in rounds.
+class Bridge {
+ public:
+  Bridge(const Bridge&) = delete;
+  Bridge& operator=(const Bridge&) = delete;
+  virtual ~Bridge() = default;
+
+  int legs() const { return legs_; }
+  const MadGraphNumbering& numbering() const { return numbering_; }
+
+  /// Returns when the results are in the caller's arrays. A batch that is refused leaves them untouched.
+  void evaluate(HostEvents events);
+
+ protected:
+  Bridge(const Process& process, const amplitude::Table& detailed)
+      : legs_(process.legs()), numbering_(process, detailed) {}
+
+ private:
+  virtual void evaluate_checked(const HostEvents& events) = 0;
+
+  int legs_;
+  MadGraphNumbering numbering_;
+};
+
+/// The one of the following two that suits this back end.
+std::unique_ptr<Bridge> make_bridge(Context& context, const Process& process,
+                                    TChannelWidths widths = TChannelWidths::kept);
+
+/// For a GPU: events pass through pinned buffers, and one piece is copied while the last one runs.
+std::unique_ptr<Bridge> make_staged_bridge(Context& context, const Process& process, TChannelWidths widths);
+
+/// Only in a CPU build: each of Kokkos's `threads` takes a few events at a time, through buffers that stay in its
+/// cache. One thread is the caller's own, for which neither Kokkos nor MPI need have been started.
+std::unique_ptr<Bridge> make_thread_bridge(const Process& process, amplitude::TableOptions options, int threads);
+
+}  // namespace kaon

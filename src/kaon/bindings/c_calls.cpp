@@ -1,0 +1,66 @@
+#include "kaon/bindings/c_calls.hpp"
+
+#include <atomic>
+#include <thread>
+
+#include "kaon/bindings/guest_runtime.hpp"
+
+namespace kaon::c_calls {
+namespace {
+
+// A plain array cannot fail to take a message, and outlives a host program's own exit handlers.
+thread_local char message[2048];
+
+std::atomic<std::thread::id> first_thread;
+
+int with_message(int status, const char* text) {
+  *fmt::format_to_n(message, sizeof(message) - 1, "{}", text).out = 0;
+  return status;
+}
+
+void require_first_thread() {
+  std::thread::id first;
+  if (first_thread.compare_exchange_strong(first, std::this_thread::get_id())) return;
+  if (first != std::this_thread::get_id()) fail("all calls must come from the thread that made the first");
+}
+
+}  // namespace
+
+int status_of(const std::function<void()>& work) noexcept {
+  try {
+    work();
+    return with_message(KAON_SUCCESS, "");
+  } catch (const NotConverged& reason) {
+    return with_message(KAON_NOT_CONVERGED, reason.what());
+  } catch (const Error& error) {
+    return with_message(KAON_BAD_INPUT, error.what());
+  } catch (const std::bad_alloc&) {
+    return with_message(KAON_FAILURE, "out of memory");
+  } catch (const std::exception& exception) {
+    return with_message(KAON_FAILURE, exception.what());
+  } catch (...) {
+    return with_message(KAON_FAILURE, "an unknown exception");
+  }
+}
+
+void start(MPI_Comm ranks) {
+  require_first_thread();
+  guest::require_runtime(ranks);
+}
+
+void require_running() {
+  require_first_thread();
+  if (!guest::is_running()) fail("Kokkos has been finalised; destroy Kaon's objects before that");
+}
+
+}  // namespace kaon::c_calls
+
+const char* kaon_message() { return kaon::c_calls::message; }
+
+int kaon_start() {
+  return kaon::c_calls::status_of([] { kaon::c_calls::start(MPI_COMM_WORLD); });
+}
+
+int kaon_refuse(const char* message) {
+  return kaon::c_calls::status_of([&] { kaon::fail("{}", &kaon::c_calls::required(message, "the message")); });
+}

@@ -1,0 +1,72 @@
+#include "kaon/bindings/madgraph/instance.hpp"
+
+#include <mutex>
+#include <optional>
+
+#include "kaon/bindings/guest_runtime.hpp"
+#include "kaon/core/context.hpp"
+#include "kaon/core/input_file.hpp"
+#include "kaon/core/placement.hpp"
+
+namespace kaon::madgraph {
+namespace {
+
+constinit Stamp blank_stamp;
+
+std::unique_lock<std::mutex> turn_on_gpu() {
+  static std::mutex mutex;
+  return on_gpu ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+}
+
+}  // namespace
+
+const Stamp& stamp() {
+  // The file changes after it is linked, so the compiler must assume nothing about the contents.
+  const Stamp* volatile address = &blank_stamp;
+  return *address;
+}
+
+ParamCard card_at(const char* path) {
+  if (path == nullptr || *path == 0) return {stamp().card, "the library's own card"};
+  return {InputFile(path).read(std::size_t{1} << 24), path};
+}
+
+Process process_with(const ParamCard& card) {
+  if (stamp().process[0] == 0) fail("this library is blank; kaon library makes one for a process");
+  return {standard_model(card), stamp().process};
+}
+
+struct Instance::Evaluator {
+  std::optional<Context> context;
+  std::unique_ptr<Bridge> bridge;
+};
+
+Instance::Instance(ParamCard card) : card_(std::move(card)), process_(process_with(card_)) {
+  const auto turn = turn_on_gpu();
+  const TChannelWidths widths = stamp().options.t_channel_widths;
+  auto evaluator = std::make_unique<Evaluator>();
+  if constexpr (on_gpu) {
+    guest::require_runtime(MPI_COMM_SELF);
+    evaluator->bridge = make_bridge(evaluator->context.emplace(MPI_COMM_SELF), process_, widths);
+  } else {
+    evaluator->bridge =
+        make_thread_bridge(process_, {.t_channel_widths = widths, .memory_limit = node_memory_bytes()}, 1);
+  }
+  evaluator_ = std::move(evaluator);
+}
+
+Instance::~Instance() {
+  const auto turn = turn_on_gpu();
+  // A host program's static objects may outlast Kokkos, and then the GPU's memory is left to the system.
+  [[maybe_unused]] const Evaluator* abandoned = on_gpu && !guest::is_running() ? evaluator_.release() : nullptr;
+  evaluator_.reset();
+}
+
+const MadGraphNumbering& Instance::numbering() const { return evaluator_->bridge->numbering(); }
+
+void Instance::evaluate(const HostEvents& events) {
+  const auto turn = turn_on_gpu();
+  evaluator_->bridge->evaluate(events);
+}
+
+}  // namespace kaon::madgraph

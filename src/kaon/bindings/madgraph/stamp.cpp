@@ -1,0 +1,40 @@
+#include "kaon/bindings/madgraph/stamp.hpp"
+
+#include <cstring>
+#include <fstream>
+#include <memory>
+#include <sstream>
+
+#include "kaon/core/placement.hpp"
+
+namespace kaon::madgraph {
+namespace {
+
+void fill(std::span<char> field, const std::string& text, std::string_view what) {
+  if (text.size() >= field.size()) fail("{} is longer than the {} bytes that a library holds", what, field.size() - 1);
+  text.copy(field.data(), text.size());
+}
+
+}  // namespace
+
+std::string stamped_library(const std::string& blank, const std::string& process, const ParamCard& card,
+                            LibraryOptions options) {
+  const Process parsed(standard_model(card), process);
+  // What the library would refuse when it is loaded is better refused now.
+  amplitude::build_table(parsed, {.details = true, .memory_limit = node_memory_bytes()});
+  const auto stamp = std::make_unique<Stamp>();
+  stamp->options = options;
+  fill(stamp->process, parsed.name(), "the process");
+  fill(stamp->card, card.text(), card.name());
+
+  std::ostringstream bytes;
+  bytes << std::ifstream(blank, std::ios::binary).rdbuf();
+  std::string library = std::move(bytes).str();
+  const std::size_t place = library.find(stamp->marker);
+  if (place == std::string::npos || place != library.rfind(stamp->marker) || place + sizeof(Stamp) > library.size())
+    fail("{} is not the blank library of this version of Kaon", blank);
+  std::memcpy(&library[place], stamp.get(), sizeof(Stamp));
+  return library;
+}
+
+}  // namespace kaon::madgraph

@@ -1,0 +1,31 @@
+#pragma once
+
+// A process is a table made at run time, so one library serves them all. A copy becomes one process's when this block
+// of its data is filled in, which takes no compiler.
+
+#include <string>
+
+#include "kaon/amplitude/model/param_card.hpp"
+#include "kaon/amplitude/table/table.hpp"
+
+namespace kaon::madgraph {
+
+struct LibraryOptions {
+  TChannelWidths t_channel_widths = TChannelWidths::kept;
+  /// Whether the fbridge calls have the argument that CUDACPP 1.01.02 added.
+  bool takes_igraph = true;
+};
+
+struct Stamp {
+  char marker[32] = "Kaon's stamp for one process, 1";
+  LibraryOptions options;
+  char process[1024] = {};
+  /// For callers that name no card.
+  char card[1 << 17] = {};
+};
+
+/// The bytes of a shared library with UMAMI and the fbridge calls for `process`, from those of the file `blank`.
+std::string stamped_library(const std::string& blank, const std::string& process, const ParamCard& card,
+                            LibraryOptions options);
+
+}  // namespace kaon::madgraph

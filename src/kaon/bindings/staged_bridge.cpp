@@ -1,0 +1,138 @@
+#include "kaon/amplitude/executable.hpp"
+#include "kaon/bindings/bridge.hpp"
+#include "kaon/bindings/choose.hpp"
+#include "kaon/core/launch.hpp"
+
+namespace kaon {
+namespace {
+
+using amplitude::events_in_block;
+
+LocalIndex in_whole_blocks(LocalIndex events) { return events_in_block * divide_up(events, events_in_block); }
+
+/// The device idles between rounds, so they are as long as a modest memory allows.
+LocalIndex round_for(int numbers_for_event) {
+  constexpr double most_bytes = 256e6;
+  return in_whole_blocks(static_cast<LocalIndex>(std::min(most_bytes / 8 / numbers_for_event, 65536.0)));
+}
+
+template <class T>
+struct Staged {
+  Staged(const std::string& label, std::size_t size) : device(label, size), host(label, size) {}
+
+  DeviceView<T> device;
+  PinnedView<T> host;
+};
+
+class StagedBridge final : public Bridge {
+ public:
+  StagedBridge(Context& context, const Process& process, const amplitude::Table& summed,
+               const amplitude::Table& detailed)
+      : Bridge(process, detailed),
+        context_(context),
+        summed_(context, process, summed),
+        detailed_(context, process, detailed),
+        detail_count_(detailed.details),
+        events_in_round_(round_for(4 * legs() + detail_count_)),
+        detail_stride_(amplitude::detail_stride_for(events_in_round_)),
+        inputs_("kaon::bridge::inputs", std::size_t{1} * (4 * legs() + 1) * events_in_round_),
+        randoms_("kaon::bridge::randoms", std::size_t{2} * events_in_round_),
+        outcomes_("kaon::bridge::outcomes", events_in_round_),
+        values_("kaon::bridge::values", events_in_round_),
+        details_("kaon::bridge::details", detail_stride_ * detail_count_),
+        helicities_(upload(context, "kaon::bridge::helicities", numbering().helicity_candidates)),
+        flows_(upload(context, "kaon::bridge::flows", numbering().flow_candidates)) {
+    // Views are zeroed on Kokkos's default instance, which need not be the context's.
+    Kokkos::fence();
+  }
+
+ private:
+  void evaluate_checked(const HostEvents& events) override {
+    for (std::int64_t first = 0; first < events.count; first += events_in_round_) {
+      const HostEvents round = events.part(first, std::min<std::int64_t>(events_in_round_, events.count - first));
+      start_pieces(round);
+      finish(round);
+    }
+  }
+
+  // The device starts on as few events as fill it. Later pieces grow, but slowly enough to arrive in time.
+  void start_pieces(const HostEvents& round) {
+    const amplitude::Executable<double>& program = round.needs_details() ? detailed_ : summed_;
+    const auto count = static_cast<LocalIndex>(round.count);
+    const LocalIndex unit = in_whole_blocks(std::min(program.events_at_once(), 4096));
+    const std::size_t components = std::size_t{4} * legs();
+    for (LocalIndex first = 0, size = 0; first < count; first += size) {
+      size = std::min(count - first, unit * std::max(1, first / unit / 2));
+      const HostEvents piece = round.part(first, size);
+      const std::size_t momenta = (components + 1) * first;
+      const std::size_t alpha_s = momenta + components * in_whole_blocks(size);
+      bridge::pack_momenta(piece, legs(), inputs_.host.data() + momenta);
+      if (piece.alpha_s != nullptr) std::copy_n(piece.alpha_s, size, inputs_.host.data() + alpha_s);
+      send(inputs_, momenta, alpha_s + size - momenta);
+      const double* inputs = inputs_.device.data();
+      program.run({size, inputs + momenta, piece.alpha_s != nullptr ? inputs + alpha_s : nullptr,
+                   values_.data() + first, details_.data() + first, detail_stride_});
+    }
+  }
+
+  void finish(const HostEvents& round) {
+    const auto count = static_cast<LocalIndex>(round.count);
+    bridge::Choose choose{values_.data(), outcomes_.device.data()};
+    if (round.needs_details()) {
+      const LocalIndex room = in_whole_blocks(count);
+      bridge::pack_randoms(round, randoms_.host.data(), randoms_.host.data() + room);
+      send(randoms_, 0, std::size_t{2} * room);
+      choose.details = details_.data();
+      choose.stride = detail_stride_;
+      choose.detail_count = detail_count_;
+      choose.helicities = bridge::choice_among(helicities_, randoms_.device.data());
+      choose.flows = bridge::choice_among(flows_, randoms_.device.data() + room);
+      choose.helicity_is_given = round.given_helicities != nullptr;
+    }
+    const Kernel kernel{"kaon::bridge::choose", (24.0 + 16.0 * choose.detail_count) * count};
+    for_each(context_, kernel, divide_up(count, pack_width<double>), choose);
+    copy_to_host(context_, part_of(outcomes_.host, 0, count), part_of(outcomes_.device, 0, count));
+    bridge::unpack(outcomes_.host.data(), round);
+  }
+
+  // The second instance waits for the copy alone, while the first goes on computing.
+  void send(const Staged<double>& array, std::size_t first, std::size_t size) {
+    transfer(context_, context_.halo_device(), "kaon::copy::to_device", part_of(array.device, first, size),
+             part_of(array.host, first, size));
+  }
+
+  Context& context_;
+  amplitude::Executable<double> summed_;
+  amplitude::Executable<double> detailed_;
+  int detail_count_;
+  LocalIndex events_in_round_;
+  std::size_t detail_stride_;
+  /// For each piece, its momenta and then its couplings.
+  Staged<double> inputs_;
+  Staged<double> randoms_;
+  Staged<bridge::Outcome> outcomes_;
+  DeviceView<double> values_;
+  DeviceView<double> details_;
+  DeviceView<MadGraphNumbering::Candidate> helicities_;
+  DeviceView<MadGraphNumbering::Candidate> flows_;
+};
+
+}  // namespace
+
+std::unique_ptr<Bridge> make_staged_bridge(Context& context, const Process& process, TChannelWidths widths) {
+  const auto table = [&](bool details) {
+    return amplitude::build_table(process, amplitude::table_options(context, process, details, widths));
+  };
+  return std::make_unique<StagedBridge>(context, process, table(false), table(true));
+}
+
+std::unique_ptr<Bridge> make_bridge(Context& context, const Process& process, TChannelWidths widths) {
+  if constexpr (on_gpu) {
+    return make_staged_bridge(context, process, widths);
+  } else {
+    return make_thread_bridge(process, amplitude::table_options(context, process, false, widths),
+                              backend::processors(context.device()));
+  }
+}
+
+}  // namespace kaon

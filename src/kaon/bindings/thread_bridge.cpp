@@ -1,0 +1,90 @@
+#include <atomic>
+
+#include "kaon/amplitude/thread_executable.hpp"
+#include "kaon/bindings/bridge.hpp"
+#include "kaon/bindings/choose.hpp"
+
+namespace kaon {
+namespace {
+
+using amplitude::events_in_block;
+
+/// What one thread needs for one block of events.
+struct alignas(64) Worker {
+  amplitude::ThreadExecutable summed;
+  amplitude::ThreadExecutable detailed;
+  std::vector<double> details;
+  double momenta[4 * most_legs * events_in_block] = {};
+  double alpha_s[events_in_block] = {};
+  double helicity_randoms[events_in_block] = {};
+  double flow_randoms[events_in_block] = {};
+  double values[events_in_block] = {};
+  bridge::Outcome outcomes[events_in_block] = {};
+};
+
+class ThreadBridge final : public Bridge {
+ public:
+  ThreadBridge(const Process& process, const amplitude::Table& summed, const amplitude::Table& detailed, int threads)
+      : Bridge(process, detailed),
+        detail_count_(detailed.details),
+        workers_(threads, Worker{{process, summed},
+                                 {process, detailed},
+                                 std::vector<double>(std::size_t{events_in_block} * detail_count_)}) {}
+
+ private:
+  // Threads claim events as they go, so that a core which is slowed by other work holds up no other.
+  void evaluate_checked(const HostEvents& events) override {
+    const int threads = static_cast<int>(workers_.size());
+    if (threads == 1 || events.count <= events_in_block) return evaluate_blocks(workers_[0], events);
+    const std::int64_t claim =
+        events_in_block * std::max<std::int64_t>(1, events.count / events_in_block / threads / 64);
+    std::atomic<std::int64_t> unclaimed = 0;
+    Kokkos::parallel_for("kaon::bridge::evaluate", Kokkos::RangePolicy<Device>(0, threads), [&](int thread) {
+      for (std::int64_t first = 0; (first = unclaimed.fetch_add(claim)) < events.count;)
+        evaluate_blocks(workers_[thread], events.part(first, std::min(claim, events.count - first)));
+    });
+    Device().fence();
+  }
+
+  void evaluate_blocks(Worker& worker, const HostEvents& events) const {
+    for (std::int64_t first = 0; first < events.count; first += events_in_block) {
+      const auto count = static_cast<LocalIndex>(std::min<std::int64_t>(events_in_block, events.count - first));
+      const HostEvents block = events.part(first, count);
+      bridge::pack_momenta(block, legs(), worker.momenta);
+      if (block.alpha_s != nullptr) std::copy_n(block.alpha_s, count, worker.alpha_s);
+      (block.needs_details() ? worker.detailed : worker.summed)
+          .run({count, worker.momenta, block.alpha_s != nullptr ? worker.alpha_s : nullptr, worker.values,
+                worker.details.data(), events_in_block});
+      bridge::pack_randoms(block, worker.helicity_randoms, worker.flow_randoms);
+      const bridge::Choose choose = chooser(worker, block);
+      for (LocalIndex pack = 0; pack < divide_up(count, pack_width<double>); ++pack) choose(pack);
+      bridge::unpack(worker.outcomes, block);
+    }
+  }
+
+  bridge::Choose chooser(Worker& worker, const HostEvents& block) const {
+    if (!block.needs_details()) return {worker.values, worker.outcomes};
+    return {worker.values,
+            worker.outcomes,
+            worker.details.data(),
+            events_in_block,
+            detail_count_,
+            bridge::choice_among(numbering().helicity_candidates, worker.helicity_randoms),
+            bridge::choice_among(numbering().flow_candidates, worker.flow_randoms),
+            block.given_helicities != nullptr};
+  }
+
+  int detail_count_;
+  std::vector<Worker> workers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Bridge> make_thread_bridge(const Process& process, amplitude::TableOptions options, int threads) {
+  options.details = false;
+  const amplitude::Table summed = amplitude::build_table(process, options);
+  options.details = true;
+  return std::make_unique<ThreadBridge>(process, summed, amplitude::build_table(process, options), threads);
+}
+
+}  // namespace kaon

@@ -1,0 +1,144 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <thread>
+
+#include "kaon/bindings/kaon.h"
+#include "kaon/core/communicator.hpp"
+
+namespace kaon {
+namespace {
+
+testing::AssertionResult is_refused(int status, const std::string& text) {
+  if (status == KAON_BAD_INPUT && std::string(kaon_message()).find(text) != std::string::npos)
+    return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "status " << status << ": " << kaon_message();
+}
+
+/// The rows of -u'' = 2 on a unit grid, counted from 1. Of several ranks, the first has none.
+class BindingsCSolver : public testing::Test {
+ protected:
+  static constexpr int points = 3000;
+
+  BindingsCSolver() {
+    const int idle = ranks.size() > 1 ? 1 : 0;
+    if (ranks.rank() >= idle) mine = even_share(points, ranks.rank() - idle, ranks.size() - idle);
+    for (GlobalIndex row = mine.begin + 1; row <= mine.end; ++row) {
+      for (const GlobalIndex column : {row + 1, row, row - 1}) {
+        if (column < 1 || column > points) continue;
+        columns.push_back(column);
+        values.push_back(column == row ? 2 : -1);
+      }
+      offsets.push_back(static_cast<std::int32_t>(columns.size() + 1));
+    }
+    b.assign(mine.size(), 2);
+    x.assign(mine.size(), 0);
+    EXPECT_EQ(kaon_solver_create(&solver, MPI_COMM_WORLD), KAON_SUCCESS);
+  }
+  ~BindingsCSolver() override { EXPECT_EQ(kaon_solver_destroy(solver), KAON_SUCCESS); }
+
+  int set_up() {
+    return kaon_solver_set_up(solver, static_cast<int>(mine.size()), offsets.data(), columns.data(), values.data(), 1);
+  }
+  int solve() { return kaon_solver_solve(solver, b.data(), x.data(), &iterations, &residual); }
+  bool is_last() const { return ranks.rank() + 1 == ranks.size(); }
+
+  double largest_error(double conductivity) const {
+    double largest = 0;
+    for (std::size_t row = 0; row < x.size(); ++row) {
+      const auto place = static_cast<double>(mine.begin + row + 1);
+      largest = std::max(largest, std::abs(x[row] * conductivity / (place * (points + 1 - place)) - 1));
+    }
+    return ranks.max(largest);
+  }
+
+  Communicator ranks{MPI_COMM_WORLD};
+  IndexRange mine;
+  std::vector<std::int32_t> offsets{1};
+  std::vector<std::int64_t> columns;
+  std::vector<double> values, b, x;
+  kaon_solver* solver = nullptr;
+  std::int64_t iterations = 0;
+  double residual = 0;
+};
+
+TEST_F(BindingsCSolver, SolvesAgainWithNewValues) {
+  EXPECT_EQ(set_up(), KAON_SUCCESS);
+  EXPECT_EQ(solve(), KAON_SUCCESS);
+  EXPECT_STREQ(kaon_message(), "");
+  EXPECT_TRUE(iterations > 0 && residual < 1e-8);
+  EXPECT_LT(largest_error(1), 1e-6);
+  for (double& value : values) value *= 5;
+  EXPECT_EQ(kaon_solver_set_values(solver, values.data()), KAON_SUCCESS);
+  std::fill(values.begin(), values.end(), 0);
+  EXPECT_EQ(solve(), KAON_SUCCESS);
+  EXPECT_LT(largest_error(5), 1e-6);
+}
+
+TEST_F(BindingsCSolver, OptionsCountAlsoAfterTheSetUp) {
+  EXPECT_EQ(set_up(), KAON_SUCCESS);
+  EXPECT_EQ(kaon_solver_set_option(solver, "pc", "jacobi"), KAON_SUCCESS);
+  EXPECT_EQ(kaon_solver_set_option(solver, "max-iterations", "7"), KAON_SUCCESS);
+  EXPECT_EQ(solve(), KAON_NOT_CONVERGED);
+  EXPECT_STRNE(kaon_message(), "");
+  EXPECT_TRUE(iterations == 7 && residual > 0.1);
+  EXPECT_TRUE(is_refused(kaon_solver_set_option(solver, "tolerance", "1"), "the choices are method, pc, rtol"));
+  EXPECT_TRUE(is_refused(kaon_solver_set_option(solver, "rtol", "small"), "must be a number"));
+  EXPECT_TRUE(is_refused(kaon_solver_set_option(solver, "fill", "1.5"), "whole number"));
+  if (ranks.size() == 1) return;
+  EXPECT_TRUE(is_refused(kaon_solver_set_option(solver, "pc", is_last() ? "ilu" : "amg"), "the same option"));
+}
+
+TEST_F(BindingsCSolver, OneRanksMistakeIsEveryonesStatus) {
+  EXPECT_TRUE(is_refused(solve(), "set it up first"));
+  if (is_last()) columns.back() += 2;
+  EXPECT_TRUE(is_refused(set_up(), "the column 3001 is outside 1 to 3000"));
+  if (is_last()) columns.back() -= 2;
+  EXPECT_EQ(set_up(), KAON_SUCCESS);
+  EXPECT_TRUE(
+      is_refused(kaon_solver_solve(solver, is_last() ? nullptr : b.data(), x.data(), nullptr, nullptr), "missing"));
+  if (is_last()) values.back() = std::nan("");
+  EXPECT_TRUE(is_refused(kaon_solver_set_values(solver, values.data()), "nan"));
+  EXPECT_EQ(solve(), KAON_SUCCESS);
+  EXPECT_LT(largest_error(1), 1e-6);
+}
+
+TEST_F(BindingsCSolver, CoordinatesMustFitTheRows) {
+  std::vector<double> coordinates(mine.size());
+  for (std::size_t index = 0; index < coordinates.size(); ++index) coordinates[index] = std::sin(mine.begin + index);
+  const auto nodes = static_cast<int>(mine.size() / 2);
+  EXPECT_TRUE(is_refused(kaon_solver_set_coordinates(solver, nodes, 1, coordinates.data()), "axes"));
+  EXPECT_EQ(kaon_solver_set_coordinates(solver, nodes / 7, 2, coordinates.data()), KAON_SUCCESS);
+  EXPECT_EQ(set_up(), KAON_BAD_INPUT);
+  EXPECT_EQ(kaon_solver_set_coordinates(solver, nodes, 2, coordinates.data()), KAON_SUCCESS);
+  EXPECT_EQ(set_up(), KAON_SUCCESS);
+  EXPECT_EQ(solve(), KAON_SUCCESS);
+  EXPECT_LT(largest_error(1), 1e-6);
+}
+
+TEST(BindingsCBridge, HasMadGraphsTablesAndRefusesMistakes) {
+  kaon_bridge* bridge = nullptr;
+  EXPECT_TRUE(is_refused(kaon_bridge_create(&bridge, "g g > t x", nullptr, 0), "x"));
+  EXPECT_TRUE(is_refused(kaon_bridge_sizes(bridge, nullptr, nullptr, nullptr), "null pointer"));
+  ASSERT_EQ(kaon_bridge_create(&bridge, "g g > t t~ g", nullptr, KAON_KEEP_T_CHANNEL_WIDTHS), KAON_SUCCESS);
+  std::vector<int> sizes(3);
+  EXPECT_EQ(kaon_bridge_sizes(bridge, &sizes[0], &sizes[1], &sizes[2]), KAON_SUCCESS);
+  EXPECT_EQ(sizes, (std::vector{5, 32, 6}));
+  std::vector<int> helicities(5);
+  EXPECT_EQ(kaon_bridge_helicity(bridge, 2, helicities.data()), KAON_SUCCESS);
+  EXPECT_EQ(helicities, (std::vector{-1, -1, -1, 1, 1}));
+  EXPECT_TRUE(is_refused(kaon_bridge_flow(bridge, 7, helicities.data()), "outside 1 to 6"));
+
+  const auto evaluate = [&](int events) {
+    double value = 0;
+    return kaon_bridge_evaluate(bridge, events, nullptr, nullptr, nullptr, nullptr, &value, nullptr, nullptr);
+  };
+  EXPECT_EQ(evaluate(0), KAON_SUCCESS);
+  EXPECT_TRUE(is_refused(evaluate(1), "momenta"));
+  EXPECT_TRUE(is_refused(evaluate(-1), "number of events"));
+  std::thread([&] { EXPECT_TRUE(is_refused(evaluate(0), "thread")); }).join();
+  EXPECT_EQ(kaon_bridge_destroy(bridge), KAON_SUCCESS);
+}
+
+}  // namespace
+}  // namespace kaon

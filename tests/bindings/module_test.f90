@@ -1,0 +1,62 @@
+! What the Fortran module adds to the C interface: strings, optional arguments, and checks of arrays' shapes.
+program module_test
+  use, intrinsic :: iso_fortran_env
+  use kaon
+  implicit none
+
+  call test_solver()
+  call test_bridge()
+
+contains
+
+  subroutine expect(status, wanted, words)
+    integer, intent(in) :: status, wanted
+    character(*), intent(in) :: words
+    if (status /= wanted .or. index(kaon_message(), words) == 0) error stop 'not "'//words//'" but: '//kaon_message()
+  end subroutine
+
+  subroutine test_solver()
+    type(kaon_solver) :: solver
+    character(20) :: padded = 'jacobi'
+    real(real64) :: values(4) = [4, 1, 1, 3], b(2) = [6, 7], table(2, 2) = 0, residual
+    integer :: iterations
+
+    call expect(kaon_solver_solve(solver, b, table(:, 1)), kaon_bad_input, 'the solver is a null pointer')
+    call expect(kaon_solver_create(solver), kaon_success, '')
+    call expect(kaon_solver_set_option(solver, 'pc', padded), kaon_success, '')
+    call expect(kaon_solver_set_up(solver, [1, 3, 5], [1, 2, 1], values), kaon_bad_input, 'columns is missing or too')
+    call expect(kaon_solver_set_up(solver, [1, 3, 5], [0, 1, 0, 1], values), kaon_bad_input, '0 is outside 1 to 2')
+    call expect(kaon_solver_set_up(solver, [1, 3, 5], [integer(int64) :: 1, 2, 1, 2], values), kaon_success, '')
+    call expect(kaon_solver_set_values(solver, values(:3)), kaon_bad_input, 'too short')
+    call expect(kaon_solver_solve(solver, b(:1), table(1, :)), kaon_bad_input, 'too short')
+    call expect(kaon_solver_solve(solver, b, table(1, :), iterations, residual), kaon_success, '')
+    if (any(abs(table(1, :) - [1, 2]) > 1d-12) .or. iterations /= 2 .or. residual > 1d-8) error stop 'a wrong solve'
+    call expect(kaon_solver_destroy(solver), kaon_success, '')
+    call expect(kaon_solver_destroy(solver), kaon_success, '')
+  end subroutine
+
+  subroutine test_bridge()
+    type(kaon_bridge) :: bridge
+    real(real64) :: p(0:3, 4, 1), values(1), doubled(1)
+    integer :: helicities(4), flows(1)
+
+    p = reshape([5, 0, 0, 5, 5, 0, 0, -5, 5, 0, 4, 3, 5, 0, -4, -3], shape(p))
+    call expect(kaon_bridge_create(bridge, 'u d > u d', card='no card'), kaon_bad_input, 'no card')
+    call expect(kaon_bridge_create(bridge, 'u d > u d   ', card='  '), kaon_success, '')
+    if (bridge%particles /= 4 .or. bridge%helicities /= 16 .or. bridge%flows /= 2) error stop 'wrong sizes'
+    call expect(kaon_bridge_evaluate(bridge, p(:, :3, :), values), kaon_bad_input, 'shape')
+    call expect(kaon_bridge_evaluate(bridge, p, values(:0)), kaon_bad_input, 'fewer entries')
+    call expect(kaon_bridge_evaluate(bridge, p, values, flows=flows), kaon_bad_input, 'random number')
+    call expect(kaon_bridge_evaluate(bridge, p(:, :, :0), values(:0)), kaon_success, '')
+    call expect(kaon_bridge_evaluate(bridge, p, values), kaon_success, '')
+    call expect(kaon_bridge_evaluate(bridge, p, doubled, [0.236d0]), kaon_success, '')
+    ! 4/9 g^4 (s^2 + u^2) / t^2
+    if (abs(values(1) / (4d0 / 9 * (4 * acos(-1d0) * 0.118d0)**2 * 41) - 1) > 1d-12) error stop 'a wrong value'
+    if (abs(doubled(1) / values(1) - 4) > 1d-12) error stop 'a wrong coupling'
+    call expect(kaon_bridge_helicity(bridge, 1, helicities(:3)), kaon_bad_input, 'each particle')
+    call expect(kaon_bridge_helicity(bridge, 1, helicities), kaon_success, '')
+    if (any(helicities /= [1, 1, -1, -1])) error stop 'a wrong helicity'
+    call expect(kaon_bridge_destroy(bridge), kaon_success, '')
+  end subroutine
+
+end program
