@@ -78,8 +78,9 @@ struct ForEachBatch {
   Body body;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    constexpr int level = BatchPlan::scratch_level;
     auto* scratch = static_cast<Batch::Real*>(
-        team.team_scratch(BatchPlan::scratch_level).get_shmem_aligned(plan.scratch_bytes, sizeof(Batch::Real)));
+        team.team_scratch(int{level}).get_shmem_aligned(plan.scratch_bytes, sizeof(Batch::Real)));
     // A copy tells the compiler that stores cannot change what the body holds.
     const Body local = body;
     LocalIndex first = begin + team.league_rank() * plan.batches_in_team * plan.items_in_batch();

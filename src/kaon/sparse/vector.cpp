@@ -4,8 +4,35 @@
 #include <cmath>
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/pack.hpp"
 
 namespace kaon {
+namespace {
+
+/// The sum over all ranks of (factor x) (factor y). A CPU takes runs of entries, so that no addition waits for the
+/// last.
+double scaled_dot(Context& context, Kernel kernel, const Vector& x, const Vector& y, double factor) {
+  using Wide = Pack<double>;
+  constexpr int run = on_gpu ? 1 : 8 * pack_width<double>;
+  const double* left = x.data();
+  const double* right = y.data();
+  const LocalIndex size = x.local_size();
+  kernel.item_weight = run;
+  const auto add_run = KOKKOS_LAMBDA(LocalIndex item, Sums<1> & sums) {
+    LocalIndex row = item * run;
+    const LocalIndex end = size - row < run ? size : row + run;
+    Wide sum{};
+    for (; row + lanes_of<Wide> <= end; row += lanes_of<Wide>)
+      sum += (factor * load_pack<Wide>(left + row)) * (factor * load_pack<Wide>(right + row));
+    double total = 0;
+    for (int at = 0; at < lanes_of<Wide>; ++at) total += lane(sum, at);
+    for (; row < end; ++row) total += (factor * left[row]) * (factor * right[row]);
+    sums[0] += total;
+  };
+  return context.communicator().sum(sum_each<1>(context, kernel, divide_up(size, run), add_run)[0]);
+}
+
+}  // namespace
 
 Vector make_vector(Context& context, const std::string& label, const Partition& partition, double value) {
   Vector x(label, partition);
@@ -45,12 +72,7 @@ Vector with_ghosts(Context& context, const Vector& x, const std::shared_ptr<cons
 }
 
 double dot(Context& context, const Vector& x, const Vector& y) {
-  const double* left = x.data();
-  const double* right = y.data();
-  const Sums<1> local = sum_each<1>(
-      context, {"kaon::vector::dot", 16.0 * x.local_size()}, x.local_size(),
-      KOKKOS_LAMBDA(LocalIndex row, Sums<1> & sums) { sums[0] += left[row] * right[row]; });
-  return context.communicator().sum(local[0]);
+  return scaled_dot(context, {"kaon::vector::dot", 16.0 * x.local_size()}, x, y, 1);
 }
 
 double normalising_factor(double magnitude) {
@@ -60,6 +82,9 @@ double normalising_factor(double magnitude) {
 double norm(Context& context, const Vector& x) {
   const double* in = x.data();
   const double bytes = 8.0 * x.local_size();
+  // Squares that underflow cannot matter to a sum this large.
+  const double plain = scaled_dot(context, {"kaon::vector::norm", bytes}, x, x, 1);
+  if (plain > 1e-250 && plain <= DBL_MAX) return std::sqrt(plain);
   const double largest = context.communicator().max(reduce_each<Kokkos::Max<double>>(
       context, {"kaon::vector::largest", bytes}, x.local_size(), KOKKOS_LAMBDA(LocalIndex row, double& most) {
         const double size = fabs(in[row]) <= DBL_MAX ? fabs(in[row]) : HUGE_VAL;
@@ -67,10 +92,7 @@ double norm(Context& context, const Vector& x) {
       }));
   if (largest <= 0 || std::isinf(largest)) return std::max(largest, 0.0);
   const double factor = normalising_factor(largest);
-  const Sums<1> local = sum_each<1>(
-      context, {"kaon::vector::norm", bytes}, x.local_size(),
-      KOKKOS_LAMBDA(LocalIndex row, Sums<1> & sums) { sums[0] += (factor * in[row]) * (factor * in[row]); });
-  return std::sqrt(context.communicator().sum(local[0])) / factor;
+  return std::sqrt(scaled_dot(context, {"kaon::vector::norm", bytes}, x, x, factor)) / factor;
 }
 
 }  // namespace kaon

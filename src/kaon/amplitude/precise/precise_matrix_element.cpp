@@ -15,6 +15,9 @@ struct Events<DoubleDouble> {
   KAON_INLINE Real momentum_of(int leg, int mu) const { return momenta[4 * leg + mu]; }
 
   Constants<DoubleDouble> constants;
+  struct {
+    std::size_t detail_stride = 0;
+  } batch;
   DoubleDouble momenta[4 * most_legs] = {};
   Real scale = 1;
   Real total = 0;
@@ -24,7 +27,7 @@ struct Events<DoubleDouble> {
 using PrecisePair = Complex<DoubleDouble>;
 using PreciseState = MachineState<DoubleDouble, sizeof(PrecisePair)>;
 
-// The operations find these two in place of their own, which work on a batch's arrays.
+// The operations find this in place of their own, which works on a batch's arrays.
 KAON_INLINE DoubleDouble store_momentum(PreciseState& state, const PreciseState::Code& code, double mass_squared) {
   FourVector<DoubleDouble> sum{};
   for (int leg = 0; code.arg[1] >> leg != 0; ++leg) {
@@ -36,7 +39,17 @@ KAON_INLINE DoubleDouble store_momentum(PreciseState& state, const PreciseState:
   return dot(sum, sum) - mass_squared;
 }
 
-KAON_INLINE void add_to_detail(const PreciseState&, std::uint32_t, const DoubleDouble&) {}
+namespace operations {
+
+// The table is built without details, so these are never reached.
+template <>
+KAON_INLINE double* detail_at(const PreciseState&, std::uint32_t) {
+  return nullptr;
+}
+template <>
+KAON_INLINE void add_to_detail<PreciseState>(double*, const DoubleDouble&) {}
+
+}  // namespace operations
 
 namespace {
 

@@ -26,16 +26,14 @@ RotationSteps::RotationSteps(const Process& process, const HelicityPlan& plan, c
     return leg >= 0 && has_leg(rotated_, leg) && process.particle(leg).spin_states() == count;
   };
   const auto [first_of_tile, second_of_tile] = plan.tile_legs;
-  if (has_states(first_of_tile, 2) && has_states(second_of_tile, 2) && !getenv("K_NO_TILES")) in_tiles_ = 2;
+  if (has_states(first_of_tile, 2) && has_states(second_of_tile, 2)) in_tiles_ = 2;
   for (int leg = 0; leg < process.legs(); ++leg) {
     if (has_states(leg, 2) && (in_tiles_ == 0 || (leg != first_of_tile && leg != second_of_tile))) legs_.push_back(leg);
   }
   const auto is_small = [](const ColourSum::Block& block) {
     return block.rows.empty() || block.rows[0].size() <= most_columns_to_rotate;
   };
-  if (legs_.size() >= 2 && std::all_of(colour_sum.blocks.begin(), colour_sum.blocks.end(), is_small) &&
-      !getenv("K_NO_SQUARES"))
-    in_squares_ = 2;
+  if (legs_.size() >= 2 && std::all_of(colour_sum.blocks.begin(), colour_sum.blocks.end(), is_small)) in_squares_ = 2;
   together_ = std::min(static_cast<int>(legs_.size()) - in_squares_, most_together);
   if (in_tiles_ > 0) legs_.insert(legs_.begin() + in_squares_ + together_, {second_of_tile, first_of_tile});
   for (int leg = 0; leg < process.legs(); ++leg) {

@@ -20,10 +20,14 @@ struct Star {
   LocalIndex beside[D][2];
 
   KAON_INLINE Real load(const double* field, LocalIndex place) const {
-    if constexpr (step == 1) {
-      return load_pack<Real>(field + place);
+    const Real low = load_pack<Real>(field + place);
+    if constexpr (step == 1 || lanes == 1) {
+      return low;
     } else {
-      return make_pack<Real>([&](int at) { return field[place + step * at]; });
+      static_assert(step == 2);
+      const Real high = load_pack<Real>(field + place + lanes - 1);
+      return make_pack<Real>(
+          [&](int at) { return 2 * at < lanes ? lane(low, 2 * at) : lane(high, 2 * at + 1 - lanes); });
     }
   }
   KAON_INLINE void store(double* field, const Real& value) const {
@@ -88,8 +92,17 @@ struct StencilWalk {
   KAON_INLINE void walk_line(const LineStack& stack) const {
     using Wide = Pack<double>;
     const int last = grid.points[0] - 1;
+    constexpr int span = step * lanes_of<Wide>;
     for (int i = first_in_line(stack, 0); i <= last; i += step) {
-      for (; i > 0 && i + step * (lanes_of<Wide> - 1) < last; i += step * lanes_of<Wide>) visit<Wide>(stack, 0, i);
+      if (i > 0 && i + span - step < last) {
+        // The last pack overlaps the one before it. Both see the old values, and so store the same.
+        const int tail = i + (last - 1 - i) / step * step - (span - step);
+        const auto star = star_at<Wide>(stack, 0, tail);
+        const auto result = body.compute(star);
+        for (; i < tail; i += span) visit<Wide>(stack, 0, i);
+        body.store(star, result);
+        i = tail + span;
+      }
       if (i <= last) visit<double>(stack, 0, i);
     }
   }
