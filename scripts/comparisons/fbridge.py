@@ -1,4 +1,4 @@
-"""Has one Fortran program evaluate the same events with MadGraph's Fortran and through `kaon library`'s fbridge calls."""
+"""Has one Fortran program evaluate the same events with MadGraph's Fortran and through Kaon's fbridge calls."""
 
 import argparse
 import shutil

@@ -54,7 +54,9 @@ KINDS = {
 class AccuracyTest(KaonTest):
     def values(self, process, events, digits, *options, ranks=1):
         lines = [" ".join(f"{component:.{digits - 1}e}" for p in event for component in p) for event in events]
-        self.kaon("me", process, "--momenta", self.write("p.txt", "\n".join(lines)), "-o", "v.txt", *options, ranks=ranks)
+        self.kaon(
+            "me", process, "--momenta", self.write("p.txt", "\n".join(lines)), "-o", "v.txt", *options, ranks=ranks
+        )
         return [value for [value] in numbers_in(self.folder / "v.txt")]
 
     def check_gluons(self, digits, tolerance, *options, ranks=1):
@@ -78,7 +80,9 @@ class AccuracyTest(KaonTest):
 
     def test_massive_particles_under_strong_boosts(self):
         text = (INPUTS / "param_card.dat").read_text()
-        lines = [" ".join(line.split()[:2]) + " 0" if line.lower().startswith("decay") else line for line in text.split("\n")]
+        lines = [
+            " ".join(line.split()[:2]) + " 0" if line.lower().startswith("decay") else line for line in text.split("\n")
+        ]
         card = self.write("card.dat", "\n".join(lines))
         for process, mass in [("g g > t t~ g", 173), ("u u~ > z z g", Decimal("91.188"))]:
             event = event_with(momentum(100, 31, 57, mass), momentum(-20, 83, -140, mass))

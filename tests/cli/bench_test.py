@@ -4,8 +4,28 @@ import unittest
 
 from harness import KaonTest
 
-KERNELS = """triad axpy dot dot-atomic minmax maxpy spmv trisolve ptap sort gather scatter-add fd-residual fd-jacobian
-fem-residual fem-jacobian fem-assembly dg-rhs ngs halo""".split()
+KERNELS = [
+    "triad",
+    "axpy",
+    "dot",
+    "dot-atomic",
+    "minmax",
+    "maxpy",
+    "spmv",
+    "trisolve",
+    "ptap",
+    "sort",
+    "gather",
+    "scatter-add",
+    "fd-residual",
+    "fd-jacobian",
+    "fem-residual",
+    "fem-jacobian",
+    "fem-assembly",
+    "dg-rhs",
+    "ngs",
+    "halo",
+]
 
 
 class BenchTest(KaonTest):

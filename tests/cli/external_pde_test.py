@@ -42,7 +42,9 @@ def solve_with_peer(path, dimension, order):
 
 class PdeTest(KaonTest):
     def rows(self, quantity):
-        rows = [row for row in table(DATA / "bratu.tsv") if row["quantity"] == quantity and "^" in row["discretisation"]]
+        rows = [
+            row for row in table(DATA / "bratu.tsv") if row["quantity"] == quantity and "^" in row["discretisation"]
+        ]
         self.assertTrue(rows)
         return rows
 

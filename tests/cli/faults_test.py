@@ -57,8 +57,10 @@ class FaultsTest(KaonTest):
             ["generate", "z > e+ e-", "-o"],
         ]:
             self.assert_refused([*arguments, "/dev/full"], "No space left", ranks=[2])
-        with open("/dev/full", "w") as full:
-            result = subprocess.run([KAON, "matrix", "diagonal:3", "--json"], stdout=full, stderr=subprocess.PIPE, text=True)
+        with Path("/dev/full").open("w") as full:
+            result = subprocess.run(
+                [KAON, "matrix", "diagonal:3", "--json"], stdout=full, stderr=subprocess.PIPE, text=True
+            )
         self.assertEqual(result.returncode, 2)
         self.assertIn("cannot write to standard output", result.stderr)
 

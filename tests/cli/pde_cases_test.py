@@ -48,8 +48,15 @@ class CasesTest(KaonTest):
             ymin.neumann = "-k*s/2"
             default.dirichlet = "exact"
         """
-        for options, order in (("", 2), ("--solver fas", 2), ("--discretization fem", 2), ("--discretization fem --order 2", 3)):
-            errors = [self.solve(text, *options.split(), "--refine", k, "--rtol", 1e-10, ranks=k)["l2_error"] for k in (1, 2)]
+        for options, order in (
+            ("", 2),
+            ("--solver fas", 2),
+            ("--discretization fem", 2),
+            ("--discretization fem --order 2", 3),
+        ):
+            errors = [
+                self.solve(text, *options.split(), "--refine", k, "--rtol", 1e-10, ranks=k)["l2_error"] for k in (1, 2)
+            ]
             self.assertAlmostEqual(math.log2(errors[0] / errors[1]), order, delta=0.15, msg=options)
 
     def test_a_bar_on_rollers_stretches_by_hookes_law(self):
@@ -137,7 +144,10 @@ class CasesTest(KaonTest):
             case = self.write("case.toml", ROD.replace(old, new))
             self.assert_refused(["pde", case], *texts, ranks=[1])
         heat = (INPUTS / "plate_heat.toml").read_text()
-        for old, new, known in (("boundary.hole", "boundary.hole2", "left"), ("region.insert", "region.glue", "insert")):
+        for old, new, known in (
+            ("boundary.hole", "boundary.hole2", "left"),
+            ("region.insert", "region.glue", "insert"),
+        ):
             case = self.write("case.toml", heat.replace(old, new))
             self.assert_refused(["pde", case, "--mesh", INPUTS / "plate.msh"], new.partition(".")[2], known)
 

@@ -52,8 +52,12 @@ def signed_measures(points, cells, dimension):
 class MeshFilesTest(KaonTest):
     def test_a_file_as_people_save_it(self):
         case = self.write("case.toml", CASE)
-        untidy = "\ufeff" + SQUARE.replace(" 0", "\t0").replace("1.0e+00", "+1.0D+00").replace("\n", " \r\n\r\n").strip()
-        clockwise = SQUARE.replace("20 1.0e+00 0", "20 0 1").replace("40 0 1", "40 1 0").replace("1 40 10\n", "1 20 10\n")
+        untidy = (
+            "\ufeff" + SQUARE.replace(" 0", "\t0").replace("1.0e+00", "+1.0D+00").replace("\n", " \r\n\r\n").strip()
+        )
+        clockwise = (
+            SQUARE.replace("20 1.0e+00 0", "20 0 1").replace("40 0 1", "40 1 0").replace("1 40 10\n", "1 20 10\n")
+        )
         commented = SQUARE + "$Comments\n$Nodes are above\n$EndComments\n"
         for text in (SQUARE, untidy, clockwise, commented, SQUARE.lower()):
             self.write("mesh.msh", text)
@@ -61,6 +65,18 @@ class MeshFilesTest(KaonTest):
                 self.assertLess(self.report("pde", case, ranks=ranks)["l2_error"], 1e-8)
         (self.folder / "mesh.msh").write_bytes(gzip.compress(SQUARE.encode()))
         self.assertLess(self.report("pde", case)["l2_error"], 1e-8)
+
+    def test_a_node_with_hundreds_of_neighbours(self):
+        count = 300
+        turns = 2 * np.pi * np.arange(count) / count
+        points = [[0.1, 0.2, 0], *zip(np.cos(turns), np.sin(turns), 0 * turns, strict=True)]
+        fan = [[0, 1 + index, 1 + (index + 1) % count] for index in range(count)]
+        meshio.write(self.folder / "fan.msh", meshio.Mesh(points, [("triangle", fan)]), "gmsh22", binary=False)
+        case = 'equation = "diffusion"\nmesh = "fan.msh"\nexact = "1 + x - 2*y"\nboundary.default.dirichlet = "exact"'
+        for order, ranks in [(1, 1), (2, 1), (2, 3)]:
+            report = self.report("pde", self.write("case.toml", case), "--order", order, ranks=ranks)
+            self.assertLess(report["l2_error"], 1e-7)
+            self.assertEqual(report["nonlinear_iterations"], 1)
 
     def test_versions_as_text_and_binary_agree(self):
         case = INPUTS / "plate_heat.toml"

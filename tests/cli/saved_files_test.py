@@ -9,6 +9,7 @@ from harness import INPUTS, KaonTest, numbers_in
 
 DECIMAL = re.compile(r"(?<![\w.+-])(-?\d+\.\d+)(?:[eE]([+-]?\d+))?")
 
+
 # All at once, since any one that is misread changes the result or is refused.
 def as_on_windows(text):
     text = DECIMAL.sub(lambda number: f"{'' if number[1][0] == '-' else '+'}{number[1]}D{number[2] or '+00'}", text)

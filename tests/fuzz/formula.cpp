@@ -8,7 +8,10 @@ void kaon::fuzz::read_input(std::string_view bytes) {
   int depth = 0;
   for (const FormulaStep& step : expression.steps()) {
     const Operation operation = step.operation;
-    depth += operation <= Operation::variable ? 1 : operation < Operation::add ? 0 : operation < Operation::choose ? -1 : -2;
+    depth += operation <= Operation::variable ? 1
+             : operation < Operation::add     ? 0
+             : operation < Operation::choose  ? -1
+                                              : -2;
     if (depth < 1 || depth > Expression::most_depth) std::abort();
   }
   if (depth != 1) std::abort();

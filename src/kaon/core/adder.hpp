@@ -16,6 +16,21 @@ class Adder {
     }
   }
 
+  /// With all loads before any store, a CPU need not find out whether one depends on another.
+  template <class T, int N>
+  KAON_INLINE void add_to_distinct(T* const (&sums)[N], const T (&values)[N]) const {
+    if (on_gpu || is_shared_) {
+      KAON_UNROLL
+      for (int n = 0; n < N; ++n) Kokkos::atomic_add(sums[n], values[n]);
+      return;
+    }
+    T totals[N];
+    KAON_UNROLL
+    for (int n = 0; n < N; ++n) totals[n] = *sums[n] + values[n];
+    KAON_UNROLL
+    for (int n = 0; n < N; ++n) *sums[n] = totals[n];
+  }
+
   /// Counts up, and returns the count before.
   template <class T>
   KAON_INLINE T take_next(T* counter) const {

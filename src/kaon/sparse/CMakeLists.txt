@@ -17,6 +17,7 @@ target_sources(kaon PRIVATE
   matrix_properties.cpp
   model_problems.cpp
   multi_vector.cpp
+  node_rows.cpp
   petsc_binary.cpp
   remote_rows.cpp
   reordering.cpp

@@ -103,6 +103,7 @@ MatrixAssembler::MatrixAssembler(Context& context, const LocalElements& elements
 
   handle_.offsets_ = pattern_.offsets.data();
   handle_.columns_ = pattern_.columns.data();
+  handle_.places_ = pattern_.places.data();
   handle_.values_ = matrix_->local().values.data();
   handle_.others_ = others_.data();
   handle_.strays_ = strays_.data();
@@ -126,11 +127,8 @@ const Matrix& MatrixAssembler::finish() {
   const std::vector<GlobalIndex> strays = download(context_, strays_);
   context_.communicator().agree([&] {
     if (strays[0] == 0) return;
-    fail("rank {} added {} value{} outside its part of the pattern{}", context_.communicator().rank(), strays[0],
-         strays[0] == 1 ? "" : "s",
-         strays[1] == -1 && strays[2] == -1
-             ? ""
-             : fmt::format(", one in row {}, column {} (counted from 0)", strays[1], strays[2]));
+    fail("rank {} added {} value{} outside its part of the pattern, one in row {}, column {} (counted from 0)",
+         context_.communicator().rank(), strays[0], strays[0] == 1 ? "" : "s", strays[1], strays[2]);
   });
   return *matrix_;
 }

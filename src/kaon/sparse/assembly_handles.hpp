@@ -27,29 +27,36 @@ class MatrixHandle {
   /// the pattern lacks makes MatrixAssembler::finish() fail.
   KAON_INLINE void add(GlobalIndex row, GlobalIndex column, double value) const {
     const LocalIndex node = row < 0 ? -1 : local_node(row / block_);
-    const LocalIndex other[1] = {column < 0 ? -1 : local_node(column / block_)};
-    LocalIndex place[1] = {};
-    if (node >= 0 && node < rows_ && find(node, other, place)) {
-      add_at(row_values(node, static_cast<int>(row % block_)) + place[0] * block_ + column % block_, value);
+    const LocalIndex other = column < 0 ? -1 : local_node(column / block_);
+    const LocalIndex place = node >= 0 && node < rows_ ? place_of(node, other) : -1;
+    if (place >= 0) {
+      adder_.add(row_values(node, static_cast<int>(row % block_), block_) + place * block_ + column % block_, value);
     } else {
       note_stray(row, column);
     }
   }
 
-  /// For an element's row, in local node numbers: adds values[n] in the column of `others[n]`.
-  template <int N>
-  KAON_INLINE void add_local(LocalIndex node, int component, const LocalIndex (&others)[N], int other_component,
-                             const double (&values)[N]) const {
-    LocalIndex places[N];
-    if (!find(node, others, places)) return note_stray(-1, -1);
-    double* row = row_values(node, component) + other_component;
+  /// For LocalElements that keep their places, with N distinct nodes of Block unknowns; `members` are the element's.
+  /// Finds the entries in the row of one member's component, and in the column of each member's `other_component`.
+  template <int Block, int N>
+  KAON_INLINE void find_element_row(LocalIndex element, const LocalIndex* members, int member, int component,
+                                    int other_component, double* (&entries)[N]) const {
+    const LocalIndex node = members[member];
+    double* row = row_values(node, component, Block) + other_component;
+    const std::uint8_t* places = places_ + (std::ptrdiff_t{element} * N + member) * N;
     KAON_UNROLL
-    for (int n = 0; n < N; ++n) add_at(row + places[n] * block_, values[n]);
+    for (int n = 0; n < N; ++n) entries[n] = row + Block * places[n];
+    if (offsets_[node + 1] - offsets_[node] <= 256) return;
+    KAON_UNROLL
+    for (int n = 0; n < N; ++n) entries[n] = row + Block * place_of(node, members[n]);
   }
 
- private:
-  friend class MatrixAssembler;
+  template <int N>
+  KAON_INLINE void add_to_entries(double* const (&entries)[N], const double (&values)[N]) const {
+    adder_.add_to_distinct(entries, values);
+  }
 
+  // Public only because nvcc wants that of a type in a view.
   struct Other {
     GlobalIndex global;
     LocalIndex local;
@@ -57,35 +64,27 @@ class MatrixHandle {
     KAON_INLINE bool operator<(const Other& other) const { return global < other.global; }
   };
 
+ private:
+  friend class MatrixAssembler;
+
   KAON_INLINE LocalIndex local_node(GlobalIndex node) const {
     if (node >= first_ && node < first_ + owned_) return static_cast<LocalIndex>(node - first_);
     const LocalIndex place = count_below(others_, other_count_, Other{node, 0});
     return place < other_count_ && others_[place].global == node ? others_[place].local : -1;
   }
 
-  /// Bisections that run in step and do not branch on what they read. A row is never empty.
-  template <int N>
-  KAON_INLINE bool find(LocalIndex node, const LocalIndex (&others)[N], LocalIndex (&places)[N]) const {
+  /// In the node's row, or -1.
+  KAON_INLINE LocalIndex place_of(LocalIndex node, LocalIndex other) const {
     const LocalIndex* row = columns_ + offsets_[node];
-    KAON_UNROLL
-    for (int n = 0; n < N; ++n) places[n] = 0;
-    for (LocalIndex length = offsets_[node + 1] - offsets_[node]; length > 1; length -= length / 2) {
-      KAON_UNROLL
-      for (int n = 0; n < N; ++n)
-        places[n] += length / 2 & -static_cast<LocalIndex>(row[places[n] + length / 2] <= others[n]);
-    }
-    bool found = true;
-    KAON_UNROLL
-    for (int n = 0; n < N; ++n) found &= row[places[n]] == others[n];
-    return found;
+    const LocalIndex length = offsets_[node + 1] - offsets_[node];
+    const LocalIndex place = count_below(row, length, other);
+    return place < length && row[place] == other ? place : -1;
   }
 
-  KAON_INLINE double* row_values(LocalIndex node, int component) const {
-    const LocalIndex start = (offsets_[node] * block_ + (offsets_[node + 1] - offsets_[node]) * component) * block_;
+  KAON_INLINE double* row_values(LocalIndex node, int component, int block) const {
+    const LocalIndex start = (offsets_[node] * block + (offsets_[node + 1] - offsets_[node]) * component) * block;
     return node < owned_ ? values_ + start : outgoing_ + (start - owned_entries_);
   }
-
-  KAON_INLINE void add_at(double* entry, double value) const { adder_.add(entry, value); }
 
   KAON_INLINE void note_stray(GlobalIndex row, GlobalIndex column) const {
     if (adder_.take_next(strays_) > 0) return;
@@ -95,6 +94,7 @@ class MatrixHandle {
 
   const LocalIndex* offsets_ = nullptr;
   const LocalIndex* columns_ = nullptr;
+  const std::uint8_t* places_ = nullptr;
   double* values_ = nullptr;
   double* outgoing_ = nullptr;
   const Other* others_ = nullptr;

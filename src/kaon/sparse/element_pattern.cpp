@@ -1,107 +1,12 @@
 #include "kaon/sparse/element_pattern.hpp"
 
 #include "kaon/core/buckets.hpp"
+#include "kaon/sparse/node_rows.hpp"
 
 namespace kaon {
 namespace {
 
 constexpr const char* label = "kaon::assembly::pattern";
-
-/// Lists a node's neighbours in ascending order, with no memory but a thread's own.
-struct NeighbourLister {
-  static constexpr int window = 128;
-
-  /// The elements at each node; a record -1 - n stands for a coupling to node n alone.
-  const LocalIndex* offsets;
-  const LocalIndex* records;
-  const LocalIndex* members;
-  int per_element;
-
-  /// The smallest distinct neighbours above `floor`, as many as the window holds.
-  KAON_INLINE int collect(LocalIndex node, LocalIndex floor, LocalIndex* list) const {
-    // Most neighbours come several times, and this filter spares them the search.
-    constexpr int filter_size = 64;
-    LocalIndex seen[filter_size];
-    for (LocalIndex& slot : seen) slot = -1;
-    int count = 0;
-    const auto offer = [&](LocalIndex other) {
-      LocalIndex& slot = seen[static_cast<unsigned>(other) * 0x9e3779b1U >> 26];
-      if (slot == other || other <= floor) return;
-      slot = other;
-      int place = count;
-      while (place > 0 && list[place - 1] > other) --place;
-      if (place == window || (place > 0 && list[place - 1] == other)) return;
-      if (count < window) ++count;
-      for (; place < count - 1; ++place) {
-        const LocalIndex displaced = list[place];
-        list[place] = other;
-        other = displaced;
-      }
-      list[count - 1] = other;
-    };
-    offer(node);
-    for (LocalIndex at = offsets[node]; at < offsets[node + 1]; ++at) {
-      const LocalIndex element = records[at];
-      if (element < 0) {
-        offer(-1 - element);
-      } else {
-        for (int member = 0; member < per_element; ++member) offer(members[element * per_element + member]);
-      }
-    }
-    return count;
-  }
-
-  /// Returns their number. `out` may be null.
-  KAON_INLINE LocalIndex operator()(LocalIndex node, LocalIndex* out) const {
-    LocalIndex list[window];
-    for (LocalIndex total = 0, floor = -1;; floor = list[window - 1]) {
-      const int count = collect(node, floor, list);
-      for (int index = 0; out != nullptr && index < count; ++index) out[total + index] = list[index];
-      total += count;
-      if (count < window) return total;
-    }
-  }
-};
-
-struct Rows {
-  DeviceView<LocalIndex> offsets;
-  DeviceView<LocalIndex> columns;
-};
-
-/// The rows of the nodes from `first` on, ghosts included.
-Rows list_rows(Context& context, const LocalElements& elements, LocalIndex first,
-               const std::vector<ElementPattern::Coupling>& further) {
-  const auto rows =
-      static_cast<LocalIndex>(elements.nodes->partition().local_size() + elements.nodes->ghosts().size() - first);
-  const auto couplings = upload(context, label, further);
-  const LocalIndex* members = elements.members.data();
-  const auto memberships = static_cast<LocalIndex>(elements.members.size());
-  const int per_element = elements.per_element;
-  const auto at_nodes = fill_buckets<LocalIndex>(
-      context, label, first + rows, memberships + static_cast<LocalIndex>(further.size()),
-      KOKKOS_LAMBDA(LocalIndex item) {
-        const LocalIndex node = item < memberships ? members[item] : couplings(item - memberships).row;
-        return node < first ? -1 : node;
-      },
-      KOKKOS_LAMBDA(LocalIndex item) {
-        return item < memberships ? item / per_element : -1 - couplings(item - memberships).column;
-      });
-  const NeighbourLister lister{at_nodes.offsets.data(), at_nodes.records.data(), members, per_element};
-  const Kernel kernel{label, 4.0 * memberships, 64};
-  const auto lengths = allocate<DeviceView<LocalIndex>>(label, rows);
-  for_each(
-      context, kernel, rows, KOKKOS_LAMBDA(LocalIndex row) { lengths(row) = lister(first + row, nullptr); });
-  Rows result{allocate<DeviceView<LocalIndex>>(label, rows + std::size_t{1})};
-  const auto length_of = KOKKOS_LAMBDA(LocalIndex row) { return lengths(row); };
-  const auto entries = static_cast<double>(offsets_from_counts(context, {label}, result.offsets, length_of));
-  context.communicator().agree(
-      [&] { require_local_indices("entries", entries, entries * context.communicator().size()); });
-  result.columns = allocate<DeviceView<LocalIndex>>(label, static_cast<std::size_t>(entries));
-  for_each(
-      context, kernel, rows,
-      KOKKOS_LAMBDA(LocalIndex row) { lister(first + row, result.columns.data() + result.offsets(row)); });
-  return result;
-}
 
 struct GlobalCoupling {
   GlobalIndex row;
@@ -111,7 +16,7 @@ struct GlobalCoupling {
 std::map<int, std::vector<GlobalCoupling>> ghost_rows_by_owner(Context& context, const LocalElements& elements) {
   const Halo& halo = *elements.nodes;
   const LocalIndex owned = halo.partition().local_size();
-  const Rows rows = list_rows(context, elements, owned, {});
+  const NodeRows rows = list_rows(context, elements, owned, {}, false);
   const std::vector<LocalIndex> offsets = download(context, rows.offsets);
   const std::vector<LocalIndex> columns = download(context, rows.columns);
   std::map<int, std::vector<GlobalCoupling>> by_owner;
@@ -148,7 +53,8 @@ ElementPattern::ElementPattern(Context& context, const LocalElements& elements) 
       }
     }
   }
-  const Rows rows = list_rows(context, elements, 0, incoming);
+  const NodeRows rows = list_rows(context, elements, 0, incoming, elements.keeps_places);
+  places = rows.places;
   offsets = rows.offsets;
   columns = rows.columns;
 }

@@ -8,9 +8,11 @@ namespace kaon {
 struct LocalElements {
   /// The nodes that this rank owns, and those of other ranks that its elements have.
   std::shared_ptr<const Halo> nodes;
-  /// `per_element` local nodes for each element. A negative one is padding.
+  /// `per_element` local nodes for each element. Padding is -1.
   DeviceView<LocalIndex> members;
   int per_element = 0;
+  /// Whether the pattern notes where each element's entries lie, for MatrixHandle::find_element_row().
+  bool keeps_places = false;
 };
 
 /// The same from global node numbers, which are checked. Collective.
@@ -26,6 +28,8 @@ struct ElementPattern {
   DeviceView<LocalIndex> offsets;
   /// Ascending in each row. They count the owned nodes and then `others`.
   DeviceView<LocalIndex> columns;
+  /// As [element][member][other member], the latter's place in the former's row. It serves rows of up to 256 nodes.
+  DeviceView<std::uint8_t> places;
   /// The ghosts, and then the nodes that only other ranks' elements have.
   std::vector<GlobalIndex> others;
 

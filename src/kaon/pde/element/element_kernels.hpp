@@ -135,14 +135,18 @@ struct ElementJacobian : Elements<Physics, order> {
   using Real = Batch::Real;
   MatrixHandle matrix;
 
-  BatchNeeds needs() const {
-    return {terms_at + elements.basis.points * C * J * J, std::max(N * C, elements.basis.points)};
-  }
+  /// After the terms, scratch memory has a one for each free unknown.
+  KAON_INLINE int freedom_at() const { return terms_at + elements.basis.points * C * J * J; }
+  BatchNeeds needs() const { return {freedom_at() + N * C, std::max(N * C, elements.basis.points)}; }
 
   KAON_INLINE void operator()(const Batch& batch) const {
     LocalIndex cells[Batch::lanes];
     this->load(batch, cells);
     const CellMap<Real, D> map(elements.mesh, cells);
+    batch.share(N * C, [&](int row) {
+      batch[freedom_at() + row] = kaon::make_pack<Real>(
+          [&](int at) { return 1.0 - elements.is_fixed[elements.nodes[cells[at] * N + row / C] * C + row % C]; });
+    });
     // The columns of one component at a time keep the scratch memory small.
     for (int varied = 0; varied < C; ++varied) {
       batch.share(elements.basis.points, [&](int point) { differentiate(batch, map, point, C == 1 ? 0 : varied); });
@@ -176,17 +180,19 @@ struct ElementJacobian : Elements<Physics, order> {
         for (int j = 0; j < J; ++j) sums[other] += this->jet(point, other)[j] * tested[j];
       }
     }
+    KAON_UNROLL
+    for (int other = 0; other < N; ++other) {
+      const Real both_free = batch[freedom_at() + node * C + c] * batch[freedom_at() + other * C + varied];
+      sums[other] = choose(both_free > 0, sums[other], Real{});
+    }
+    double* entries[Batch::lanes][N];
+    for (int at = 0; at < Batch::lanes; ++at)
+      matrix.find_element_row<C>(cells[at], elements.nodes + cells[at] * N, node, c, varied, entries[at]);
     for (int at = 0; at < Batch::lanes && batch.is_live(at); ++at) {
-      const LocalIndex* nodes = elements.nodes + cells[at] * N;
-      if (elements.is_fixed[nodes[node] * C + c] != 0) continue;
-      LocalIndex others[N];
       double values[N];
       KAON_UNROLL
-      for (int other = 0; other < N; ++other) {
-        others[other] = nodes[other];
-        values[other] = elements.is_fixed[others[other] * C + varied] != 0 ? 0 : lane(sums[other], at);
-      }
-      matrix.add_local(nodes[node], c, others, varied, values);
+      for (int other = 0; other < N; ++other) values[other] = lane(sums[other], at);
+      matrix.add_to_entries(entries[at], values);
     }
   }
 };

@@ -142,7 +142,7 @@ void ElementSystem::residual(const Vector& u, const Vector& r) {
 const Matrix& ElementSystem::jacobian(const Vector& u) {
   MatrixAssembler& assembler =
       matrices_ ? *matrices_
-                : matrices_.emplace(context_, LocalElements{nodes_.halo, nodes_.of_cells, nodes_.per_cell},
+                : matrices_.emplace(context_, LocalElements{nodes_.halo, nodes_.of_cells, nodes_.per_cell, true},
                                     function_.components);
   const MatrixHandle matrix = assembler.begin();
   add_jacobian(Access().reads_with_ghosts(u), pointers(u), matrix);

@@ -15,8 +15,13 @@ CellOrder interior_first(Context& context, const DeviceView<LocalIndex>& reads, 
     for (int at = 0; at < per_cell; ++at) interior &= reads(cell * per_cell + at) < first_ghost;
     return interior ? 1 : 0;
   };
+  CellOrder order{allocate<DeviceView<LocalIndex>>(label, cells), cells};
+  if (context.communicator().size() == 1) {
+    for_each(
+        context, {label}, cells, KOKKOS_LAMBDA(LocalIndex cell) { order.cells(cell) = cell; });
+    return order;
+  }
   const auto before = allocate<DeviceView<LocalIndex>>(label, cells + std::size_t{1});
-  CellOrder order{allocate<DeviceView<LocalIndex>>(label, cells)};
   order.interior = static_cast<LocalIndex>(offsets_from_counts(context, {label}, before, is_interior));
   for_each(
       context, {label}, cells, KOKKOS_LAMBDA(LocalIndex cell) {

@@ -20,8 +20,8 @@ struct Differences {
 
   template <class Star>
   KAON_INLINE bool is_free(const Star& star) const {
-    return (Star::lanes > 1 || free.has(0, star.index[0])) && free.has(1, star.index[1]) &&
-           (D == 2 || free.has(2, star.index[2]));
+    return Star::lanes > 1 ||
+           (free.has(0, star.index[0]) && free.has(1, star.index[1]) && (D == 2 || free.has(2, star.index[2])));
   }
 
   /// The flux out of a point's cell plus its reaction, over the measure of a whole cell. seed(value, axis, side) makes
@@ -29,6 +29,9 @@ struct Differences {
   template <class T, class Star, class Seed>
   KAON_INLINE T balance(const Star& star, const Seed& seed) const {
     using Real = typename Star::Real;
+    // No kernel uses this for a fixed point. A GPU computes it all the same, since a branch would delay its loads.
+    if (!on_gpu && !is_free(star)) return T{};
+    star.look_ahead(u, star.beside[D - 1][1]);
     StateAt<Real, T, 1, D> at;
     at.x[2] = splat<Real>(grid.origin[2]);
     at.t = at.label = Real{};
@@ -73,6 +76,8 @@ struct DifferenceResidual : Differences<Physics> {
   template <class Star>
   KAON_INLINE auto compute(const Star& star) const {
     using Real = typename Star::Real;
+    star.look_ahead(this->load, star.centre);
+    star.look_ahead(r, star.centre);
     return this->template balance<Real>(star, [](const Real& value, int, int) { return value; }) -
            star.load(this->load, star.centre);
   }
@@ -95,6 +100,7 @@ struct PointRelaxation : Differences<Physics> {
     const T sum = this->template balance<T>(star, [&](const Real& value, int axis, int side) {
       return T::variable(value, axis < 0 || star.offset(this->grid, axis, side) == 0 ? 0 : -1);
     });
+    star.look_ahead(this->load, star.centre);
     // Yavneh's factor makes red-black smoothing as good in three dimensions as it is in two.
     constexpr double over_relaxation = Physics::dimension == 3 ? 1.15 : 1;
     return star.load(this->u, star.centre) -

@@ -79,6 +79,12 @@ std::vector<LineStack> stack_lines(const GridPart& part, LocalIndex& interior_co
       stacks[reads_ghosts(last, first) || reads_ghosts(across, other) ? 1 : 0].push_back(stack);
     }
   }
+  // A CPU goes through the planes in strips, so that a line is still in its cache when the next two planes need it.
+  const int lines_in_strip = std::max(8, 6000 / part.points[0]);
+  if (!on_gpu && last == 2) {
+    for (auto& list : stacks)
+      std::ranges::stable_sort(list, {}, [&](const LineStack& at) { return at.j / lines_in_strip; });
+  }
   interior_count = static_cast<LocalIndex>(stacks[0].size());
   stacks[0].insert(stacks[0].end(), stacks[1].begin(), stacks[1].end());
   return std::move(stacks[0]);

@@ -8,7 +8,7 @@
 namespace kaon {
 
 /// Points `step` apart along x, one in each lane, and their neighbours. A neighbour beyond the boundary is the point
-/// itself. Only a star of one lane lies at an end of its line.
+/// itself. Only a star of one lane lies on the boundary.
 template <class R, int D, int step>
 struct Star {
   using Real = R;
@@ -39,14 +39,20 @@ struct Star {
     }
   }
 
+  /// A CPU's own prefetcher loses track at each page and each short line.
+  KAON_INLINE void look_ahead([[maybe_unused]] const double* field, [[maybe_unused]] LocalIndex place) const {
+    if constexpr (lanes > 1) {
+      KAON_UNROLL
+      for (int at = 0; at < step * lanes; at += 8) __builtin_prefetch(field + place + at + 192);
+    }
+  }
+
   /// Zero at the boundary, and otherwise -1 below or 1 above.
   KAON_INLINE int offset(const GridPart& grid, int axis, int side) const {
-    if (axis == 0 && lanes > 1) return 2 * side - 1;
+    if (lanes > 1) return 2 * side - 1;
     return side == 0 ? (index[axis] > 0 ? -1 : 0) : index[axis] + 1 < grid.points[axis] ? 1 : 0;
   }
-  KAON_INLINE bool is_end(const GridPart& grid, int axis) const {
-    return (axis > 0 || lanes == 1) && grid.is_end(axis, index[axis]);
-  }
+  KAON_INLINE bool is_end(const GridPart& grid, int axis) const { return lanes == 1 && grid.is_end(axis, index[axis]); }
   KAON_INLINE Real indices(int axis) const {
     const double first = index[axis];
     return first + make_pack<Real>([&](int at) { return axis == 0 ? 1.0 * step * at : 0.0; });
@@ -93,8 +99,10 @@ struct StencilWalk {
     using Wide = Pack<double>;
     const int last = grid.points[0] - 1;
     constexpr int span = step * lanes_of<Wide>;
+    const auto is_within = [&](int axis, int index) { return index > 0 && index + 1 < grid.points[axis]; };
+    const bool is_interior = is_within(1, stack.j) && (D == 2 || is_within(2, stack.k));
     for (int i = first_in_line(stack, 0); i <= last; i += step) {
-      if (i > 0 && i + span - step < last) {
+      if (is_interior && i > 0 && i + span - step < last) {
         // The last pack overlaps the one before it. Both see the old values, and so store the same.
         const int tail = i + (last - 1 - i) / step * step - (span - step);
         const auto star = star_at<Wide>(stack, 0, tail);
