@@ -36,7 +36,7 @@ class CommonTest(KaonTest):
         self.assert_refused(["solve", "poisson7:4", "--pc", "boomeramg"], "boomeramg", "none, jacobi")
         cases = [
             ([], "no command"),
-            (["slove"], "solve, matrix, me"),
+            (["slove"], "solve, matrix, pde, me"),
             (["solve"], "MATRIX"),
             (["solve", "poisson7:4", "--rtoll", "1"], "--rtol,"),
             (["solve", "poisson7:4", "--rtol", "nan"], "finite"),

@@ -99,7 +99,7 @@ class PdeTest(KaonTest):
 
     def test_bad_usage(self):
         self.assert_refused(["pde", "poison"], "poison", "bratu")
-        self.assert_refused(["pde", "poisson", "--grid", "9000x9000x9000"], "9000x9000x9000", "GiB")
+        self.assert_refused(["pde", "poisson", "--grid", "9000x9000x9000"], "9000x9000x9000", "GB")
         for arguments, text in (
             ("poisson --grid 65x", "65x65"),
             ("poisson --lambda 1", "lambda"),
