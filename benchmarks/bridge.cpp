@@ -75,6 +75,7 @@ void measure(Context& context, const char* text, LocalIndex events) {
   fmt::print("| `{}` | {:.3g} | {:.3g} | {:.2f} ({:.2f} to {:.2f}) | {:.2f} |\n", process.name(),
              columns[0][rounds / 2], columns[1][rounds / 2], columns[2][rounds / 2], columns[2][rounds / 4],
              columns[2][3 * rounds / 4], columns[3][rounds / 2]);
+  std::fflush(stdout);
 }
 
 }  // namespace

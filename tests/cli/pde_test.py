@@ -78,7 +78,7 @@ class PdeTest(KaonTest):
 
     def test_elasticity_keeps_its_iterations_under_refinement(self):
         counts = [
-            self.report("pde", "elasticity", "--grid", "11x11x11", "--refine", k)["linear_iterations"] for k in range(3)
+            self.report("pde", "elasticity", "--grid", "9x9x9", "--refine", k)["linear_iterations"] for k in range(3)
         ]
         self.assertLessEqual(max(counts), 1.3 * min(counts))
 

@@ -10,7 +10,7 @@ namespace {
 template <int D>
 struct Scalar {
   static constexpr int dimension = D;
-  static constexpr int components = 1;
+  [[maybe_unused]] static constexpr int components = 1;
 
   KAON_INLINE auto diffusivity(const auto& at) const { return 1 + at.x[0] + at.u[0] * at.u[0]; }
   KAON_INLINE auto reaction(const auto& at) const {

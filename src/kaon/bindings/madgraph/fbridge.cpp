@@ -10,13 +10,15 @@
 #include "kaon/bindings/madgraph/instance.hpp"
 
 namespace kaon::madgraph {
-namespace {
 
+// nvcc would not export a function that takes a type of an unnamed namespace.
 struct FortranBridge {
   Instance instance;
   /// One for each event of a call.
   std::vector<double> alpha_s;
 };
+
+namespace {
 
 ParamCard nearest_card() {
   for (const char* path : {"../Cards/param_card.dat", "../../Cards/param_card.dat", "../../../Cards/param_card.dat"}) {

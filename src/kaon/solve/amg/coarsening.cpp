@@ -67,7 +67,7 @@ std::optional<Transfer> Coarsening::next(const Matrix& matrix) {
   const Partition& rows = matrix.row_partition();
   std::optional<Transfer> transfer;
   if (!is_coarsest(matrix)) {
-    transfer = aggregate_nodes(space_.modes > 0 ? node_laplacian(context_, matrix, space_.block_size) : matrix, rows);
+    transfer = aggregate_nodes(space_.modes > 0 ? anchored_node_laplacian(context_, matrix, space_) : matrix, rows);
   } else if (is_finest_) {
     // It is small enough to invert, and only has to reach one rank.
     const Matrix identity(context_, rows, gathered(context_.communicator(), rows, 1),

@@ -82,12 +82,12 @@ class DefiniteCycle final : public Cycle<Level<Real>> {
         return;
       }
       std::optional<Transfer> transfer = is_new ? coarsening->next(matrix) : level.kept_transfer;
-      if (!transfer) return set_smoother(level, depth, matrix, scales);
+      if (!transfer) return set_smoother(level, depth, matrix, scales, degree_at(depth, true));
       const Matrix coarse = transfer->coarsen(context_, matrix);
       const LevelScales scales_below = coarse_scales(context_, coarse, *transfer, scales);
       if (options_.keeps_transfers) level.kept_transfer = transfer;
       set_transfers(level, transfer, scales, scales_below);
-      set_smoother(level, depth, matrix, scales);
+      set_smoother(level, depth, matrix, scales, degree_at(depth, is_coarsest(coarse)));
       matrix = coarse;
       scales = scales_below;
     }
@@ -107,7 +107,8 @@ class DefiniteCycle final : public Cycle<Level<Real>> {
     level.prolongator->set_values(prolongator, roots, coarse.factors);
   }
 
-  void set_smoother(Level<Real>& level, std::size_t depth, const Matrix& matrix, const LevelScales& scales) {
+  void set_smoother(Level<Real>& level, std::size_t depth, const Matrix& matrix, const LevelScales& scales,
+                    int degree) {
     // A coarse matrix with another halo was made anew, and its rows may be in another order.
     if (!level.matrix || (depth > 0 && level.b.halo() != matrix.halo().get())) {
       if (depth > 0) level.matrix.emplace(context_, "kaon::amg::smooth_coarse", matrix);
@@ -117,14 +118,23 @@ class DefiniteCycle final : public Cycle<Level<Real>> {
     level.matrix->set_values(matrix, scales.factors, scales.factors);
     const double radius =
         estimate_spectral_radius(context_, *level.matrix, sign_, scales.spectral_bound, level.x, level.spare);
-    // Deep levels cost next to nothing, and their errors would add up with their number.
-    level.steps = chebyshev_steps(radius, depth < 2 ? 2 : 4);
+    level.steps = chebyshev_steps(radius, degree);
     for (double& step : level.steps) step *= sign_;
   }
 
   void smooth(Level<Real>& level, double step) {
     level.matrix->combine(level.x, {level.x, 1, level.b, step, -step}, level.spare);
     std::swap(level.x, level.spare);
+  }
+
+  bool is_system() const { return options_.hints.block_size > 1; }
+
+  /// A system's errors add up over levels faster than a scalar problem's, so its first coarse levels correct twice.
+  int corrections_at(std::size_t depth) const { return is_system() && (depth == 1 || depth == 2) ? 2 : 1; }
+
+  /// Deep levels cost next to nothing. Above an inexact coarse solve, a system repays a third step in iterations.
+  int degree_at(std::size_t depth, bool is_above_coarsest) const {
+    return depth >= 2 ? 4 : depth == 0 && is_system() && !is_above_coarsest ? 3 : 2;
   }
 
   void cycle(std::size_t depth, const Vector& z) {
@@ -134,7 +144,8 @@ class DefiniteCycle final : public Cycle<Level<Real>> {
     // From zero, the first two steps take one product.
     level.matrix->combine(level.b, {level.b, steps[0] + steps[1], level.b, 0, -steps[0] * steps[1]}, level.x);
     for (std::size_t step = 2; step < steps.size(); ++step) smooth(level, steps[step]);
-    if (level.prolongator) {
+    for (int visit = 0; level.prolongator && visit < corrections_at(depth); ++visit) {
+      for (std::size_t step = 0; visit > 0 && step < steps.size(); ++step) smooth(level, steps[step]);
       Level<Real>& below = levels_[depth + 1];
       level.matrix->combine(level.x, {level.b, 1, level.b, 0, -1}, level.residual);
       level.restriction->multiply(level.residual, below.b);

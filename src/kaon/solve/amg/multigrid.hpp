@@ -16,7 +16,7 @@ struct MultigridOptions {
   bool keeps_transfers = true;
 };
 
-/// A V-cycle of smoothed aggregation with Chebyshev smoothing, for a matrix that is definite and symmetric, or nearly
+/// A cycle of smoothed aggregation with Chebyshev smoothing, for a matrix that is definite and symmetric, or nearly
 /// so. Throws Unsuitable if it proves not to be definite. `pattern`, if given, is that of a sliced copy of the
 /// matrix, and is shared. Collective.
 std::unique_ptr<ApproximateInverse> make_multigrid(Context& context, const Matrix& matrix,

@@ -74,6 +74,44 @@ void share_with_neighbours(Context& context, const Matrix& weights, const NodeMa
   }
 }
 
+/// For each node, the modes' energy there over what the diagonal alone gives them. It is zero where the matrix
+/// annihilates them, and the share of the couplings that a Dirichlet condition has cut off beside one.
+DeviceView<double> anchored_shares(Context& context, const Matrix& matrix, const NearNullSpace& space) {
+  const LocalIndex nodes = matrix.local_rows() / space.block_size;
+  const DeviceView<double> shares(std::string(label), nodes);
+  const DeviceView<double> scales(std::string(label), nodes);
+  const Vector mode(label, matrix.row_partition());
+  const RowPointers rows = matrix.local();
+  const auto diagonal = allocate<DeviceView<double>>(label, matrix.local_rows());
+  for_each(
+      context, {label}, matrix.local_rows(), KOKKOS_LAMBDA(LocalIndex row) {
+        diagonal(row) = 0;
+        for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry)
+          diagonal(row) += rows.columns[entry] == row ? rows.values[entry] : 0;
+      });
+  for (int index = 0; index < space.modes; ++index) {
+    double* values = mode.owned_to_write().data();
+    for_each(
+        context, {label}, matrix.local_rows(),
+        KOKKOS_LAMBDA(LocalIndex row) { values[row] = space.values(GlobalIndex{row} * space.modes + index); });
+    const Vector image = multiply(context, matrix, mode);
+    const double* products = image.data();
+    for_each(
+        context, {label}, nodes, KOKKOS_LAMBDA(LocalIndex node) {
+          for (LocalIndex row = node * space.block_size; row < (node + 1) * space.block_size; ++row) {
+            shares(node) += values[row] * products[row];
+            scales(node) += values[row] * diagonal(row) * values[row];
+          }
+        });
+  }
+  for_each(
+      context, {label}, nodes, KOKKOS_LAMBDA(LocalIndex node) {
+        const double share = scales(node) != 0 ? shares(node) / scales(node) : 0;
+        shares(node) = share < 0 ? 0 : share > 0.5 ? 0.5 : share;
+      });
+  return shares;
+}
+
 struct ProlongatorRow {
   RowPointers weights;
   NearNullSpace space;
@@ -128,6 +166,19 @@ NearNullSpace near_null_space(Context& context, const Matrix& matrix, const Mult
         for (int mode = 0; mode < modes && excess > 0; ++mode) space.values(GlobalIndex{row} * modes + mode) = 0;
       });
   return space;
+}
+
+Matrix anchored_node_laplacian(Context& context, const Matrix& matrix, const NearNullSpace& space) {
+  Matrix graph = node_laplacian(context, matrix, space.block_size);
+  const LocalRows& links = graph.local();
+  const DeviceView<double> shares = anchored_shares(context, matrix, space);
+  for_each(
+      context, {label}, graph.local_rows(), KOKKOS_LAMBDA(LocalIndex node) {
+        for (LocalIndex entry = links.offsets(node); entry < links.offsets(node + 1); ++entry) {
+          if (links.columns(entry) == node) links.values(entry) /= 1 - shares(node);
+        }
+      });
+  return graph;
 }
 
 Matrix node_laplacian(Context& context, const Matrix& matrix, int block_size) {

@@ -22,6 +22,10 @@ NearNullSpace near_null_space(Context& context, const Matrix& matrix, const Mult
 /// The graph Laplacian of the nodes, weighted by the size of the blocks that couple them.
 Matrix node_laplacian(Context& context, const Matrix& matrix, int block_size);
 
+/// The same with a larger diagonal beside a Dirichlet boundary, so that coarse functions fall off towards it as they
+/// do for a scalar problem. Collective.
+Matrix anchored_node_laplacian(Context& context, const Matrix& matrix, const NearNullSpace& space);
+
 /// The prolongator for the nodes' weights. Replaces `space` by the coarse level's.
 Matrix carry_modes(Context& context, const Matrix& weights, const Partition& rows, NearNullSpace& space);
 
