@@ -80,7 +80,8 @@ TEST(PdeFormula, DerivativesAgreeWithDifferences) {
 }
 
 TEST(PdeFormula, ExponentialKeepsItsDigitsOverItsWholeRange) {
-  for (double u = -750; u < 715; u += 7.31) {
+  for (int step = 0; step <= 200; ++step) {
+    const double u = -750 + 7.31 * step;
     const double expected = std::exp(u);
     const double found = value("exp(u)", u);
     EXPECT_TRUE(found == expected || std::abs(found - expected) <= 5e-16 * expected + 1e-323) << u;

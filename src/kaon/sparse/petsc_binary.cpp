@@ -28,7 +28,7 @@ void encode(std::string& bytes, std::int64_t value, int width) {
 /// The size of the indices of the PETSc object that starts here, or 0 if none does.
 int index_width(std::string_view start) {
   for (const int width : {4, 8}) {
-    if (std::ssize(start) >= width && petsc_classes.contains(decode(start.data(), width))) return width;
+    if (std::ssize(start) >= width && petsc_classes.contains(decode(&start.front(), width))) return width;
   }
   return 0;
 }

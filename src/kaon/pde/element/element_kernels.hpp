@@ -144,8 +144,9 @@ struct ElementJacobian : Elements<Physics, order> {
     this->load(batch, cells);
     const CellMap<Real, D> map(elements.mesh, cells);
     batch.share(N * C, [&](int row) {
+      const int node = row / C;
       batch[freedom_at() + row] = kaon::make_pack<Real>(
-          [&](int at) { return 1.0 - elements.is_fixed[elements.nodes[cells[at] * N + row / C] * C + row % C]; });
+          [&](int at) { return 1.0 - elements.is_fixed[elements.nodes[cells[at] * N + node] * C + row % C]; });
     });
     // The columns of one component at a time keep the scratch memory small.
     for (int varied = 0; varied < C; ++varied) {
