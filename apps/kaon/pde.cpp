@@ -70,7 +70,6 @@ void report_solution(const CaseResult& result, Report& report) {
   if (!result.converged) {
     report.set("message", result.message);
     report.warn(result.message);
-    report.line("Failed: {}", result.message);
     return;
   }
   const Equation equation = result.problem.equation;

@@ -77,6 +77,10 @@ def measure(kaon: Path, launcher: str, point: Point, scratch: Path) -> Record:
         for word in shlex.split(launcher)
     ]
     command += map(str, [kaon, *workload.arguments(point.whole_size, scratch), "--threads", point.threads, "--json"])
+    if point.mode == "count":
+        # Only the first rank writes to a device, so the others send it their events as they would from other nodes.
+        scratch.unlink(missing_ok=True)
+        scratch.symlink_to(os.devnull)
     try:
         report = report_of(command, {"OMP_NUM_THREADS": str(point.threads)})
     finally:

@@ -8,7 +8,7 @@ target_include_directories(kaon_host PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kaon_host PUBLIC cxx_std_20)
-target_link_libraries(kaon_host PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE ZLIB::ZLIB)
+target_link_libraries(kaon_host PUBLIC MPI::MPI_CXX fmt::fmt PRIVATE Threads::Threads ZLIB::ZLIB)
 kaon_compile_flags(kaon_host)
 
 add_library(kaon STATIC)

@@ -1,3 +1,8 @@
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <csignal>
+
 #include "kaon/core/input_file.hpp"
 #include "kaon/core/output_file.hpp"
 #include "kaon/core/text.hpp"
@@ -58,24 +63,66 @@ TEST_F(CoreFiles, LinesComeBackInOrderWithTheirNumbers) {
   EXPECT_REFUSED(SharedInput(ranks, cut).read_all(), "truncated");
 }
 
-TEST_F(CoreFiles, QueuedTextKeepsItsPlace) {
+/// Returns what the file should hold.
+std::string write_queued_rounds(const Communicator& ranks, const std::string& path) {
   // Some ranks have nothing, and others more than MPI sends at once.
   const auto text_of = [](int round, int rank) {
     return std::string(std::size_t{50000} * ((round + rank) % 3), static_cast<char>('a' + (5 * round + rank) % 26));
   };
+  OutputFile file(ranks, path);
+  std::string expected;
+  for (int round = 0; round < 5; ++round) {
+    file.queue_in_rank_order([&](std::string& text) { text += text_of(round, ranks.rank()); });
+    for (int rank = 0; rank < ranks.size(); ++rank) expected += text_of(round, rank);
+    if (round != 2) continue;
+    file.write("between");
+    expected += "between";
+  }
+  file.commit();
+  return expected;
+}
+
+TEST_F(CoreFiles, QueuedTextKeepsItsPlace) {
   for (const std::string name : {"queued.txt", "queued.txt.gz"}) {
-    OutputFile file(ranks, folder.path(name));
-    std::string expected;
-    for (int round = 0; round < 5; ++round) {
-      file.queue_in_rank_order([&](std::string& text) { text += text_of(round, ranks.rank()); });
-      for (int rank = 0; rank < ranks.size(); ++rank) expected += text_of(round, rank);
-      if (round != 2) continue;
-      file.write("between");
-      expected += "between";
-    }
-    file.commit();
+    const std::string expected = write_queued_rounds(ranks, folder.path(name));
     EXPECT_TRUE(SharedInput(ranks, folder.path(name)).read_all() == expected) << name;
   }
+}
+
+// As on several nodes, only the root can write here.
+TEST_F(CoreFiles, QueuedTextKeepsItsPlaceInAPipe) {
+  for (const std::string name : {"pipe", "pipe.gz"}) {
+    std::future<void> reader;
+    if (ranks.is_root()) {
+      mkfifo(folder.path(name).c_str(), 0600);
+      reader = std::async(std::launch::async,
+                          [&] { std::ofstream(folder.path("copy")) << std::ifstream(folder.path(name)).rdbuf(); });
+    }
+    const std::string expected = write_queued_rounds(ranks, folder.path(name));
+    if (ranks.is_root()) reader.get();
+    EXPECT_TRUE(SharedInput(ranks, folder.path("copy")).read_all() == expected) << name;
+  }
+}
+
+TEST_F(CoreFiles, TheLastRanksFailureToWriteKeepsTheOlderFile) {
+  const std::string path = folder.write("kept.txt", "older");
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit all_but_the_end{static_cast<rlim_t>(1000 * ranks.size() - 1), usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  const auto write_too_much = [&] {
+    OutputFile file(ranks, path);
+    file.queue_in_rank_order([&](std::string& text) {
+      text.assign(1000, 'x');
+      setrlimit(RLIMIT_FSIZE, &all_but_the_end);
+    });
+    file.commit();
+  };
+  EXPECT_REFUSED(write_too_much(), "File too large");
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_EQ(folder.read("kept.txt"), "older");
+  EXPECT_EQ(folder.file_count(), 1);
 }
 
 TEST_F(CoreFiles, InputDropsAByteOrderMarkAndNamesWhatIsMissing) {

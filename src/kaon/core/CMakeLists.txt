@@ -4,6 +4,7 @@ target_sources(kaon_host PRIVATE
   error.cpp
   gzip_pieces.cpp
   input_file.cpp
+  node_writer.cpp
   output_file.cpp
   partition.cpp
   placement.cpp

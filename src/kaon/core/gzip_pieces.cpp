@@ -37,6 +37,12 @@ std::string compress_piece(std::string_view bytes) {
   return piece.append(reinterpret_cast<const char*>(&summary), sizeof(summary));
 }
 
+std::string cut_summary(std::string& piece) {
+  std::string summary = piece.substr(piece.size() - sizeof(Summary));
+  piece.resize(piece.size() - sizeof(Summary));
+  return summary;
+}
+
 std::string_view GzipStream::header() { return "\x1f\x8b\x08\0\0\0\0\0\x04\x03"sv; }
 
 std::string_view GzipStream::take(std::string_view piece) {

@@ -12,6 +12,9 @@ namespace kaon {
 /// `bytes` must be shorter than 2 GB.
 std::string compress_piece(std::string_view bytes);
 
+/// Leaves in `piece` what belongs in the stream, and returns the rest, which GzipStream::take still has to see.
+std::string cut_summary(std::string& piece);
+
 /// The stream is the header, then what take() returns for each piece, and then the trailer.
 class GzipStream {
  public:

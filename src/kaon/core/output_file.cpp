@@ -55,15 +55,7 @@ void OutputFile::discard() {
 
 // A failure is only noted here, because other ranks may be in the middle of sending.
 void OutputFile::put(std::string_view bytes) {
-  while (first_errno_ == 0 && !bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) first_errno_ = errno;
-    bytes.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-#ifdef __linux__
-  // Starts writing to the disk, so that commit() fits in the second that mpirun leaves between SIGTERM and SIGKILL.
-  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
-#endif
+  if (first_errno_ == 0) first_errno_ = write_whole(descriptor_, bytes);
 }
 
 void OutputFile::append(std::string_view bytes) {
@@ -80,9 +72,23 @@ void OutputFile::fail_if_unwritten() const {
   });
 }
 
+void OutputFile::start_queued_on_node() {
+  if (first_errno_ == 0) first_errno_ = node_writer_->wait();
+  if (gzip_) {
+    for (const std::string& summary : communicator_.gather(cut_summary(*queued_))) gzip_->take(summary);
+  }
+  node_writer_->start(std::move(*queued_));
+}
+
 void OutputFile::flush_queue() {
   if (!queued_) return;
-  if (communicator_.is_root()) {
+  if (node_writer_->is_usable()) {
+    start_queued_on_node();
+    queued_.reset();
+    if (first_errno_ == 0) first_errno_ = node_writer_->wait();
+    // The root must not rename a file that another rank is still writing, or has failed to write.
+    fail_if_unwritten();
+  } else if (communicator_.is_root()) {
     for (int rank = 1; rank < communicator_.size(); ++rank) {
       const auto piece = communicator_.receive<std::string>(rank);
       put(gzip_ ? gzip_->take(piece) : piece);
@@ -95,7 +101,14 @@ void OutputFile::flush_queue() {
 
 void OutputFile::queue_in_rank_order(const std::function<void(std::string&)>& format) {
   fail_if_unwritten();
+  if (!node_writer_) node_writer_.emplace(communicator_, descriptor_, partial_);
   std::string text;
+  if (node_writer_->is_usable()) {
+    if (queued_) start_queued_on_node();
+    format(text);
+    queued_ = gzip_ ? compress_piece(text) : std::move(text);
+    return;
+  }
   if (communicator_.is_root()) {
     flush_queue();
     format(text);

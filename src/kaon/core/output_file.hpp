@@ -8,6 +8,7 @@
 
 #include "kaon/core/communicator.hpp"
 #include "kaon/core/gzip_pieces.hpp"
+#include "kaon/core/node_writer.hpp"
 
 namespace kaon {
 
@@ -29,8 +30,8 @@ class OutputFile {
   /// Appends every rank's items in rank order. `format` adds a short range of this rank's items to a buffer.
   void write_in_rank_order(GlobalIndex items, const std::function<void(IndexRange, std::string&)>& format);
 
-  /// Appends the text that `format` makes on each rank, in rank order. It travels during the next call, so the others
-  /// work on while the root writes. A failure to write is also reported later.
+  /// Appends the text that `format` makes on each rank, in rank order. It is written during the next call, while the
+  /// ranks work on. A failure to write is also reported later.
   void queue_in_rank_order(const std::function<void(std::string&)>& format);
 
   /// Appends every rank's numbers in rank order, `columns` to a line, with the 17 digits that identify a double.
@@ -42,6 +43,7 @@ class OutputFile {
   void open();
   void put(std::string_view bytes);
   void append(std::string_view bytes);
+  void start_queued_on_node();
   void flush_queue();
   void discard();
   void fail_if_unwritten() const;
@@ -53,8 +55,9 @@ class OutputFile {
   int descriptor_ = -1;
   std::optional<GzipStream> gzip_;
   int first_errno_ = 0;
-  /// Set on all ranks or on none. The root's is empty, since it has written its own.
+  /// Set on all ranks or on none. The root's is empty if it writes for all.
   std::optional<std::string> queued_;
+  std::optional<NodeWriter> node_writer_;
 };
 
 }  // namespace kaon
