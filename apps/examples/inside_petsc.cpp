@@ -33,7 +33,7 @@ PetscErrorCode set_up(PC pc) {
   Shell* shell = nullptr;
   Mat source = nullptr;
   PetscInt first = 0, end = 0;
-  PetscCall(PCShellGetContext(pc, &shell));
+  PetscCall(PCShellGetContext(pc, static_cast<void*>(&shell)));
   PetscCall(PCGetOperators(pc, nullptr, &source));
   PetscCall(MatGetOwnershipRange(source, &first, &end));
   return reporting_to_petsc([&]() -> PetscErrorCode {
@@ -68,7 +68,7 @@ PetscErrorCode apply(PC pc, Vec r, Vec z) {
   Shell* shell = nullptr;
   const PetscScalar* in = nullptr;
   PetscScalar* out = nullptr;
-  PetscCall(PCShellGetContext(pc, &shell));
+  PetscCall(PCShellGetContext(pc, static_cast<void*>(&shell)));
   PetscCall(VecGetArrayRead(r, &in));
   PetscCall(VecGetArrayWrite(z, &out));
   PetscCall(reporting_to_petsc([&]() -> PetscErrorCode {

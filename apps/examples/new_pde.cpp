@@ -15,10 +15,12 @@ namespace {
 struct SoapFilm {
   static constexpr int dimension = 2;
   static constexpr int components = 1;
+  // With 0, the equation is Laplace's.
+  double stretching;
 
   KAON_INLINE void flux(const auto& at, auto& flux) const {
     const auto& slope = at.gradient[0];
-    const auto stretch = kaon::math::sqrt(1 + slope[0] * slope[0] + slope[1] * slope[1]);
+    const auto stretch = kaon::math::sqrt(1 + stretching * (slope[0] * slope[0] + slope[1] * slope[1]));
     flux[0][0] = slope[0] / stretch;
     flux[0][1] = slope[1] / stretch;
   }
@@ -30,8 +32,14 @@ struct Scherk {
 
 double error_of_film(kaon::Context& context) {
   const kaon::Mesh mesh = kaon::box_mesh(context, kaon::parse_grid("17x17"));
-  kaon::FiniteElements film(context, mesh, 2, SoapFilm());
+  // From u = 0, with a cliff at the wire, Newton stalls. The linear problem gives a smooth guess.
+  kaon::FiniteElements guess(context, mesh, 2, SoapFilm{0});
+  guess.fix(mesh.exterior(), Scherk());
+  kaon::solve_newton(context, guess, guess.solution());
+
+  kaon::FiniteElements film(context, mesh, 2, SoapFilm{1});
   film.fix(mesh.exterior(), Scherk());
+  kaon::assign(context, film.solution(), guess.solution());
   const kaon::NonlinearResult result = kaon::solve_newton(context, film, film.solution());
   return result.converged ? kaon::l2_error(context, film.function(), Scherk()) : HUGE_VAL;
 }

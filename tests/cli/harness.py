@@ -35,6 +35,8 @@ class KaonTest(unittest.TestCase):
     def kaon(self, *arguments, ranks=1, status=0, **options):
         launcher = [os.environ.get("KAON_MPIRUN", "mpirun"), "-n", ranks] if ranks > 1 else []
         command = [str(word) for word in [*launcher, Path(os.environ["KAON"]).resolve(), *arguments]]
+        # A library that starts MPI in this process sets variables, unseen by os.environ, that would stop mpirun.
+        options.setdefault("env", os.environ)
         result = subprocess.run(
             command, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300, **options
         )

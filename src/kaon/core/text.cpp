@@ -11,9 +11,8 @@ template <class Number>
 std::optional<Number> parse_whole(std::string_view word) {
   if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
   Number value{};
-  const char* end = word.data() + word.size();
-  const auto result = std::from_chars(word.data(), end, value);
-  if (result.ec != std::errc{} || result.ptr != end) return std::nullopt;
+  const auto result = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (result.ec != std::errc{} || result.ptr != word.data() + word.size()) return std::nullopt;
   return value;
 }
 

@@ -21,7 +21,8 @@ class GmshValues {
   bool next_line() {
     do {
       const std::int64_t number = file_.line();
-      if ((line_ = file_.read_line()).empty()) return false;
+      line_ = file_.read_line();
+      if (line_.empty()) return false;
       words_.emplace(line_, file_.path(), "", number);
     } while (!words_->next_line());
     return true;

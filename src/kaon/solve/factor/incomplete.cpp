@@ -45,9 +45,10 @@ class IncompleteFactors final : public ApproximateInverse {
     double shift = 0;
     ranks.agree([&] {
       if (!factors_) factors_.emplace(context_, blocks, options_.fill);
-      for (; shift < last_shift; shift = std::max(first_shift, 2 * shift)) {
+      while (shift < last_shift) {
         failure = factors_->factorise(blocks, shift, options_.definite);
         if (failure == BlockFactors::no_row && factors_->magnification(blocks) < most_magnification) break;
+        shift = std::max(first_shift, 2 * shift);
       }
     });
     shift_ = ranks.max(shift);
