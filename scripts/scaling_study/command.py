@@ -73,7 +73,7 @@ def add_runs(parser: argparse.ArgumentParser, jobs: list[str], ranks: str) -> No
     add = parser.add_argument
     add("--ranks", type=list_of(whole), default=ranks, metavar="N,...", help=f"default: {ranks}")
     add("--jobs", type=list_of(partial(one_of, jobs)), default=jobs, metavar="JOB,...", help=f"of {', '.join(jobs)}")
-    add("--size", type=job_size, action="append", default=[], metavar="JOB=N", help="rows, elements or events a core")
+    add("--size", type=job_size, action="append", default=[], metavar="JOB=N", help="rows, cubes or events a core")
     add("--launcher", type=launcher, metavar="COMMAND", help="with {ranks} and {threads}; no shell reads it")
     add("--kaon", type=program, default=str(ROOT / "build" / "kaon"), help="the program (default: build/kaon)")
 

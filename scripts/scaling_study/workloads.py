@@ -68,7 +68,7 @@ WORKLOADS = {
         "Multigrid", "rows", 1_000_000, multigrid, lambda _, report: report["rows"], "rows", ("setup", "solve")
     ),
     "dg": Workload(
-        "DG, Euler", "elements", 4096, dg, lambda size, _: side_of(size) ** 3 * DG_STEPS, "element steps", ("solve",)
+        "DG, Euler", "cubes", 4096, dg, lambda size, _: side_of(size) ** 3 * DG_STEPS, "cube steps", ("solve",)
     ),
     "events": Workload(
         "Events", "events", 200_000, events, lambda _, report: report["events"], "events", ("unweight", "write"), True

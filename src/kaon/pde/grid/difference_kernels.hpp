@@ -165,6 +165,7 @@ struct DifferenceJacobian : Differences<Physics> {
     double* entry = values + offsets[star.centre];
     KAON_UNROLL
     for (int at = 0; at < Star::lanes; ++at) {
+      star.look_ahead(entry, 0);
       KAON_UNROLL
       for (int slot = -D; slot <= D; ++slot) {
         const int axis = slot < 0 ? -slot - 1 : slot - 1;

@@ -80,7 +80,7 @@ std::vector<LineStack> stack_lines(const GridPart& part, LocalIndex& interior_co
     }
   }
   // A CPU goes through the planes in strips, so that a line is still in its cache when the next two planes need it.
-  const int lines_in_strip = std::max(8, 6000 / part.points[0]);
+  const int lines_in_strip = std::max(8, 20000 / part.points[0]);
   if (!on_gpu && last == 2) {
     for (auto& list : stacks)
       std::ranges::stable_sort(list, {}, [&](const LineStack& at) { return at.j / lines_in_strip; });

@@ -43,7 +43,7 @@ struct Star {
   KAON_INLINE void look_ahead([[maybe_unused]] const double* field, [[maybe_unused]] LocalIndex place) const {
     if constexpr (lanes > 1) {
       KAON_UNROLL
-      for (int at = 0; at < step * lanes; at += 8) __builtin_prefetch(field + place + at + 192);
+      for (int at = 0; at < step * lanes; at += 8) __builtin_prefetch(field + place + at + 512, 0, 2);
     }
   }
 
@@ -103,11 +103,13 @@ struct StencilWalk {
     const bool is_interior = is_within(1, stack.j) && (D == 2 || is_within(2, stack.k));
     for (int i = first_in_line(stack, 0); i <= last; i += step) {
       if (is_interior && i > 0 && i + span - step < last) {
-        // The last pack overlaps the one before it. Both see the old values, and so store the same.
+        // The last pack overlaps the one before it. Both see the old values, and so store the same. Computing it
+        // any sooner would jump ahead of the prefetcher.
         const int tail = i + (last - 1 - i) / step * step - (span - step);
+        for (; i + span <= tail; i += span) visit<Wide>(stack, 0, i);
         const auto star = star_at<Wide>(stack, 0, tail);
         const auto result = body.compute(star);
-        for (; i < tail; i += span) visit<Wide>(stack, 0, i);
+        if (i < tail) visit<Wide>(stack, 0, i);
         body.store(star, result);
         i = tail + span;
       }
