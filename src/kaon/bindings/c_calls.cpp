@@ -14,7 +14,7 @@ thread_local char message[2048];
 std::atomic<std::thread::id> first_thread;
 
 int with_message(int status, const char* text) {
-  *fmt::format_to_n(message, sizeof(message) - 1, "{}", text).out = 0;
+  message[std::string_view(text).copy(message, sizeof(message) - 1)] = 0;
   return status;
 }
 

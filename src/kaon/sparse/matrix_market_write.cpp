@@ -1,4 +1,4 @@
-#include <iterator>
+#include <charconv>
 
 #include "kaon/sparse/host_rows.hpp"
 #include "kaon/sparse/matrix_market.hpp"
@@ -11,10 +11,16 @@ void write_matrix_market(Context& context, OutputFile& file, const Matrix& matri
   const RowsOnHost rows(context, matrix);
   const GlobalIndex first_row = matrix.row_partition().owned().begin;
   file.write_in_rank_order(matrix.local_rows(), [&](IndexRange range, std::string& text) {
+    // Clang cannot link fmt::format_to with the fmt 9 that GCC built.
+    const auto append = [&](auto number, char separator) {
+      char digits[32];
+      text.append(digits, std::to_chars(digits, std::end(digits), number).ptr) += separator;
+    };
     for (GlobalIndex row = range.begin; row < range.end; ++row) {
       for (LocalIndex entry = rows.offsets(row); entry < rows.offsets(row + 1); ++entry) {
-        fmt::format_to(std::back_inserter(text), "{} {} {}\n", first_row + row + 1, rows.global_column(entry) + 1,
-                       rows.values(entry));
+        append(first_row + row + 1, ' ');
+        append(rows.global_column(entry) + 1, ' ');
+        append(rows.values(entry), '\n');
       }
     }
   });

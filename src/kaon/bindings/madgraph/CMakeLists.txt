@@ -2,6 +2,11 @@
 
 target_sources(kaon_host PRIVATE stamp.cpp)
 
+# Only a program that has the sanitizers could load a library that has them.
+if(KAON_FUZZ)
+  return()
+endif()
+
 # Kokkos's own default is a static library that cannot go into a shared one.
 get_target_property(kokkos_is_imported Kokkos::kokkoscore IMPORTED)
 if(kokkos_is_imported)
