@@ -129,6 +129,7 @@ class CasesTest(KaonTest):
             ("= 1", '= "log(x - 2)"', "source is not finite"),
             ("= 1", "= [1, 2]", "one value"),
             ("= 1", "= 1 1", "line 4"),
+            ("[coefficients]", "[=]", "line 3", "key"),
             ("= 0", '= "1/x"', "line 6", "not finite"),
             ("= 0", '= "u"', "cannot use"),
             ("= 0", "= 0\nneumann = 1", "exactly one"),

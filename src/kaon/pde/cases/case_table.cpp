@@ -1,6 +1,10 @@
 #include "kaon/pde/cases/case_table.hpp"
 
 #include <fmt/ranges.h>
+
+// toml++ 3.3 asserts, or with NDEBUG assumes, what a file such as "[=" makes false. Left alone, it reports the error.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include <algorithm>
