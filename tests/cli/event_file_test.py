@@ -189,7 +189,9 @@ class EventFileTest(KaonTest):
         self.assertEqual([[p.id for p in event.particles][2:4] for event in file.events], [[6, -6]] * 50)
 
     def test_memory_does_not_grow_with_the_events(self):
-        few, many = (self.report("generate", *MUON_PAIR, "--events", n, "-o", os.devnull) for n in (1e5, 6e5))
+        # AddressSanitizer would hold on to freed memory.
+        env = os.environ | {"ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=0"}
+        few, many = (self.report("generate", *MUON_PAIR, "--events", n, "-o", os.devnull, env=env) for n in (1e5, 6e5))
         self.assertEqual(many["events"], 600000)
         self.assertLess(many["peak_mib"], few["peak_mib"] + 20)
 

@@ -130,6 +130,7 @@ class CasesTest(KaonTest):
             ("= 1", "= [1, 2]", "one value"),
             ("= 1", "= 1 1", "line 4"),
             ("[coefficients]", "[=]", "line 3", "key"),
+            ("source", "λ", "line 4", "λ"),
             ("= 0", '= "1/x"', "line 6", "not finite"),
             ("= 0", '= "u"', "cannot use"),
             ("= 0", "= 0\nneumann = 1", "exactly one"),

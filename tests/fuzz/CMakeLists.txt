@@ -15,7 +15,7 @@ function(kaon_fuzzer name)
   list(TRANSFORM fuzzer_SEEDS PREPEND ${PROJECT_SOURCE_DIR}/)
   target_sources(${target} PRIVATE ${fuzzer_KERNELS})
   target_compile_options(${target} PRIVATE -fsanitize=fuzzer)
-  target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  target_link_options(${target} PRIVATE -fsanitize=fuzzer $<$<BOOL:${fuzzer_KERNELS}>:LINKER:--wrap=getrlimit>)
   file(COPY ${fuzzer_SEEDS} DESTINATION corpus/${name})
 endfunction()
 

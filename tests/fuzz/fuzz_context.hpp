@@ -6,20 +6,23 @@
 #include "kaon/core/context.hpp"
 #include "kaon/core/runtime.hpp"
 
+extern "C" int __real_getrlimit(int resource, rlimit* limit);
+
+// The linker sends Kaon's calls here. A real limit would stop the sanitizers, which need far more address space.
+// NOLINTNEXTLINE(misc-definitions-in-headers): a fuzzer is one source file.
+extern "C" int __wrap_getrlimit(int resource, rlimit* limit) {
+  const int status = __real_getrlimit(resource, limit);
+  if (resource == RLIMIT_AS) limit->rlim_cur = 50'000'000;
+  return status;
+}
+
 namespace kaon::fuzz {
 
 /// One rank and one thread, which believe that they have 50 MB, so that large sizes are refused instead of tried.
 inline Context& small_context() {
   static Context* context = [] {
     new Runtime(1);
-    // The sanitizers need far more address space, so the limit stands only while the context reads it.
-    rlimit usual{};
-    getrlimit(RLIMIT_AS, &usual);
-    const rlimit small{50'000'000, usual.rlim_max};
-    setrlimit(RLIMIT_AS, &small);
-    auto* made = new Context;
-    setrlimit(RLIMIT_AS, &usual);
-    return made;
+    return new Context;
   }();
   return *context;
 }

@@ -2,14 +2,10 @@
 
 #include <fmt/ranges.h>
 
-// toml++ 3.3 asserts, or with NDEBUG assumes, what a file such as "[=" makes false. Left alone, it reports the error.
-#undef NDEBUG
-#define TOML_ASSERT(condition) static_assert(true)
-#include <toml++/toml.h>
-
 #include <algorithm>
 
 #include "kaon/core/text.hpp"
+#include "kaon/pde/cases/toml.hpp"
 
 namespace kaon {
 namespace {
