@@ -64,6 +64,7 @@ TEST(EventsSetup, CutsHaveMadEventsScope) {
 
 TEST(EventsSetup, RefusesWhatCannotRun) {
   EXPECT_REFUSED(setup_of("p p > t t"), "no tree-level diagram");
+  EXPECT_REFUSED(setup_of("p p > t QED=0 t~ j"), "orders must follow the particles");
   EXPECT_REFUSED(setup_of("p p > t t~, t > b w+"), "'p p > t t~, t > b w+': decay chains");
   EXPECT_REFUSED(setup_of("p p > t tbar"), "unknown particle 'tbar'");
   EXPECT_REFUSED(setup_of("l+ l- > t t~"), "one particle");

@@ -8,6 +8,8 @@
 namespace kaon::events {
 namespace {
 
+constexpr std::string_view separators = " \t\n\v\f\r>/";
+
 /// The PDG codes that a word stands for; none if it is no multiparticle.
 std::vector<int> members_of(std::string_view word, int jet_flavours) {
   if (word == "l+") return {-11, -13};
@@ -33,10 +35,10 @@ ProcessPattern::ProcessPattern(const Model& model, std::string_view text, int je
   std::vector<std::string> leg_words;
   bool past_slash = false;
   for (std::size_t begin = 0; begin < lower.size();) {
-    const std::size_t end = std::max(begin + 1, std::min(lower.find_first_of(" \t\r\n>/", begin), lower.size()));
+    const std::size_t end = std::max(begin + 1, std::min(lower.find_first_of(separators, begin), lower.size()));
     const std::string word = lower.substr(begin, end - begin);
     const std::vector<int> members = members_of(word, jet_flavours);
-    const bool is_separator = word.find_first_of(" \t\r\n>/") == 0;
+    const bool is_separator = word.find_first_of(separators) == 0;
     const std::size_t length = is_separator ? 1 : word.size();
     past_slash = past_slash || word[0] == '/';
     if (members.empty()) example += text.substr(begin, length);
@@ -63,6 +65,8 @@ ProcessPattern::ProcessPattern(const Model& model, std::string_view text, int je
   for (int leg = 0; leg < process->legs(); ++leg) {
     if (leg == incoming_) name_ += fmt::format(" {}", words.word("'>'"));
     const std::string_view particle = words.word("a particle");
+    if (particle != process->particle(leg).name)
+      fail("the process {}: coupling orders must follow the particles", quote(text));
     std::vector<int> members = members_of(leg_words[leg], jet_flavours);
     Leg& added = legs_.emplace_back(Leg{members.empty() ? std::string(particle) : leg_words[leg]});
     if (members.empty()) members = {process->particle(leg).pdg};
