@@ -228,15 +228,20 @@ class EventFileTest(KaonTest):
         self.assertEqual([path.name for path in self.folder.iterdir()], ["a.lhe.gz"])
 
     def test_a_signal_leaves_a_valid_file_with_the_events_so_far(self):
-        for number, ranks in [(signal.SIGINT, 1), (signal.SIGTERM, 1), (signal.SIGINT, 2)]:
+        # MPICH's launcher announces a signal on standard output, and then may exit with 0.
+        through_launcher = [(signal.SIGINT, 2)] if "Open MPI" in self.report("info")["mpi"] else []
+        for number, ranks in [(signal.SIGINT, 1), (signal.SIGTERM, 1), *through_launcher]:
             process = self.start_writing(ranks)
             process.send_signal(number)
             self.assert_left_the_events_so_far(process)
 
     def test_a_signal_to_one_rank_stops_them_all(self):
         process = self.start_writing(ranks=3)
-        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-        os.kill(int(children[-1]), signal.SIGTERM)
+        rank = process.pid
+        # MPICH has a proxy between the launcher and the ranks.
+        while children := Path(f"/proc/{rank}/task/{rank}/children").read_text().split():
+            rank = int(children[-1])
+        os.kill(rank, signal.SIGTERM)
         self.assert_left_the_events_so_far(process)
 
     def test_a_kill_in_mid_write_keeps_the_older_file(self):
