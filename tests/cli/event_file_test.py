@@ -209,13 +209,20 @@ class EventFileTest(KaonTest):
         self.addCleanup(process.terminate)
         return process
 
+    def bytes_written(self):
+        try:
+            return sum(path.stat().st_size for path in self.folder.glob(".kaon-*"))
+        except FileNotFoundError:
+            # The check that the folder is writable leaves a file for a moment.
+            return 0
+
     def start_writing(self, ranks=1):
         # The time that Open MPI leaves between SIGTERM and SIGKILL, with a margin for a busy machine.
         environment = {**os.environ, "OMPI_MCA_odls_base_sigkill_timeout": "2"}
         process = self.start(
             "--events", 1e10, "-o", "a.lhe.gz", "--json", ranks=ranks, stderr=subprocess.DEVNULL, env=environment
         )
-        while process.poll() is None and sum(path.stat().st_size for path in self.folder.glob(".kaon-*")) < 1e5:
+        while process.poll() is None and self.bytes_written() < 1e5:
             time.sleep(0.02)
         return process
 
