@@ -1,6 +1,7 @@
 #include "kaon/solve/amg/nodes.hpp"
 
 #include "kaon/sparse/algebra.hpp"
+#include "kaon/sparse/matrix_properties.hpp"
 
 namespace kaon::amg {
 namespace {
@@ -81,14 +82,8 @@ DeviceView<double> anchored_shares(Context& context, const Matrix& matrix, const
   const DeviceView<double> shares(std::string(label), nodes);
   const DeviceView<double> scales(std::string(label), nodes);
   const Vector mode(label, matrix.row_partition());
-  const RowPointers rows = matrix.local();
-  const auto diagonal = allocate<DeviceView<double>>(label, matrix.local_rows());
-  for_each(
-      context, {label}, matrix.local_rows(), KOKKOS_LAMBDA(LocalIndex row) {
-        diagonal(row) = 0;
-        for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry)
-          diagonal(row) += rows.columns[entry] == row ? rows.values[entry] : 0;
-      });
+  const Vector diagonal_entries = diagonal(context, matrix);
+  const double* on_diagonal = diagonal_entries.data();
   for (int index = 0; index < space.modes; ++index) {
     double* values = mode.owned_to_write().data();
     for_each(
@@ -100,7 +95,7 @@ DeviceView<double> anchored_shares(Context& context, const Matrix& matrix, const
         context, {label}, nodes, KOKKOS_LAMBDA(LocalIndex node) {
           for (LocalIndex row = node * space.block_size; row < (node + 1) * space.block_size; ++row) {
             shares(node) += values[row] * products[row];
-            scales(node) += values[row] * diagonal(row) * values[row];
+            scales(node) += values[row] * on_diagonal[row] * values[row];
           }
         });
   }
