@@ -108,11 +108,14 @@ struct MachineState {
   }
 
   /// The components 2 * half and 2 * half + 1 of a real vector, which takes two pairs, or of anything complex.
-  template <bool IsReal>
+  /// A scalar has only the first, and may be the last thing in memory.
+  template <bool IsReal, bool IsScalar = false>
   KAON_INLINE auto two_components(std::uint32_t offset, int half) const {
     if constexpr (IsReal) {
       const Number pair = load(offset, half);
       return Components<Real, 2>{{pair.re, pair.im}};
+    } else if constexpr (IsScalar) {
+      return Components<Number, 2>{{load(offset, 0), Number{}}};
     } else {
       return Components<Number, 2>{{load(offset, 2 * half), load(offset, 2 * half + 1)}};
     }

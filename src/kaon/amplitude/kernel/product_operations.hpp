@@ -22,10 +22,10 @@ KAON_INLINE void add_products(const State& state, const typename State::Code& co
     if (!on_gpu || index % 2 == 0) {
       KAON_UNROLL
       for (int row = 0; row < Left; ++row)
-        lefts[row] = state.template two_components<LeftIsReal>(code.arg[row], index / 2);
+        lefts[row] = state.template two_components<LeftIsReal, components == 1>(code.arg[row], index / 2);
       KAON_UNROLL
       for (int column = 0; column < Right; ++column) {
-        rights[column] = state.template two_components<RightIsReal>(code.arg[Left + column], index / 2);
+        rights[column] = state.template two_components<RightIsReal, components == 1>(code.arg[Left + column], index / 2);
       }
     }
     const bool is_positive = index == 0 || (is_spinor && index == 3);

@@ -82,8 +82,7 @@ double PreciseMatrixElement::evaluate(const ExactMomenta& momenta) const {
 #undef KAON_HANDLER
   Events<DoubleDouble> event{{incoming_, poles_.data(), colour_factors_.data(), program_.orbits.data()}};
   for (int leg = 0; leg < most_legs; ++leg) std::ranges::copy(momenta[leg], event.momenta + 4 * leg);
-  // A product of scalars also loads the pair after each, which only an optimiser drops.
-  std::vector<PrecisePair> memory(program_.memory_pairs + 1);
+  std::vector<PrecisePair> memory(program_.memory_pairs);
   PreciseState state{event, reinterpret_cast<char*>(memory.data())};
   for (const Instruction<double>* next = program_.code.data(); next->op != Op::end_of_level; ++next) {
     PreciseState::Code code;
