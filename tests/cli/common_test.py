@@ -1,5 +1,6 @@
 """What every command shares."""
 
+import os
 import resource
 import unittest
 
@@ -26,6 +27,11 @@ class CommonTest(KaonTest):
         self.assertGreaterEqual(report["simd_width"], 1)
         report = self.report("info", "--threads", 2)
         self.assertEqual(report["threads"], 2 if report["backend"] == "openmp" else 1)
+
+    def test_runs_without_a_launcher_share_no_temporary_folder(self):
+        os.utime(self.folder, (0, 0))
+        self.kaon("solve", "poisson7:4", env=os.environ | {"TMPDIR": str(self.folder)})
+        self.assertEqual(self.folder.stat().st_mtime, 0)
 
     def test_help_is_printed_once(self):
         self.assertEqual(self.kaon("solve", "--help", ranks=2).stdout.count("--max-iterations"), 1)

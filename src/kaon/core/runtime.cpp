@@ -17,6 +17,11 @@ std::optional<int> threads_from_environment() {
   return static_cast<int>(*threads);
 }
 
+bool is_launched() {
+  return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr ||
+         std::getenv("SLURM_STEP_ID") != nullptr;
+}
+
 }  // namespace
 
 bool start_mpi() {
@@ -25,6 +30,8 @@ bool start_mpi() {
   if (running != 0) return false;
   // Without mpirun, Open MPI would otherwise start a helper daemon, which needs ssh to be installed.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // All such runs would share one temporary folder, which one that ends removes under one that starts.
+  if (!is_launched()) setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   return true;
