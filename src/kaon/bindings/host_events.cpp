@@ -17,6 +17,16 @@ HostEvents HostEvents::part(std::int64_t first, std::int64_t size) const {
 }
 
 namespace bridge {
+namespace {
+
+constexpr std::size_t cache_line_bytes = 64;
+
+template <class T>
+void fetch_ahead(const T* first, std::size_t count) {
+  for (std::size_t index = 0; index < count; index += cache_line_bytes / sizeof(T)) __builtin_prefetch(first + index);
+}
+
+}  // namespace
 
 // The last block is filled up with its last event, so that no lane raises a floating-point exception in the host.
 void pack_momenta(const HostEvents& events, int legs, double* blocks) {
@@ -24,7 +34,10 @@ void pack_momenta(const HostEvents& events, int legs, double* blocks) {
   const HostEvents::Strides strides = events.strides;
   for (std::int64_t first = 0; first < events.count; first += block) {
     const std::int64_t left = events.count - first;
+    // The hardware does not foresee reads that cross the events once for each component.
+    const bool looks_ahead = strides.event == std::size_t{4} * legs && left >= std::int64_t{3} * block;
     for (int component = 0; component < 4 * legs; ++component, blocks += block) {
+      if (looks_ahead) fetch_ahead(events.momenta + (first + 2 * block) * strides.event + component * block, block);
       const double* from =
           events.momenta + first * strides.event + component / 4 * strides.leg + component % 4 * strides.component;
       if (left >= block) {
@@ -45,6 +58,12 @@ void pack_randoms(const HostEvents& events, double* for_helicities, double* for_
     std::copy_n(events.helicity_randoms, events.count, for_helicities);
   }
   if (events.flows != nullptr) std::copy_n(events.flow_randoms, events.count, for_flows);
+}
+
+void fetch_result_arrays(const HostEvents& events) {
+  if (events.values != nullptr) fetch_ahead(events.values, events.count);
+  if (events.helicities != nullptr) fetch_ahead(events.helicities, events.count);
+  if (events.flows != nullptr) fetch_ahead(events.flows, events.count);
 }
 
 void unpack(const Outcome* outcomes, const HostEvents& events) {

@@ -50,6 +50,8 @@ struct Outcome {
 void pack_momenta(const HostEvents& events, int legs, double* blocks);
 /// A given helicity's number travels in place of its random number.
 void pack_randoms(const HostEvents& events, double* for_helicities, double* for_flows);
+/// Brings the arrays that unpack() writes into the cache, for a host that waits for the device anyway.
+void fetch_result_arrays(const HostEvents& events);
 void unpack(const Outcome* outcomes, const HostEvents& events);
 
 }  // namespace bridge

@@ -66,8 +66,8 @@ class StagedBridge final : public Bridge {
       const HostEvents piece = round.part(first, size);
       const std::size_t momenta = (components + 1) * first;
       const std::size_t alpha_s = momenta + components * in_whole_blocks(size);
-      bridge::pack_momenta(piece, legs(), inputs_.host.data() + momenta);
-      if (piece.alpha_s != nullptr) std::copy_n(piece.alpha_s, size, inputs_.host.data() + alpha_s);
+      bridge::pack_momenta(piece, legs(), inputs_.host.data());
+      if (piece.alpha_s != nullptr) std::copy_n(piece.alpha_s, size, inputs_.host.data() + (alpha_s - momenta));
       send(inputs_, momenta, alpha_s + size - momenta);
       const double* inputs = inputs_.device.data();
       program.run({size, inputs + momenta, piece.alpha_s != nullptr ? inputs + alpha_s : nullptr,
@@ -91,14 +91,16 @@ class StagedBridge final : public Bridge {
     }
     const Kernel kernel{"kaon::bridge::choose", (24.0 + 16.0 * choose.detail_count) * count};
     for_each(context_, kernel, divide_up(count, pack_width<double>), choose);
+    bridge::fetch_result_arrays(round);
     copy_to_host(context_, part_of(outcomes_.host, 0, count), part_of(outcomes_.device, 0, count));
     bridge::unpack(outcomes_.host.data(), round);
   }
 
-  // The second instance waits for the copy alone, while the first goes on computing.
+  // The second instance waits for the copy alone, while the first goes on computing. So every piece can start at the
+  // beginning of the host's array, which then stays in the cache.
   void send(const Staged<double>& array, std::size_t first, std::size_t size) {
     transfer(context_, context_.halo_device(), "kaon::copy::to_device", part_of(array.device, first, size),
-             part_of(array.host, first, size));
+             part_of(array.host, 0, size));
   }
 
   Context& context_;
