@@ -175,6 +175,18 @@ TEST_F(EventsSampling, TheStreamGivesTheEventsThatWereAskedFor) {
   EXPECT_NEAR(context.communicator().sum(weights) / 1234 / generator.integrate().value, 1, 1e-3);
 }
 
+TEST(EventsCeilings, CoverARareLargeWeightOnlyIfThatIsCheap) {
+  const auto ceiling_with_one_weight_of = [](double large) {
+    WeightTotals group{.points = 100'000, .hits = 100'000, .magnitude = 99'999 + large, .typical = 1};
+    group.histogram.resize(weight_bins);
+    group.histogram[octaves_below * bins_in_octave] = 99'999;
+    group.histogram[static_cast<int>((octaves_below + std::log2(large)) * bins_in_octave)] = 1;
+    return Ceilings({&group, 1}, excess_share).weights[0];
+  };
+  EXPECT_GT(ceiling_with_one_weight_of(1.3), 1.3);
+  EXPECT_LT(ceiling_with_one_weight_of(3), 1.05);
+}
+
 TEST_F(EventsSampling, TheStreamGivesLessToARankThatHasOtherWork) {
   const Communicator& ranks = context.communicator();
   if (ranks.size() == 1) GTEST_SKIP();

@@ -5,8 +5,9 @@
 namespace kaon::events {
 namespace {
 
-/// If the largest weights seen allow this, they are the ceilings.
+/// The largest weights seen are the ceilings if they allow this efficiency, at no more than this many times the points.
 constexpr double ample_efficiency = 0.25;
+constexpr double most_cost_of_covering = 1.5;
 
 double weight_at(const WeightTotals& group, double bin) {
   return group.typical * std::exp2(bin / bins_in_octave - octaves_below);
@@ -54,11 +55,12 @@ Ceilings::Ceilings(std::span<const WeightTotals> groups, double excess_share) {
     efficiency = total > 0 ? covered / total : 0;
   };
   place_at(0);
-  if (efficiency > ample_efficiency) return;
+  const double covering_all = efficiency;
   for (double fraction = 4 * excess_share;; fraction *= 0.8) {
     place_at(fraction);
-    if (!(covered < (1 - excess_share) * magnitude)) return;
+    if (!(covered < (1 - excess_share) * magnitude)) break;
   }
+  if (covering_all > ample_efficiency && most_cost_of_covering * covering_all > efficiency) place_at(0);
 }
 
 Estimate::Estimate(std::span<const WeightTotals> groups) {
