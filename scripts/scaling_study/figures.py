@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, ScalarFormatter
+from matplotlib.ticker import PercentFormatter
 
 from .efficiency import Measured
 from .projection import Projected
@@ -18,7 +18,7 @@ def colour_of(job: str) -> str:
 
 def finish(axes: Axes, title: str, across: str) -> None:
     axes.set_xscale("log", base=2)
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(title=title, xlabel=across, ylabel="Efficiency", ylim=(0, max(1.05, axes.get_ylim()[1])))
     axes.grid(alpha=0.3)
