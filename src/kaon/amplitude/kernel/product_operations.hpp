@@ -25,7 +25,8 @@ KAON_INLINE void add_products(const State& state, const typename State::Code& co
         lefts[row] = state.template two_components<LeftIsReal, components == 1>(code.arg[row], index / 2);
       KAON_UNROLL
       for (int column = 0; column < Right; ++column) {
-        rights[column] = state.template two_components<RightIsReal, components == 1>(code.arg[Left + column], index / 2);
+        rights[column] =
+            state.template two_components<RightIsReal, components == 1>(code.arg[Left + column], index / 2);
       }
     }
     const bool is_positive = index == 0 || (is_spinor && index == 3);
