@@ -6,7 +6,6 @@
 #include "kaon/core/backend.hpp"
 #include "kaon/core/placement.hpp"
 #include "kaon/core/runtime.hpp"
-#include "kaon/core/text.hpp"
 
 namespace kaon::guest {
 namespace {
@@ -21,12 +20,6 @@ bool mpi_has_ended() {
   int ended = 0;
   MPI_Finalized(&ended);
   return ended != 0;
-}
-
-int chosen_threads(int otherwise) {
-  const char* setting = std::getenv("OMP_NUM_THREADS");
-  const std::int64_t threads = setting != nullptr ? parse_integer(setting).value_or(0) : 0;
-  return threads >= 1 && threads <= 4096 ? static_cast<int>(threads) : otherwise;
 }
 
 // A rank that exits with a failure must not wait in MPI_Finalize for others, which may be waiting for it.
@@ -67,7 +60,7 @@ void require_runtime(MPI_Comm ranks) {
       if (has_run) fail("Kokkos has been finalised, and cannot start again");
       const int devices = backend::visible_devices();
       if (on_gpu && devices == 0) fail("this is a {} build, and rank {} sees no GPU", KAON_BACKEND_NAME, world_rank);
-      backend::initialize_kokkos({.threads = chosen_threads(sees_all ? share : 1),
+      backend::initialize_kokkos({.threads = threads_from_environment().value_or(sees_all ? share : 1),
                                   .device = (sees_all ? node.rank() : world_rank) % std::max(devices, 1)});
       owns_kokkos = true;
     }

@@ -6,9 +6,12 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <memory>
+
+#include "kaon/core/text.hpp"
 
 namespace kaon {
 namespace {
@@ -61,6 +64,13 @@ int share_of_cores(const Communicator& node) {
   for (const int core : cores) share += 1.0 / ranks_on_core[core];
   share = std::min(share, container_cores() / node.size());
   return std::max(1, static_cast<int>(std::floor(share + 1e-9)));
+}
+
+std::optional<int> threads_from_environment() {
+  const char* setting = std::getenv("OMP_NUM_THREADS");
+  const auto threads = setting != nullptr ? parse_integer(setting) : std::nullopt;
+  if (!threads || *threads < 1 || *threads > 4096) return std::nullopt;
+  return static_cast<int>(*threads);
 }
 
 double node_memory_bytes() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ std::string format_cores(const std::vector<int>& cores);
 
 /// This rank's fair share of its cores, at least one, when the ranks of `node` divide those they have in common.
 int share_of_cores(const Communicator& node);
+
+/// OMP_NUM_THREADS, if it is one usable number.
+std::optional<int> threads_from_environment();
 
 /// The memory of this node, or of the container if that is less.
 double node_memory_bytes();

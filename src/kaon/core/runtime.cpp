@@ -5,17 +5,9 @@
 #include "kaon/core/backend.hpp"
 #include "kaon/core/communicator.hpp"
 #include "kaon/core/placement.hpp"
-#include "kaon/core/text.hpp"
 
 namespace kaon {
 namespace {
-
-std::optional<int> threads_from_environment() {
-  const char* setting = std::getenv("OMP_NUM_THREADS");
-  const auto threads = setting != nullptr ? parse_integer(setting) : std::nullopt;
-  if (!threads || *threads < 1 || *threads > 4096) return std::nullopt;
-  return static_cast<int>(*threads);
-}
 
 bool is_launched() {
   return std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr ||
