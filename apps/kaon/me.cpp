@@ -34,8 +34,9 @@ void report_events(const EventTotals& totals, Precision precision, Report& repor
   report.set("events_per_second", rate);
   report.set("seconds/evaluate", totals.evaluate_seconds);
   report.set("seconds/refine", totals.refine_seconds);
-  report.line("{} events in {:.3g} s, {:.3g} a second; mean value {:.12e}", totals.events, totals.evaluate_seconds,
-              rate, totals.mean);
+  const std::string mean = totals.nonfinite < totals.events ? fmt::format("mean value {:.12e}", totals.mean)
+                                                            : "no mean, as no value is finite";
+  report.line("{} events in {:.3g} s, {:.3g} a second; {}", totals.events, totals.evaluate_seconds, rate, mean);
   if (precision == Precision::mixed) report.line("Mixed precision; {} events were redone in double", totals.redone);
   if (totals.refined > 0) {
     report.line("{} collinear, soft or boosted events were redone with 31 digits, in {:.3g} s more", totals.refined,
