@@ -71,9 +71,10 @@ class Newton {
 
   std::string stall(double start) const {
     const bool is_rounding = norm(context_, step_) <= 1e-10 * norm(context_, u_);
-    return fmt::format("the relative residual stays at {:.2e}, {}", norm_ / start,
-                       is_rounding ? "where rounding errors allow no less; loosen the tolerance"
-                                   : "and no step lowers it; there may be none for these parameters");
+    return fmt::format(
+        "the relative residual stays at {:.2e}, {}", norm_ / start,
+        is_rounding ? "where rounding errors allow no less; loosen the tolerance"
+                    : "and no step lowers it; there may be none for these parameters, or none near the starting guess");
   }
 
   /// False if the Jacobian is not finite.
