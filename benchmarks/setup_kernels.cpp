@@ -15,9 +15,14 @@
 namespace kaon::detail::benchmark {
 namespace {
 
-// Versions of Kokkos Kernels differ in which of the two holds the factorisation and the solves.
 using namespace KokkosSparse;
+// Version 4.7 moved the factorisation and the solves out of this namespace, and left their options behind.
+#if KOKKOS_VERSION < 40700
 using namespace KokkosSparse::Experimental;
+#else
+using KokkosSparse::Experimental::SPILUKAlgorithm;
+using KokkosSparse::Experimental::SPTRSVAlgorithm;
+#endif
 using Handle = KokkosKernels::Experimental::KokkosKernelsHandle<LocalIndex, LocalIndex, double, Device, DeviceMemory,
                                                                 DeviceMemory>;
 

@@ -1,5 +1,6 @@
 #include "kaon/solve/amg/multigrid.hpp"
 
+#include "kaon/solve/amg/hierarchy.hpp"
 #include "kaon/solve/automatic/inspection.hpp"
 #include "kaon/sparse/files.hpp"
 #include "support/errors.hpp"
@@ -35,6 +36,14 @@ TEST_F(SolveMultigrid, TakesFewIterationsAndLittleMemoryOnTheModelProblems) {
     EXPECT_EQ(result.levels.back().ranks, 1) << name;
     EXPECT_LT(result.levels[1].entries, result.levels[0].entries) << name;
   }
+}
+
+TEST_F(SolveMultigrid, JacobiSmoothsAnUpwindedVortex) {
+  const Matrix matrix = load_matrix(context, "convection:32");
+  options = {.method = Method::gmres};
+  options.user_preconditioner = amg::make_hierarchy(context, matrix, amg::upwind_cycle, {}, nullptr);
+  Solver solver(context, matrix, options);
+  EXPECT_LE(solve_ones(solver, matrix.row_partition()).iterations, 15);
 }
 
 TEST_F(SolveMultigrid, IterationsHardlyGrowWithTheGrid) {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "kaon/solve/automatic/inspection.hpp"
+#include "kaon/solve/automatic/strategy.hpp"
 #include "kaon/sparse/files.hpp"
 #include "kaon/sparse/partition/graph_partition.hpp"
 #include "support/solving.hpp"
@@ -40,12 +41,24 @@ TEST_F(SolveAutomatic, ChoosesByTheMatrix) {
   EXPECT_EQ(expect_solved(plate(10)).preconditioner, Preconditioner::direct);
   EXPECT_EQ(expect_solved(plate(60)).preconditioner, Preconditioner::amg);
   EXPECT_EQ(expect_solved(shifted(plate(60), 2)).preconditioner, Preconditioner::jacobi);
-  EXPECT_TRUE(mentions(expect_solved(windy_plate(60, 0.9)), "incomplete LU(0): the matrix is not symmetric"));
+  EXPECT_TRUE(
+      mentions(expect_solved(windy_plate(60, 0.9)),
+               fmt::format("{}: the matrix is not symmetric", on_gpu ? "smoothed by Jacobi" : "incomplete LU(0)")));
   PlainRows pinned = plate(60, 0);
   for (int row = 0; row < 60; ++row) pinned[row] = {{row, 1}};
   const SolveResult result = expect_solved(pinned);
   EXPECT_EQ(result.preconditioner, Preconditioner::amg);
   EXPECT_LE(result.iterations, 20);
+}
+
+TEST_F(SolveAutomatic, PutsOffTriangularSolvesWhereTheyAreSlow) {
+  MatrixTraits traits = traits_of(windy_plate(60, 0.9));
+  traits.has_slow_sweeps = false;
+  const std::vector<Attempt> attempts = plan_attempts(traits, {});
+  traits.has_slow_sweeps = true;
+  const std::vector<Attempt> on_device = plan_attempts(traits, {});
+  EXPECT_EQ(on_device[0].name(), "gmres with multigrid smoothed by Jacobi");
+  EXPECT_TRUE(std::ranges::equal(std::span(on_device).subspan(1), attempts));
 }
 
 TEST_F(SolveAutomatic, AZeroOnTheDiagonalIsSolvedOrNamed) {
@@ -86,14 +99,16 @@ TEST_F(SolveAutomatic, MovesOnFromAMatrixThatProvesIndefinite) {
 }
 
 TEST_F(SolveAutomatic, MovesOnFromASlowMethodAndStaysThere) {
-  const Matrix matrix = load_matrix(context, "convection:56");
+  // Each defeats the first choice: a vortex that of a CPU, and central differences that of a GPU.
+  const Matrix matrix = on_gpu ? distribute(context, lopsided(context.communicator(), 40000), windy_plate(200, 3))
+                               : load_matrix(context, "convection:56");
   const Vector b = make_vector(context, "kaon::test", matrix.row_partition(), 1);
   Solver solver(context, matrix);
   const SolveResult first = solver.solve(b, make_vector(context, "kaon::test", b.partition()));
   const SolveResult second = solver.solve(b, make_vector(context, "kaon::test", b.partition()));
   EXPECT_TRUE(first.converged() && second.converged());
   EXPECT_TRUE(mentions(first, "too slow"));
-  EXPECT_EQ(first.preconditioner, Preconditioner::amg);
+  EXPECT_EQ(first.preconditioner == Preconditioner::amg, !on_gpu);
   EXPECT_LT(second.iterations, first.iterations);
   EXPECT_EQ(second.notes, first.notes);
 }

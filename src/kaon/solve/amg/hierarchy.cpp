@@ -14,8 +14,8 @@
 
 #include "kaon/core/access.hpp"
 #include "kaon/solve/amg/coarsest.hpp"
-#include "kaon/solve/amg/smoothers/chebyshev_smoother.hpp"
 #include "kaon/solve/amg/smoothers/ilu_smoother.hpp"
+#include "kaon/solve/amg/smoothers/polynomial_smoother.hpp"
 #include "kaon/solve/interface/input_checks.hpp"
 #include "kaon/sparse/formats/normalising_factor.hpp"
 
@@ -235,6 +235,9 @@ std::unique_ptr<ApproximateInverse> make_hierarchy(Context& context, const Matri
   require_fitting_hints(context.communicator(), options.hints, matrix.row_partition());
   if (choice.smoother == CycleChoice::Smoother::incomplete_lu) {
     return std::make_unique<Hierarchy<IluSmoother>>(context, matrix, choice.coarsening, options, pattern);
+  }
+  if (choice.smoother == CycleChoice::Smoother::jacobi) {
+    return std::make_unique<Hierarchy<JacobiSmoother>>(context, matrix, choice.coarsening, options, pattern);
   }
   if (options.single_precision) {
     return std::make_unique<Hierarchy<ChebyshevSmoother<float>>>(context, matrix, choice.coarsening, options, pattern);

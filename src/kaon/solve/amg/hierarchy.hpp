@@ -10,7 +10,7 @@ namespace kaon::detail::amg {
 
 /// The two choices that make a multigrid method of the hierarchy.
 struct CycleChoice {
-  enum class Smoother { chebyshev, incomplete_lu };
+  enum class Smoother { chebyshev, jacobi, incomplete_lu };
 
   Coarsening::Kind coarsening;
   Smoother smoother;
@@ -18,6 +18,7 @@ struct CycleChoice {
 
 inline constexpr CycleChoice definite_cycle{Coarsening::Kind::galerkin, CycleChoice::Smoother::chebyshev};
 inline constexpr CycleChoice polynomial_cycle{Coarsening::Kind::none, CycleChoice::Smoother::chebyshev};
+inline constexpr CycleChoice upwind_cycle{Coarsening::Kind::petrov_galerkin, CycleChoice::Smoother::jacobi};
 inline constexpr CycleChoice general_cycle{Coarsening::Kind::petrov_galerkin, CycleChoice::Smoother::incomplete_lu};
 
 /// `pattern` may be null. Otherwise it belongs to a sliced copy of the matrix, and the finest level shares its indices.

@@ -185,6 +185,7 @@ int detect_block_size(Context& context, const Matrix& matrix, bool is_by_compone
 
 MatrixTraits inspect(Context& context, const Matrix& matrix) {
   MatrixTraits traits{matrix.rows(), matrix.entries()};
+  traits.has_slow_sweeps = on_gpu;
   const Vector scales(inspect_label, matrix.row_partition());
   inspect_rows(context, matrix, scales, traits);
   measure_asymmetry(context, matrix, scales, traits);

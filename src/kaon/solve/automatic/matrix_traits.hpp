@@ -47,6 +47,8 @@ struct MatrixTraits {
   bool has_edges = false;
   /// It is the real form of a complex matrix (real_form.hpp), and all the above describes that form.
   bool is_complex = false;
+  /// It lies on a GPU, where a triangular solve waits for hundreds of launches in turn and a product for one.
+  bool has_slow_sweeps = false;
 
   /// To within the rounding of a file's digits.
   bool is_symmetric() const { return asymmetry < 1e-6 && !couples_to_fixed_unknowns; }

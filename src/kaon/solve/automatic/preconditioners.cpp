@@ -63,6 +63,14 @@ void require_room(const Context& context, const Attempt& attempt, const MatrixTr
                                                       context.device_bytes() / 1e9, attempt.name(), bytes / 1e9));
 }
 
+amg::CycleChoice cycle_of(PreconditionerSpec::Multigrid kind) {
+  switch (kind) {
+    case PreconditionerSpec::Multigrid::general: return amg::general_cycle;
+    case PreconditionerSpec::Multigrid::upwind: return amg::upwind_cycle;
+    default: return amg::definite_cycle;
+  }
+}
+
 std::unique_ptr<ApproximateInverse> set_up(Context& context, const Matrix& matrix, const PreconditionerSpec& spec,
                                            const SetupInputs& inputs) {
   switch (spec.kind) {
@@ -76,9 +84,7 @@ std::unique_ptr<ApproximateInverse> set_up(Context& context, const Matrix& matri
     case Preconditioner::amg: {
       const MultigridOptions options{inputs.hints, spec.multigrid == PreconditionerSpec::Multigrid::single_precision,
                                      inputs.options.reusable};
-      const bool is_general = spec.multigrid == PreconditionerSpec::Multigrid::general;
-      return amg::make_hierarchy(context, matrix, is_general ? amg::general_cycle : amg::definite_cycle, options,
-                                 inputs.pattern);
+      return amg::make_hierarchy(context, matrix, cycle_of(spec.multigrid), options, inputs.pattern);
     }
     case Preconditioner::chebyshev:
       return amg::make_hierarchy(context, matrix, amg::polynomial_cycle, {.single_precision = false}, inputs.pattern);

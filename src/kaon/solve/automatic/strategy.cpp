@@ -125,7 +125,14 @@ class AttemptPlanner {
     add(Method::gmres, {Preconditioner::amg, false, Multigrid::general}, 120, needs);
   }
 
+  /// Jacobi's smoother may diverge unless the matrix is upwinded, but on a GPU that is quickly found out.
+  void add_upwind_multigrid() {
+    if (traits_.has_slow_sweeps && traits_.diagonal_sign != 0 && !suits_smoothed_multigrid())
+      add(Method::gmres, {Preconditioner::amg, false, Multigrid::upwind}, 120);
+  }
+
   void add_multigrid() {
+    add_upwind_multigrid();
     if (traits_.diagonal_sign == 0) add_bordered_multigrid(Needs::nothing);
     if (suits_smoothed_multigrid()) add_first_multigrid();
     if (takes_definite_path()) add_smoothed_multigrid(Multigrid::double_precision);
@@ -178,6 +185,7 @@ class AttemptPlanner {
     if (suits_smoothed_multigrid()) {
       add_first_multigrid();
     } else if (!traits_.is_symmetric() && !traits_.has_zero_on_diagonal) {
+      add_upwind_multigrid();
       add(Method::bicgstab, incomplete_lu(0), 100);
     }
   }
@@ -240,6 +248,7 @@ std::string Attempt::name() const {
       break;
     default:
       text = preconditioner.multigrid == Multigrid::general            ? "multigrid smoothed by incomplete LU"
+             : preconditioner.multigrid == Multigrid::upwind           ? "multigrid smoothed by Jacobi"
              : preconditioner.multigrid == Multigrid::double_precision ? "multigrid in double precision"
                                                                        : "multigrid";
   }
@@ -253,7 +262,9 @@ double Attempt::work() const {
   double preconditioning = 0;
   if (preconditioner.kind == Preconditioner::ilu) preconditioning = 1.5 * (1 + preconditioner.fill);
   if (preconditioner.kind == Preconditioner::amg)
-    preconditioning = preconditioner.multigrid == Multigrid::general ? 6 : 4;
+    preconditioning = preconditioner.multigrid == Multigrid::upwind    ? 18
+                      : preconditioner.multigrid == Multigrid::general ? 6
+                                                                       : 4;
   if (preconditioner.kind == Preconditioner::block) preconditioning = 4;
   if (preconditioner.kind == Preconditioner::maxwell) preconditioning = 12;
   if (preconditioner.kind == Preconditioner::direct) preconditioning = 20;

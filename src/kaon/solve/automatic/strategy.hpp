@@ -18,7 +18,7 @@ constexpr Preconditioner holder_of(Part part) {
 
 /// All that sets one preconditioner apart from another.
 struct PreconditionerSpec {
-  enum class Multigrid { single_precision, double_precision, general };
+  enum class Multigrid { single_precision, double_precision, upwind, general };
 
   Preconditioner kind = Preconditioner::none;
   /// It relies on a definite matrix, and is definite itself.

@@ -17,7 +17,11 @@ SolveOptions multigrid_only(bool is_reusable = true) {
   return {.preconditioner = Preconditioner::amg, .reusable = is_reusable};
 }
 
-std::vector<Attempt> cycles_for(const MatrixTraits& traits) { return plan_attempts(traits, multigrid_only()); }
+/// The caller's iteration cannot move on to another cycle, so it gets none that is only worth a try.
+std::vector<Attempt> cycles_for(MatrixTraits traits) {
+  traits.has_slow_sweeps = false;
+  return plan_attempts(traits, multigrid_only());
+}
 
 }  // namespace
 

@@ -16,7 +16,7 @@
 #include <deque>
 
 #include "kaon/core/access.hpp"
-#include "kaon/solve/amg/smoothers/chebyshev_smoother.hpp"
+#include "kaon/solve/amg/smoothers/polynomial_smoother.hpp"
 #include "kaon/solve/maxwell/edge_geometry.hpp"
 #include "kaon/sparse/algebra.hpp"
 #include "kaon/sparse/formats/csr.hpp"

@@ -1,12 +1,12 @@
 #pragma once
 
-// Chebyshev smoothing of degree d, as d steps of Richardson's iteration
+// Smoothing by a polynomial of degree d, as d steps of Richardson's iteration
 //
-//   x <- x + w_k (b - A x),
+//   x <- x + w_k (b - A x).
 //
-// where 1 / w_k are the roots of the Chebyshev polynomial on the upper part of A's spectrum. It needs only products
-// with A, so it runs in parallel without colouring and acts alike on any number of ranks. The level is scaled to a unit
-// diagonal, which builds Jacobi's preconditioner into A, so that a step is one kernel and reads no other vector.
+// It needs only products with A, so it runs in parallel without colouring and acts alike on any number of ranks. The
+// level is scaled to a unit diagonal, which builds Jacobi's preconditioner into A, so that a step is one kernel and
+// reads no other vector.
 //
 // Source: PyAMG, pyamg/relaxation/chebyshev.py.
 
@@ -18,22 +18,34 @@
 
 namespace kaon::detail::amg {
 
-template <class Precision>
-class ChebyshevSmoother {
+enum class Polynomial {
+  /// 1 / w_k are the roots of the Chebyshev polynomial on the upper part of a real spectrum.
+  chebyshev,
+  /// All w_k are the same. The eigenvalues of an upwinded flow fill the disc |1 - z| < 1, and on a disc no polynomial
+  /// is smaller than a power.
+  damped_jacobi
+};
+
+template <class Precision, Polynomial polynomial>
+class PolynomialSmoother {
  public:
   using Real = Precision;
   using Values = FieldOf<Real>;
   static constexpr Units units = Units::scaled;
-  static constexpr bool needs_definite_matrix = true;
+  static constexpr bool needs_definite_matrix = polynomial == Polynomial::chebyshev;
   static constexpr const char* finest_label = "kaon::amg::smooth";
   static constexpr const char* coarse_label = "kaon::amg::smooth_coarse";
 
   void set_up(Context& context, const LevelSystem<Real>& system, const Matrix&, const LevelScales& scales,
               const LevelRole& role) {
     if (next_x_.halo() != system.x.halo()) next_x_ = system.matrix->make_operand();
-    const double radius =
-        estimate_spectral_radius(context, *system.matrix, role.sign, scales.spectral_bound, system.x, next_x_);
-    steps_ = chebyshev_steps(radius, degree_for(role));
+    if constexpr (polynomial == Polynomial::chebyshev) {
+      const double radius =
+          estimate_spectral_radius(context, *system.matrix, role.sign, scales.spectral_bound, system.x, next_x_);
+      steps_ = chebyshev_steps(radius, degree_for(role));
+    } else {
+      steps_.assign(jacobi_steps, jacobi_damping);
+    }
     for (double& step : steps_) step *= role.sign;
   }
 
@@ -61,6 +73,10 @@ class ChebyshevSmoother {
   }
 
  private:
+  /// With these a cycle takes hardly more iterations on an upwinded flow than one with incomplete LU.
+  static constexpr int jacobi_steps = 6;
+  static constexpr double jacobi_damping = 0.8;
+
   /// Deep levels cost next to nothing. Above an inexact coarse solve, a system repays a third step in iterations.
   static int degree_for(const LevelRole& role) {
     if (role.depth >= 2) return 4;
@@ -76,5 +92,9 @@ class ChebyshevSmoother {
   std::vector<double> steps_;
   Values next_x_;
 };
+
+template <class Precision>
+using ChebyshevSmoother = PolynomialSmoother<Precision, Polynomial::chebyshev>;
+using JacobiSmoother = PolynomialSmoother<double, Polynomial::damped_jacobi>;
 
 }  // namespace kaon::detail::amg
