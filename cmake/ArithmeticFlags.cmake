@@ -77,6 +77,11 @@ function(kaon_arithmetic_flags target backend)
   if(KAON_NATIVE AND KAON_HAS_MARCH_NATIVE)
     target_compile_options(${target} PRIVATE -march=native)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.[0-2]\\."
+      AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # These versions store a constant like {1, 1, 1, 0} by a broadcast of its first word. This turns such broadcasts off.
+    target_compile_options(${target} PRIVATE -mtune-ctrl=^inter_unit_moves_to_vec)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND backend MATCHES "OPENMP|SERIAL")
     # GCC keeps only small structs in registers by default, and a complex four-vector of packs is not small.
     target_compile_options(${target} PRIVATE --param=sra-max-scalarization-size-Ospeed=2048)

@@ -59,3 +59,11 @@ endif()
 if(NOT KAON_KOKKOS_IS_SHAREABLE)
   message(STATUS "Kaon: Kokkos lacks CMAKE_POSITION_INDEPENDENT_CODE, so libkaon is static and kaon library is left out")
 endif()
+
+# nvcc_wrapper puts archives before shared libraries when it links. A program would so get a second copy of a static
+# Kokkos beside that in libkaon, and destroy Kokkos's globals twice.
+set(KAON_IS_SHARED ${KAON_KOKKOS_IS_SHAREABLE})
+if(KAON_IS_SHARED AND KAON_BACKEND STREQUAL cuda AND NOT kokkos_type STREQUAL SHARED_LIBRARY)
+  set(KAON_IS_SHARED FALSE)
+  message(STATUS "Kaon: Kokkos for CUDA lacks BUILD_SHARED_LIBS, so libkaon is static")
+endif()

@@ -8,6 +8,8 @@ kaon_unit(kaon_host_tests host
   core/text_test.cpp
   support/main.cpp
 )
+target_sources(kaon_host_tests PRIVATE core/constants_test.cpp)
+set_source_files_properties(core/constants_test.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_include_directories(kaon_host_tests PUBLIC .)
 target_link_libraries(kaon_host_tests PUBLIC GTest::gtest)
 kaon_offer_host_headers(kaon_host_tests)

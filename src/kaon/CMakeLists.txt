@@ -56,7 +56,7 @@ foreach(part core sparse solve pde amplitude events bindings)
 endforeach()
 
 set(objects $<TARGET_OBJECTS:kaon_host> $<TARGET_OBJECTS:kaon_kernels>)
-if(KAON_KOKKOS_IS_SHAREABLE)
+if(KAON_IS_SHARED)
   add_library(kaon SHARED ${objects})
   # As the package's version file says, only the same minor version is compatible.
   set_target_properties(kaon PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
