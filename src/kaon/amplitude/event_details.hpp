@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kaon/amplitude/evaluation/weighted_draw.hpp"
+#include "kaon/amplitude/junctions.hpp"
 #include "kaon/amplitude/model/process.hpp"
 #include "kaon/amplitude/momenta.hpp"
 #include "kaon/amplitude/width_options.hpp"
@@ -93,7 +94,7 @@ class DetailedMatrixElement {
   /// Compiles the process, as MatrixElement does, and throws Error in the same cases. The context must outlive the
   /// object and its results.
   DetailedMatrixElement(Context& context, const Process& process, TChannelWidths widths = TChannelWidths::kept,
-                        const PeakResolution& resolution = {});
+                        const PeakResolution& resolution = {}, Junctions junctions = Junctions::reduced);
 
   /// The colour lines of an event file, as [flow][leg][colour, anticolour]. Lines count from 1, and 0 means none.
   const std::vector<std::vector<std::array<int, 2>>>& colour_flows() const;

@@ -25,6 +25,7 @@ kaon_unit(kaon_host events
   setup/run_setup.cpp
   setup/scale_setup.cpp
   setup/subprocesses.cpp
+  unweighting/colour_lines.cpp
   unweighting/kept_point.cpp
   unweighting/maximum_weights.cpp
   unweighting/resonances.cpp

@@ -119,12 +119,40 @@ class ChainsTest(KaonTest):
                 )
         self.assertIn("qnumbers 9000002", header_of(self.folder / "events.lhe", "slha"))
 
-    def test_an_epsilon_tensor_allows_events_only_without_resonances(self):
-        options = ["--sqrt-s", 1500, *TOY, "--rtol", 0.02]
-        chain = "u g > dq~ t~, dq~ > u t"
-        self.assert_refused(["generate", chain, *options, "-o", "events.lhe"], "cannot list their resonances")
-        self.assertGreater(self.integral(chain, *options), 0)
-        self.assertEqual(len(list(self.events("u g > dq~ t~", *options))), 300)
+    def junctions_in(self, event):
+        """For the collision and each decay, how many more lines go in than come out; checks that nothing else is open."""
+        found = []
+        for mother in sorted({p.mother for p in event.particles} - {0}):
+            ends = Counter()
+            for place, p in enumerate(event.particles, 1):
+                sign = -1 if p.mother == mother else 1 if place == mother or (mother, place) == (1, 2) else 0
+                ends[p.colour] += sign
+                ends[p.anticolour] -= sign
+                self.assertFalse(p.colour == p.anticolour != 0)
+            unpaired = [count for line, count in ends.items() if line and count]
+            self.assertIn(unpaired, ([], [1, 1, 1], [-1, -1, -1]), event)
+            found.append(sum(unpaired) // 3)
+        return found
+
+    def test_a_resonance_has_its_colour_line_between_two_epsilon_tensors(self):
+        options = ["--sqrt-s", 2500, *TOY, "--rtol", 0.02, *cuts("cut_decays=true")]
+        expected = {
+            "u g > dq~ t~": [1],
+            "u g > dq~ t~, dq~ > u t": [-1, 1],
+            "u t > dq~ g, dq~ > u t": [-1, 1],
+            "u g > dq~ t~ g, dq~ > u t g": [-1, 1],
+        }
+        for process, junctions in expected.items():
+            for event in self.events(process, *options):
+                self.assertEqual(sorted(self.junctions_in(event)), junctions, process)
+        chain = "u u~ > dq dq~, dq~ > u t"
+        self.assert_refused(["generate", chain, *options, "-o", "more.lhe"], "at most 2 epsilon tensors")
+
+    def test_epsilon_tensors_without_a_listed_resonance_leave_plain_lines(self):
+        events = self.events("u g > dq~ > u t t~", "--sqrt-s", 2500, *TOY, "--rtol", 0.02, *cuts("bwcutoff=1"))
+        with_junctions = [event for event in events if any(self.junctions_in(event))]
+        self.assertTrue(0 < len(with_junctions) < len(events))
+        self.assertEqual(with_junctions, [e for e in events if any(abs(p.pdg) == 9000001 for p in e.particles)])
 
 
 if __name__ == "__main__":

@@ -42,8 +42,10 @@ class LineGraph {
     }
   }
 
-  void add_flows_to(ColourTensor& sum, double coefficient) const {
-    if (sources_.empty() || sinks_.empty()) return add_flow_to(sum, coefficient);
+  void add_flows_to(ColourTensor& sum, double coefficient, Junctions junctions = Junctions::reduced) const {
+    if (junctions == Junctions::kept && std::ssize(sources_) + std::ssize(sinks_) > most_junctions)
+      fail("events can list resonances beside at most {} epsilon tensors of colour", most_junctions);
+    if (junctions == Junctions::kept || sources_.empty() || sinks_.empty()) return add_flow_to(sum, coefficient);
     Junction order{0, 1, 2};
     do {
       LineGraph deltas = *this;
@@ -72,7 +74,11 @@ class LineGraph {
       finish < ColourFlow::ends ? flow.link(end, finish) : static_cast<void>(partner_of_junction[finish] = end);
     }
     std::vector<Junction> junctions;
-    for (const int first : sources_) junctions.push_back({follow(first), follow(first + 1), follow(first + 2)});
+    for (const int first : sources_) {
+      junctions.push_back({follow(first), follow(first + 1), follow(first + 2)});
+      // A line from one junction to another is known to both by the point where it ends.
+      for (const int finish : junctions.back()) partner_of_junction[finish] = finish;
+    }
     for (const int first : sinks_)
       junctions.push_back({partner_of_junction[first], partner_of_junction[first + 1], partner_of_junction[first + 2]});
     for (; !unused.empty(); coefficient *= colour_count) follow(unused.begin()->first);
@@ -86,10 +92,16 @@ class LineGraph {
       fail("a process may have {} more epsilon tensors of colour than conjugate ones", most_junctions);
     int sign = 1;
     for (Junction& partners : junctions) sign *= sort_with_sign(partners);
-    std::ranges::sort(junctions);
+    if (sources_.empty() || sinks_.empty()) std::ranges::sort(junctions);
     int end = ColourFlow::first_junction;
-    for (const Junction& partners : junctions) {
-      for (const int partner : partners) sources_.empty() ? flow.link(partner, end++) : flow.link(end++, partner);
+    for (std::size_t index = 0; index < junctions.size(); ++index) {
+      for (const int partner : junctions[index]) {
+        // Shared lines sort last in both junctions, and so have the same places there.
+        const bool is_shared = partner >= ColourFlow::ends;
+        if (index < sources_.size()) flow.link(end, is_shared ? end + 3 : partner);
+        if (index >= sources_.size() && !is_shared) flow.link(partner, end);
+        ++end;
+      }
     }
     return sign;
   }
@@ -102,7 +114,8 @@ class LineGraph {
 
 }  // namespace
 
-ColourTensor join_branched(std::span<const ColourFlow> operands, const VertexFlow& vertex, int out_slot) {
+ColourTensor join_branched(std::span<const ColourFlow> operands, const VertexFlow& vertex, int out_slot,
+                           Junctions junctions) {
   LineGraph graph;
   for (int slot = 0; slot < std::ssize(operands); ++slot) {
     const auto point = [&](int end, bool is_start) {
@@ -120,7 +133,7 @@ ColourTensor join_branched(std::span<const ColourFlow> operands, const VertexFlo
   graph.add(
       VertexFlow::ends, VertexFlow::first_junction, [&](int end) { return vertex.next[end]; }, point);
   ColourTensor joined;
-  graph.add_flows_to(joined, vertex.coefficient);
+  graph.add_flows_to(joined, vertex.coefficient, junctions);
   return joined;
 }
 

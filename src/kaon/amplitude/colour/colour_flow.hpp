@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "kaon/amplitude/junctions.hpp"
 #include "kaon/amplitude/model/process.hpp"
 
 namespace kaon::detail::amplitude {

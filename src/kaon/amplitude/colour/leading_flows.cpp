@@ -11,9 +11,14 @@ using Combination = std::vector<std::pair<int, double>>;
 
 // A flow leads from where a colour line leaves the process to where it enters. As in MadGraph's files, a sextet's
 // second line stands in the other place, with a minus sign, and a line that ends at a junction has no partner.
-std::vector<ColourLines> lines_of(const Process& process, const ColourFlow& flow) {
+std::vector<ColourLines> lines_of(const Process& process, const ColourFlow& flow, Junctions junctions) {
   std::vector<ColourLines> lines(process.legs());
   const auto mark = [&](int end, bool is_start, int line) {
+    if (end >= ColourFlow::first_junction && junctions == Junctions::kept) {
+      const int row = process.legs() + end - ColourFlow::first_junction;
+      lines.resize(std::max<std::size_t>(lines.size(), row + 1));
+      lines[row][is_start ? 1 : 0] = line;
+    }
     for (int leg = 0; leg < process.legs(); ++leg) {
       const int place = is_start == (leg < process.incoming()) ? 1 : 0;
       if (end == leg) lines[leg][place] = line;
@@ -55,7 +60,8 @@ LeadingFlows find_leading_flows(const Process& process, const Orderings& orderin
   for (const PartialAmplitude& amplitude : orderings.amplitudes) {
     std::vector<OrderedCut> cuts = amplitude.cuts;
     std::erase_if(cuts, [](const OrderedCut& cut) { return cut.cut->orders.colour_traces != 0; });
-    (cuts.empty() ? table.subleading_flows : table.colour_flows).push_back(lines_of(process, amplitude.flow));
+    (cuts.empty() ? table.subleading_flows : table.colour_flows)
+        .push_back(lines_of(process, amplitude.flow, orderings.junctions));
     if (cuts.empty()) continue;
     // Without some of its cuts, an amplitude no longer follows from the independent ones.
     const Combination combination = cuts.size() == amplitude.cuts.size() ? combinations[amplitude.flow] : Combination();

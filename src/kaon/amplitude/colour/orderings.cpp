@@ -51,12 +51,13 @@ VertexFlow propagator_flow(Colour colour) {
 
 class ColourOrderer {
  public:
-  ColourOrderer(const Process& process, const Diagrams& diagrams)
+  ColourOrderer(const Process& process, const Diagrams& diagrams, Junctions junctions)
       : process_(process),
         diagrams_(diagrams),
         is_branched_(has_branched_colour(diagrams)),
         bases_(diagrams.currents.size()),
-        ordered_(diagrams.currents.size()) {}
+        ordered_(diagrams.currents.size()),
+        result_{.junctions = junctions} {}
 
   Orderings order() {
     for (std::size_t current = 0; current < diagrams_.currents.size(); ++current)
@@ -70,7 +71,7 @@ class ColourOrderer {
   template <class Visit>
   void join(std::span<const ColourFlow> operands, const VertexFlow& vertex, int out_slot, const Visit& visit) const {
     if (!is_branched_) return std::apply(visit, ColourFlow::join(operands, vertex, out_slot));
-    for (const auto& term : join_branched(operands, vertex, out_slot)) std::apply(visit, term);
+    for (const auto& term : join_branched(operands, vertex, out_slot, result_.junctions)) std::apply(visit, term);
   }
 
   /// Adds the colour tensors that `flows` make of the operands' basis tensors.
@@ -215,8 +216,8 @@ class ColourOrderer {
 
 }  // namespace
 
-Orderings order_by_colour(const Process& process, const Diagrams& diagrams) {
-  return ColourOrderer(process, diagrams).order();
+Orderings order_by_colour(const Process& process, const Diagrams& diagrams, Junctions junctions) {
+  return ColourOrderer(process, diagrams, junctions).order();
 }
 
 }  // namespace kaon::detail::amplitude

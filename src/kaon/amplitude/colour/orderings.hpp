@@ -42,9 +42,10 @@ struct PartialAmplitude {
 struct Orderings {
   std::vector<OrderedCurrent> currents;
   std::vector<PartialAmplitude> amplitudes;
+  Junctions junctions = Junctions::reduced;
 };
 
 /// The result points into `diagrams`.
-Orderings order_by_colour(const Process& process, const Diagrams& diagrams);
+Orderings order_by_colour(const Process& process, const Diagrams& diagrams, Junctions junctions = Junctions::reduced);
 
 }  // namespace kaon::detail::amplitude

@@ -150,8 +150,9 @@ Draws EventDetails::draw(Context& context, std::uint64_t seed, GlobalIndex first
 }
 
 DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& process, TChannelWidths widths,
-                                             const PeakResolution& resolution) {
-  const amplitude::TableOptions options = amplitude::table_options(context, process, true, widths, resolution);
+                                             const PeakResolution& resolution, Junctions junctions) {
+  amplitude::TableOptions options = amplitude::table_options(context, process, true, widths, resolution);
+  options.junctions = junctions;
   programs_ = std::make_shared<amplitude::DetailPrograms>(context, process, amplitude::DrawTables(process, options));
 }
 

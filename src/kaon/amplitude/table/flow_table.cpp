@@ -10,7 +10,7 @@ namespace kaon::detail::amplitude {
 Table build_flow_table(const Process& process, const TableOptions& options) {
   require_manageable_colour(process);
   const Diagrams diagrams = find_diagrams(process, true);
-  const Orderings orderings = order_by_colour(process, diagrams);
+  const Orderings orderings = order_by_colour(process, diagrams, options.junctions);
   const Widths widths(process, diagrams, options.t_channel_widths);
   Table table{.lowest_qcd = diagrams.lowest_qcd, .details = 1};
   const LeadingFlows flows = find_leading_flows(process, orderings, table);

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "kaon/amplitude/junctions.hpp"
 #include "kaon/amplitude/machine/instruction.hpp"
 #include "kaon/amplitude/model/process.hpp"
 #include "kaon/amplitude/width_options.hpp"
@@ -48,6 +49,8 @@ struct TableOptions {
   bool details = false;
   /// With details: whether they include the flows' weights, which are summed over helicities.
   bool summed_flows = true;
+  /// For build_flow_table() alone.
+  Junctions junctions = Junctions::reduced;
   TChannelWidths t_channel_widths = TChannelWidths::kept;
   PeakResolution resolution;
   /// Helicities are taken in chunks of about this many partial amplitudes, which bounds a level's work and memory.

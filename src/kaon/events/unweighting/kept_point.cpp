@@ -1,13 +1,10 @@
 #include "kaon/events/unweighting/kept_point.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace kaon::detail::events {
 namespace {
-
-constexpr int first_colour_line = 500;
-
-int numbered(int line) { return line > 0 ? line + first_colour_line : line < 0 ? line - first_colour_line : 0; }
 
 bool holds(OutgoingSet whole, OutgoingSet part) { return (whole & part) == part; }
 
@@ -27,12 +24,13 @@ void fill_event(const RunSetup& setup, const KeptPoint& point, const std::vector
   for (int leg = 0; leg < group.process.legs(); ++leg) {
     EventParticle& line = lines.emplace_back(
         EventParticle{subprocess.pdg[leg], leg < incoming ? EventParticle::incoming : EventParticle::outgoing});
-    for (const int end : {0, 1}) line.colours[end] = numbered(flow[leg][end]);
+    for (const int end : {0, 1}) line.colours[end] = numbered_line(flow[leg][end]);
     std::copy_n(point.momenta[leg], 4, line.momentum.begin());
     line.mass = group.process.particle(leg).mass;
     line.helicity = helicities[leg];
   }
-  std::vector<Resonance> resonances = drawer.draw(lines, point.diagram_random);
+  const EventColours colours(flow, group.process.legs(), incoming);
+  std::vector<Resonance> resonances = drawer.draw(lines, colours, point.diagram_random);
   // An interference's helicities were drawn from the square, which has another distribution.
   if (group.process.has_squared_orders()) {
     for (EventParticle& line : lines) line.helicity = EventParticle().helicity;
@@ -48,10 +46,14 @@ void fill_event(const RunSetup& setup, const KeptPoint& point, const std::vector
     return mothers;
   };
   for (int index = 0; index < group.outgoing(); ++index) lines[incoming + index].mothers = mothers_of(1U << index);
+  std::vector<std::uint32_t> decays;
   for (int index = 0; index < std::ssize(resonances); ++index) {
+    decays.push_back(resonances[index].particles << incoming);
     resonances[index].line.mothers = mothers_of(resonances[index].particles);
     lines.insert(lines.begin() + incoming + index, resonances[index].line);
   }
+  // The draw of the diagram has no use for these late digits.
+  colours.join_hidden_junctions(decays, std::fmod(1e9 * point.diagram_random, 1), lines);
 }
 
 }  // namespace kaon::detail::events

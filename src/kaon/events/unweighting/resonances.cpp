@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "kaon/amplitude/colour/orderings.hpp"
 #include "kaon/amplitude/model/lorentz_structure.hpp"
 #include "kaon/amplitude/recursion/widths.hpp"
 #include "kaon/events/kinematics/square.hpp"
@@ -31,15 +32,6 @@ LabMomentum momentum_of(std::span<const EventParticle> legs, LegSet set) {
       sum[mu] += leg.status == EventParticle::incoming ? -leg.momentum[mu] : leg.momentum[mu];
   }
   return sum;
-}
-
-/// A bit for each colour line that leaves `set`. Lines are numbered consecutively, and each has two ends.
-std::uint32_t open_lines(std::span<const EventParticle> legs, LegSet set) {
-  std::uint32_t open = 0;
-  for (; set != 0; set &= set - 1) {
-    for (const int line : legs[std::countr_zero(set)].colours) open ^= line != 0 ? 1U << std::abs(line) % 32 : 0;
-  }
-  return open;
 }
 
 /// Whether all vertices have fused operations, and their fermions are a Dirac particle and an antiparticle.
@@ -90,10 +82,12 @@ std::size_t pick(const std::vector<double>& weights, double& random) {
 /// One event's sums over each current's sub-diagrams, and the descent that picks one diagram from them.
 class ResonanceDrawer::DiagramDraw {
  public:
-  DiagramDraw(const ResonanceDrawer& drawer, std::span<const EventParticle> legs, double random)
+  DiagramDraw(const ResonanceDrawer& drawer, std::span<const EventParticle> legs, const EventColours& colours,
+              double random)
       : drawer_(drawer),
         currents_(drawer.diagrams_.currents),
         legs_(legs),
+        colours_(colours),
         random_(random),
         s_(squared_mass(momentum_of(legs, (1U << drawer.process_.incoming()) - 1))) {}
 
@@ -128,16 +122,7 @@ class ResonanceDrawer::DiagramDraw {
     Resonance found{drawer_.decays_[current], {pdg, EventParticle::resonance}};
     found.line.momentum = momentum_of(legs_, decay_legs(current));
     found.line.mass = std::sqrt(squared_mass(found.line.momentum));
-    const std::uint32_t open = open_lines(legs_, decay_legs(current));
-    for (LegSet rest = decay_legs(current); rest != 0; rest &= rest - 1) {
-      for (const int end : {0, 1}) {
-        const int line = legs_[std::countr_zero(rest)].colours[end];
-        if (line == 0 || (open >> std::abs(line) % 32 & 1) == 0) continue;
-        const int place = line > 0 ? end : 1 - end;
-        const bool is_second = found.line.colours[place] != 0;
-        found.line.colours[is_second ? 1 - place : place] = is_second ? -std::abs(line) : std::abs(line);
-      }
-    }
+    found.line.colours = colours_.colours_of(decay_legs(current));
     return found;
   }
 
@@ -185,7 +170,7 @@ class ResonanceDrawer::DiagramDraw {
     const int lines = particle.colour == Colour::singlet                         ? 0
                       : particle.colour == Colour::octet || particle.is_sextet() ? 2
                                                                                  : 1;
-    if (particle.is_colour_trace || std::popcount(open_lines(legs_, legs)) != lines) return {};
+    if (particle.is_colour_trace || colours_.lines_leaving(legs) != lines) return {};
     const double virtuality = squared_mass(momentum_of(legs_, legs));
     const double pole = square(particle.mass);
     const double pole_width = particle.mass * particle.width;
@@ -247,6 +232,7 @@ class ResonanceDrawer::DiagramDraw {
   const ResonanceDrawer& drawer_;
   const std::vector<Current>& currents_;
   std::span<const EventParticle> legs_;
+  const EventColours& colours_;
   double random_;
   /// The collision's squared energy, which makes all weights pure numbers.
   double s_;
@@ -268,16 +254,17 @@ ResonanceDrawer::ResonanceDrawer(const RunSetup& setup, const SubprocessGroup& g
   }
 }
 
-void ResonanceDrawer::require_colour_lines() const {
-  if (resonant_.empty() || !amplitude::has_epsilon_tensor(diagrams_)) return;
-  fail(
-      "events of '{}' cannot list their resonances, as it has an epsilon tensor of colour. Its cross section can be "
-      "had without events; or keep the resonances as outgoing particles, for the shower to decay",
-      process_.name());
+Junctions ResonanceDrawer::junctions() const {
+  return !resonant_.empty() && amplitude::has_epsilon_tensor(diagrams_) ? Junctions::kept : Junctions::reduced;
 }
 
-std::vector<Resonance> ResonanceDrawer::draw(std::span<const EventParticle> legs, double random) const {
-  DiagramDraw event(*this, legs, random);
+void ResonanceDrawer::require_colour_lines() const {
+  if (junctions() == Junctions::kept) amplitude::order_by_colour(process_, diagrams_, Junctions::kept);
+}
+
+std::vector<Resonance> ResonanceDrawer::draw(std::span<const EventParticle> legs, const EventColours& colours,
+                                             double random) const {
+  DiagramDraw event(*this, legs, colours, random);
   const auto is_near = [&](int current) { return event.distance(current) < window_; };
   if (std::ranges::none_of(resonant_, is_near)) return {};
   std::vector<int> currents = event.resonant_currents();

@@ -14,6 +14,7 @@
 #include "kaon/amplitude/recursion/diagrams.hpp"
 #include "kaon/events/event.hpp"
 #include "kaon/events/setup/run_setup.hpp"
+#include "kaon/events/unweighting/colour_lines.hpp"
 
 namespace kaon::detail::events {
 
@@ -28,13 +29,14 @@ class ResonanceDrawer {
  public:
   ResonanceDrawer(const RunSetup& setup, const SubprocessGroup& group);
 
-  /// Throws Error if the process has both a resonance and an epsilon tensor of colour. Its flows need not give the
-  /// resonance a colour line, and a shower moves the mass of a resonance that is not listed.
+  /// What the flows that draw() takes must make of epsilon tensors.
+  Junctions junctions() const;
+  /// Throws Error if the process has more of them than such flows hold.
   void require_colour_lines() const;
 
   /// Those within the run's window of their mass, the ones with more particles first. `legs` are in the process's
   /// order, and `random` is in [0, 1).
-  std::vector<Resonance> draw(std::span<const EventParticle> legs, double random) const;
+  std::vector<Resonance> draw(std::span<const EventParticle> legs, const EventColours& colours, double random) const;
 
  private:
   class DiagramDraw;

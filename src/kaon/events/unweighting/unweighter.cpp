@@ -127,9 +127,9 @@ void Unweighter::add_events(IndexRange points, PointBatch& batch, std::vector<Ke
   const LocalIndex count = keep_points(context_, decisions, batch, slots_);
   if (count == 0) return;
   if (!element_) {
-    element_.emplace(context_, setup_.groups[group_].process.without_squared_orders(), TChannelWidths::gauge_invariant,
-                     peak_resolution(setup_.beams));
     resonances_.emplace(setup_, setup_.groups[group_]);
+    element_.emplace(context_, setup_.groups[group_].process.without_squared_orders(), TChannelWidths::gauge_invariant,
+                     peak_resolution(setup_.beams), resonances_->junctions());
   }
   const DeviceView<LocalIndex> slots = part_of(slots_, 0, count);
   const DrawInputs inputs = draw_inputs(context_, decisions, batch, slots);
