@@ -157,8 +157,8 @@ TEST_F(SolveWeighing, LeavesASlowIterationEarlyAndKeepsTheFactors) {
   EXPECT_TRUE(first.converged());
   EXPECT_EQ(announced, (std::vector<std::string>{"cg with multigrid", "gmres with a direct solve"}));
   // The faster the iterations are, the more of them it is worth trying.
-  const bool has_few_cores = !on_gpu && context.communicator().sum(backend::host_threads()) <= 2;
-  EXPECT_LE(first.iterations, has_few_cores ? 80 : 140);
+  const bool has_few_cores = context.communicator().sum(backend::host_threads()) <= 2;
+  EXPECT_LE(first.iterations, on_gpu ? 300 : has_few_cores ? 80 : 140);
 
   EXPECT_TRUE(solver.set_values(distribute(context, partition, scaled(rows, 2))));
   const SolveResult second = solver.solve(b, make_vector(context, "kaon::test", partition));

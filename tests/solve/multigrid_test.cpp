@@ -107,7 +107,8 @@ TEST_F(SolveMultigrid, EitherSmootherFollowsNewValues) {
       cycle->apply(r, after);
       add(context, after, before, -0.25);
       EXPECT_GT(dot(context, r, before), 0);
-      EXPECT_LE(norm(context, after), 1e-10 * norm(context, before)) << keeps_transfers;
+      // A GPU's sums come in any order, so ties between neighbours may fall otherwise when it aggregates anew.
+      EXPECT_LE(norm(context, after), (on_gpu && !keeps_transfers ? 1e-3 : 1e-10) * norm(context, before)) << keeps_transfers;
     }
   }
 }
