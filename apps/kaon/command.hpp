@@ -33,6 +33,7 @@ std::unique_ptr<Command> make_pde_command();
 std::unique_ptr<Command> make_model_command();
 std::unique_ptr<Command> make_me_command();
 std::unique_ptr<Command> make_generate_command();
+std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_pdf_command();
 std::unique_ptr<Command> make_codegen_command();
 std::unique_ptr<Command> make_bench_command();

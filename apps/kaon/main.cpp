@@ -99,8 +99,8 @@ ExitStatus run(int argc, char** argv) {
   try {
     std::vector<std::unique_ptr<Command>> commands;
     for (const auto make : {make_solve_command, make_matrix_command, make_pde_command, make_me_command,
-                            make_generate_command, make_model_command, make_pdf_command, make_codegen_command,
-                            make_library_command, make_bench_command, make_info_command}) {
+                            make_generate_command, make_run_command, make_model_command, make_pdf_command,
+                            make_codegen_command, make_library_command, make_bench_command, make_info_command}) {
       commands.push_back(make());
     }
     const Invocation invocation = parse_command_line(argc, argv, commands);

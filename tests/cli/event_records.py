@@ -10,7 +10,7 @@ from harness import INPUTS
 
 PROTONS = ["--sqrt-s", 13000, "--pdf", INPUTS / "toy_proton"]
 Particle = namedtuple("Particle", "pdg status mother last_mother colour anticolour x y z energy mass lifetime helicity")
-Event = namedtuple("Event", "weight scale alpha_qed alpha_s particles")
+Event = namedtuple("Event", "process weight scale alpha_qed alpha_s particles weights jet_scales")
 
 
 def cuts(*settings):
@@ -31,8 +31,10 @@ def header_of(path, tag):
 def events_in(path):
     events = []
     for block in re.findall(r"<event>\n(.*?)</event>", text_of(path), re.DOTALL):
-        head, *rows = [[float(word) for word in line.split()] for line in block.splitlines()]
-        events.append(Event(*head[2:], [Particle(*row) for row in rows]))
+        head, *rows = [[float(word) for word in line.split()] for line in block.split("<")[0].splitlines()]
+        weights = {name: float(value) for name, value in re.findall(r'<wgt id="(.*?)">(.*?)<', block)}
+        jet_scales = [float(value) for value in re.findall(r'pt_clust_\d+="(.*?)"', block)]
+        events.append(Event(*head[1:], [Particle(*row) for row in rows], weights, jet_scales))
     return events
 
 

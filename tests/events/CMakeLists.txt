@@ -9,3 +9,7 @@ kaon_unit(kaon_tests physics
 kaon_test(NAME events.2_threads COMMAND $<TARGET_FILE:kaon_tests> --gtest_filter=Events* ENVIRONMENT OMP_NUM_THREADS=2)
 kaon_test(NAME events.2_ranks
   COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:kaon_tests> --gtest_filter=EventsSampling.TheStream*)
+
+add_executable(madevent_scales madevent_scales.cpp)
+target_link_libraries(madevent_scales PRIVATE Kaon::kaon)
+kaon_compile_flags(madevent_scales)

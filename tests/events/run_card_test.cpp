@@ -42,8 +42,7 @@ TEST(EventsRunCard, RefusesWithTheLineAndTheName) {
   EXPECT_REFUSED(RunCard("{6} = pt_min_pdg\n", "card"), "pt_min_pdg");
   EXPECT_REFUSED(RunCard("Block mass\n", "card"), "line 1: expected 'value = name'");
   EXPECT_REFUSED(RunCard("# nothing\n", "card"), "no settings");
-  for (const std::string key :
-       {"ickkw", "xqcut", "polbeam1", "ktdurham", "xmtcentral", "gridpack", "custom_fcts", "nb_neutron2"}) {
+  for (const std::string key : {"cutuse", "gridrun", "bias_module", "boost_event", "custom_fcts", "nb_neutron2"}) {
     EXPECT_REFUSED(RunCard("1 = " + key, "card").require_supported(), "card, line 1: " + key);
   }
 }

@@ -35,5 +35,7 @@ kaon_fuzzer(param_card SEEDS inputs/param_card.dat)
 kaon_fuzzer(pdf SEEDS tests/fuzz/seeds/member.dat KERNELS events/pdf/parton_densities.cpp)
 kaon_fuzzer(process SEEDS tests/fuzz/seeds/process.txt tests/fuzz/seeds/chain.txt)
 kaon_fuzzer(run_card SEEDS inputs/run_card.dat tests/fuzz/seeds/run_card.dat)
+kaon_fuzzer(script SEEDS inputs/z_jets_proc_card.dat inputs/top_pair_proc_card.dat inputs/top_pair_madspin_card.dat
+  inputs/top_pair_reweight_card.dat)
 kaon_fuzzer(table SEEDS tests/fuzz/seeds/table.csv tests/fuzz/seeds/skew_array.mtx
   KERNELS sparse/io/matrix_market_read.cpp)

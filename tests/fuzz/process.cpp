@@ -1,6 +1,6 @@
 #include "fuzz.hpp"
 #include "kaon/amplitude/model/param_card.hpp"
-#include "kaon/events/setup/process_pattern.hpp"
+#include "kaon/events/processes/process_pattern.hpp"
 
 void kaon::detail::fuzz::read_input(std::string_view bytes) {
   static const auto model = std::make_shared<const Model>(standard_model(ParamCard::standard()));

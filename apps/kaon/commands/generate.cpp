@@ -1,9 +1,9 @@
-#include <fmt/ranges.h>
-
 #include "command.hpp"
 #include "generate_report.hpp"
 #include "kaon/core/io/file_endings.hpp"
 #include "kaon/core/run_files.hpp"
+#include "kaon/events/output/lheh5_file.hpp"
+#include "kaon/events/script/production_cards.hpp"
 #include "model_flags.hpp"
 #include "signals.hpp"
 
@@ -15,15 +15,10 @@ std::optional<T> if_given(T value) {
   return value >= 0 ? std::optional(value) : std::nullopt;
 }
 
-class GenerateCommand final : public Command {
+/// What `generate` and `run` share: all but where the processes and the cards come from.
+class EventCommand : public Command {
  public:
-  std::string name() const override { return "generate"; }
-  std::string description() const override { return "Integrate a cross section or width, and write unweighted events"; }
-
   void declare(Arguments& arguments) override {
-    arguments.repeated("PROCESS", "", processes_,
-                       "In MadGraph's syntax and in quotes, such as \"p p > t t~ j\"; several add up");
-    arguments.require("PROCESS");
     arguments.number("--sqrt-s", sqrt_s_, "The beams' energy in GeV (default: the run card's)");
     model_.declare(arguments);
     arguments.count("--seed", seed_, 0, INT64_MAX,
@@ -33,36 +28,62 @@ class GenerateCommand final : public Command {
     arguments.number("--scale", scale_, "A fixed scale in GeV (default: one from the event)");
     arguments.number("--alpha-s", alpha_s_,
                      "A fixed strong coupling (default: the PDF's, else the card's, run to the scale)");
-    arguments.option("--run-card", "FILE", run_card_, "MadGraph's run card: beams, scales, seed and cuts");
-    arguments.repeated("--set", "KEY=VALUE", settings_, "One setting of the run card, such as ptj=30; may be repeated");
+    arguments.option("--run-card", "FILE", overrides_.run_card, "MadGraph's run card: beams, scales, seed and cuts");
+    arguments.repeated(
+        "--set", "KEY=VALUE", overrides_.settings,
+        "One setting of the run card or one parameter, such as ptj=30 or 'mass 6=172.5'; may be repeated");
+    arguments.option("--madspin-card", "FILE", overrides_.madspin_card,
+                     "Decay the events' particles, with spin correlations");
+    arguments.option("--reweight-card", "FILE", overrides_.reweight_card,
+                     "Give the events weights for other parameters");
+    arguments.option("--save-grid", "FILE", saved_grid_, "Keep what adaptation and integration find");
+    arguments.option("--grid", "FILE", grid_, "Take such a file in place of adapting and integrating");
+    arguments.flag("--dry-run", is_dry_, "Read and check everything, and list the subprocesses");
     arguments.count("--events", events_, 0, 1'000'000'000'000'000,
                     "How many to write (default: the run card's, or 10000)");
-    arguments.option("-o,--output", "FILE", output_, "Write unweighted events as .lhe or .lhe.gz");
+    arguments.option("-o,--output", "FILE", output_, "Write unweighted events as .lhe, .lhe.gz or .hdf5");
     arguments.number("--rtol", options_.relative_tolerance, "The relative error to reach on the cross section");
     command_line_ = arguments.command_line();
   }
 
   void plan(RunFiles& files) override {
-    require_ending(output_, "events", {".lhe", ".lhef"});
+    require_ending(output_, "events", {".lhe", ".lhef", ".h5", ".hdf5"});
+    require_ending(saved_grid_, "a grid", {".json"});
+    events::asks_for_lheh5(output_);
+    files.will_read({grid_});
     files.will_write(output_);
+    files.will_write(saved_grid_);
   }
 
   ExitStatus run(Context& context, Report& report) override {
     const Communicator& ranks = context.communicator();
     const Stopwatch preparing;
-    const ModelSource source = model_.source(ranks);
-    const ParamCard card = model_.card(context, source);
-    GeneratorOptions options = read_options(ranks);
-    options.model = source;
-    EventGenerator generator(context, fmt::format("{}", fmt::join(processes_, " ; ")), card, options);
+    const events::ProductionCards cards = read_cards(ranks, overrides(), options());
+    for (const std::string& notice : cards.notices) report.warn(notice);
+    EventGenerator generator(context, cards.process, cards.param_card, cards.options);
+    if (!grid_.empty()) generator.load_grid(grid_);
     const RunSetup& setup = generator.setup();
     for (const std::string& notice : setup.notices) report.warn(notice);
-    if (!output_.empty()) generator.check_events();
-    if (events_ > 0 && output_.empty()) report.warn("--events has no effect without -o");
+    if (!output_.empty() || is_dry_) generator.check_events();
+    if (events_ > 0 && output_.empty() && !is_dry_) report.warn("--events has no effect without -o");
     report_setup(setup, report);
+    report_weights(generator.weight_labels(), report);
+    if (is_dry_) report_subprocesses(setup, report);
     report.print_warnings();
     report.set("seconds/prepare", context.wall_seconds(preparing));
+    return is_dry_ ? done : generate(context, generator, report);
+  }
 
+ protected:
+  virtual events::ProductionCards read_cards(const Communicator& ranks, const events::CardOverrides& overrides,
+                                             const GeneratorOptions& options) const = 0;
+
+  ModelFlags model_;
+
+ private:
+  ExitStatus generate(Context& context, EventGenerator& generator, Report& report) const {
+    const Communicator& ranks = context.communicator();
+    const RunSetup& setup = generator.setup();
     // Until here there is nothing to report, so a signal ends the program at once.
     const StopRequest stop;
     Progress progress(ranks);
@@ -77,6 +98,7 @@ class GenerateCommand final : public Command {
     report_integral(setup, integral, report);
 
     bool interrupted = integral.ending == Integral::Ending::interrupted;
+    if (!saved_grid_.empty() && !interrupted) generator.save_grid(saved_grid_);
     if (!output_.empty()) {
       const Stopwatch unweighting;
       const WrittenEvents written = generator.write_events(output_, command_line_, monitor);
@@ -90,23 +112,36 @@ class GenerateCommand final : public Command {
     return interrupted || integral.ending != Integral::Ending::converged ? missed_tolerance : done;
   }
 
- private:
-  GeneratorOptions read_options(const Communicator& ranks) const {
+  GeneratorOptions options() const {
     GeneratorOptions options = options_;
     options.sqrt_s = if_given(sqrt_s_);
     options.scale = if_given(scale_);
     options.alpha_s = if_given(alpha_s_);
     options.seed = if_given(seed_);
     options.events = output_.empty() ? 0 : if_given(events_);
-    if (!run_card_.empty()) options.run_card = RunCard::read(ranks, run_card_);
-    for (const std::string& setting : settings_) options.run_card.set(setting);
+    options.is_for_grid = !saved_grid_.empty();
     return options;
   }
 
-  std::vector<std::string> processes_;
-  ModelFlags model_;
-  std::string run_card_;
-  std::vector<std::string> settings_;
+  events::CardOverrides overrides() const {
+    events::CardOverrides overrides = overrides_;
+    overrides.model = model_.options;
+    overrides.param_card = model_.card_path;
+    const auto replace = [&](bool is_given, std::initializer_list<const char*> keys) {
+      if (is_given) overrides.replaced.insert(overrides.replaced.end(), keys.begin(), keys.end());
+    };
+    replace(!options_.pdf.empty(), {"lhaid"});
+    replace(seed_ >= 0, {"iseed"});
+    replace(events_ >= 0, {"nevents"});
+    replace(sqrt_s_ >= 0, {"ebeam1", "ebeam2"});
+    replace(scale_ >= 0, {"scale", "dsqrt_q2fact1", "dsqrt_q2fact2"});
+    return overrides;
+  }
+
+  events::CardOverrides overrides_;
+  std::string grid_;
+  std::string saved_grid_;
+  bool is_dry_ = false;
   std::string output_;
   std::string command_line_;
   GeneratorOptions options_;
@@ -118,8 +153,50 @@ class GenerateCommand final : public Command {
   std::int64_t events_ = -1;
 };
 
+class GenerateCommand final : public EventCommand {
+ public:
+  std::string name() const override { return "generate"; }
+  std::string description() const override { return "Integrate a cross section or width, and write unweighted events"; }
+
+  void declare(Arguments& arguments) override {
+    arguments.repeated("PROCESS", "", processes_,
+                       "In MadGraph's syntax and in quotes, such as \"p p > t t~ j\"; several add up");
+    arguments.require("PROCESS");
+    EventCommand::declare(arguments);
+  }
+
+ private:
+  events::ProductionCards read_cards(const Communicator& ranks, const events::CardOverrides& overrides,
+                                     const GeneratorOptions& options) const override {
+    return events::ProductionCards::of_processes(ranks, processes_, overrides, options);
+  }
+
+  std::vector<std::string> processes_;
+};
+
+class RunCommand final : public EventCommand {
+ public:
+  std::string name() const override { return "run"; }
+  std::string description() const override { return "Do the same for a MadGraph script, with the cards beside it"; }
+
+  void declare(Arguments& arguments) override {
+    arguments.positional("SCRIPT", script_, "A process card or script, such as NAME_proc_card.dat");
+    model_.options.name.clear();
+    EventCommand::declare(arguments);
+  }
+
+ private:
+  events::ProductionCards read_cards(const Communicator& ranks, const events::CardOverrides& overrides,
+                                     const GeneratorOptions& options) const override {
+    return events::ProductionCards::of_script(ranks, script_, overrides, options);
+  }
+
+  std::string script_;
+};
+
 }  // namespace
 
 std::unique_ptr<Command> make_generate_command() { return std::make_unique<GenerateCommand>(); }
+std::unique_ptr<Command> make_run_command() { return std::make_unique<RunCommand>(); }
 
 }  // namespace kaon::detail::cli

@@ -15,7 +15,8 @@ std::string scale_text(const events::Scales& scales, double fixed) {
                                         "half the sum of transverse masses", "the partons' energy"};
   if (fixed > 0) return fmt::format("{:g} GeV", fixed);
   return fmt::format("{}{}", scales.dynamic_factor != 1 ? fmt::format("{:g} times ", scales.dynamic_factor) : "",
-                     names[static_cast<int>(scales.dynamic) - 1]);
+                     scales.dynamic == events::DynamicScale::clustering ? "the scale of MadEvent's clustering"
+                                                                        : names[static_cast<int>(scales.dynamic) - 1]);
 }
 
 std::string duration_text(double seconds) {
@@ -80,6 +81,21 @@ void report_setup(const RunSetup& setup, Report& report) {
     report.line("PDF {} is taken at {}{}", setup.pdf->path, first, first != second ? " and " + second : "");
   }
   report_cuts(setup.cuts, report);
+}
+
+void report_subprocesses(const RunSetup& setup, Report& report) {
+  for (std::size_t place = 0; place < setup.groups.size(); ++place) {
+    const events::SubprocessGroup& group = setup.groups[place];
+    report.set(fmt::format("groups/{}/process", place), group.process.name());
+    report.set(fmt::format("groups/{}/subprocesses", place), group.subprocesses.size());
+    for (const events::Subprocess& subprocess : group.subprocesses)
+      report.line("  {} @{}{}", subprocess.name, group.number, subprocess.is_mirrored ? ", from the other beams" : "");
+  }
+}
+
+void report_weights(const std::vector<WeightLabel>& labels, Report& report) {
+  report.set("weights", labels.size());
+  if (!labels.empty()) report.line("Each event has {} further weights", labels.size());
 }
 
 void report_integral(const RunSetup& setup, const Integral& integral, Report& report) {

@@ -2,6 +2,7 @@
 #include "kaon/core/context.hpp"
 #include "kaon/core/pack.hpp"
 #include "kaon/core/startup/placement.hpp"
+#include "kaon/events/output/hdf5_table.hpp"
 #include "kaon/solve/factor/mumps_library.hpp"
 #include "kaon/sparse/partition/graph_partition.hpp"
 
@@ -43,6 +44,8 @@ class InfoCommand final : public Command {
     report.line("Direct solves {}; {}",
                 mumps_version() != nullptr ? fmt::format("by MUMPS {}", mumps_version()) : "without MUMPS, on one core",
                 has_graph_partitioner() ? "repartitioning by PT-Scotch" : "no repartitioning, without PT-Scotch");
+    report.set("hdf5", events::has_hdf5());
+    report.line("{}", events::has_hdf5() ? "Events as LHE or LHEH5" : "Events as LHE alone, without HDF5");
     if (on_gpu) report.line("Halos go {}", direct_halos ? "straight from device memory" : "through pinned host memory");
 
     const Communicator& ranks = context.communicator();

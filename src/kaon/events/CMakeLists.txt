@@ -2,34 +2,56 @@ kaon_unit(kaon_host events
   cuts/cut_rules.cpp
   cuts/cut_setting.cpp
   cuts/kinematic_bounds.cpp
+  decays/branching_ratio.cpp
   decays/decay_channels.cpp
-  output/lhe_format.cpp
   pdf/pdf_info.cpp
   pdf/pdf_search.cpp
   pdf/pdf_set.cpp
   pdf/strong_coupling.cpp
   pdf/table_ranges.cpp
   phase_space/channels.cpp
+  processes/conservation_laws.cpp
+  processes/diagram_numbering.cpp
+  processes/flavour_choices.cpp
+  processes/poles.cpp
+  processes/process_pattern.cpp
+  processes/subprocesses.cpp
   sampling/adaptation.cpp
   sampling/weight_totals.cpp
   setup/beam_setup.cpp
-  setup/conservation_laws.cpp
   setup/cut_setup.cpp
-  setup/diagram_numbering.cpp
-  setup/flavour_choices.cpp
+  setup/madgraph_defaults.cpp
+  setup/matching_setup.cpp
   setup/pdf_setup.cpp
-  setup/poles.cpp
-  setup/process_pattern.cpp
   setup/run_card.cpp
   setup/run_card_keys.cpp
   setup/run_setup.cpp
   setup/scale_setup.cpp
-  setup/subprocesses.cpp
+  setup/spin_setup.cpp
   unweighting/colour_lines.cpp
-  unweighting/kept_point.cpp
   unweighting/maximum_weights.cpp
   unweighting/resonances.cpp
 )
+kaon_unit(kaon_host cards
+  output/hdf5_table.cpp
+  output/lhe_format.cpp
+  output/lhe_header.cpp
+  output/lheh5_file.cpp
+  sampling/saved_grid.cpp
+  script/card_edits.cpp
+  script/command_lines.cpp
+  script/madspin_card.cpp
+  script/production_cards.cpp
+  script/reweight_card.cpp
+  script/script.cpp
+  weights/variations.cpp
+)
+target_link_libraries(kaon_host PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+if(KAON_HDF5)
+  target_link_libraries(kaon_host PRIVATE ${HDF5_LIBRARY})
+  target_include_directories(kaon_host SYSTEM PRIVATE ${HDF5_INCLUDE_DIR})
+  target_compile_definitions(kaon_host PRIVATE KAON_HDF5)
+endif()
 # The name of yaml-cpp's target depends on its version.
 target_link_libraries(kaon_host PRIVATE ${YAML_CPP_LIBRARIES})
 kaon_unit(kaon_kernels events
@@ -44,8 +66,20 @@ kaon_unit(kaon_kernels events
   sampling/integration.cpp
   sampling/off_shell_share.cpp
   sampling/point_batch.cpp
+  sampling/point_clusterer.cpp
   sampling/weight_tally.cpp
+  scales/diagram_tables.cpp
   unweighting/event_rounds.cpp
   unweighting/event_stream.cpp
+  unweighting/kept_point.cpp
   unweighting/unweighter.cpp
+)
+kaon_unit(kaon_kernels finishing
+  decays/decay_plan.cpp
+  decays/decay_pool.cpp
+  decays/decay_tries.cpp
+  decays/spin_decays.cpp
+  run/event_finisher.cpp
+  weights/reweighting.cpp
+  weights/systematics.cpp
 )

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
+
+#include "kaon/events/scale_history.hpp"
 
 namespace kaon {
 
@@ -25,6 +28,11 @@ struct EventParticle {
   /// A fermion's is doubled, so that 1 stands for 1/2. Resonances, and the particles of an interference, have 9, which
   /// means unknown.
   int helicity = 9;
+  /// Its proper lifetime in mm, if the run card's time_of_flight asks for it.
+  double lifetime = 0;
+  /// With matching, for an outgoing particle: the scale in GeV at which it is a jet, or the beams' energy if it is
+  /// none.
+  double jet_scale = 0;
 };
 
 /// One unweighted event, as EventStream::get fills it in.
@@ -39,6 +47,14 @@ struct Event {
   double alpha_s = 0;
   /// The incoming particles, the resonances and then the outgoing particles. Mothers come before their daughters.
   std::vector<EventParticle> particles;
+  /// The number of its process: that after `@`, or else the process's place in the list.
+  int process = 1;
+  /// The scale in GeV of alpha_s.
+  double renormalisation_scale = 0;
+  /// What `weight` would be for each of EventGenerator::weight_labels().
+  std::vector<double> weights;
+  /// Only with use_syst.
+  std::optional<ScaleHistory> history;
 };
 
 }  // namespace kaon

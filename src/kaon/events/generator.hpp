@@ -9,6 +9,7 @@
 #include "kaon/events/pdf/parton_densities.hpp"
 #include "kaon/events/setup/run_setup.hpp"
 #include "kaon/events/unweighting/event_stream.hpp"
+#include "kaon/events/weight_label.hpp"
 
 namespace kaon {
 
@@ -44,6 +45,15 @@ class EventGenerator {
   /// Throws Error if the integrand is zero everywhere, or beyond the range of double precision.
   const Integral& integrate(const GeneratorMonitor& monitor = {});
 
+  /// Writes what adaptation and integration found, as JSON. It integrates first if that is still to do. Collective.
+  void save_grid(const std::string& path);
+  /// Takes such a file in place of integrating. Throws Error if it belongs to other cards, which the seed, the number
+  /// of events and the further weights do not count among. Collective.
+  void load_grid(const std::string& path);
+
+  /// What Event::weights stand for: the variations of use_syst, and then the points of the reweight card.
+  const std::vector<WeightLabel>& weight_labels() const;
+
   /// Throws Error if the process has a cross section but its events would be wrong. events() and write_events() refuse
   /// the same; this tells before the integration.
   void check_events() const;
@@ -53,8 +63,8 @@ class EventGenerator {
   EventStream events();
 
   /// Writes those events as a Les Houches file, which is compressed if `path` ends in .gz, and whose header records
-  /// `command`. If `monitor` stops the run, the file has the events so far; if there are none yet, `path` is left as it
-  /// was. Collective.
+  /// `command`; or as LHEH5 if it ends in .h5 or .hdf5. If `monitor` stops the run, the file has the events so far; if
+  /// there are none yet, `path` is left as it was. Collective.
   ///
   /// Throws Error as integrate() does, and if the file cannot be written.
   WrittenEvents write_events(const std::string& path, std::string_view command = "",

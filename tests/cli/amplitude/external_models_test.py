@@ -47,14 +47,13 @@ class ModelsTest(KaonTest):
             channel = (int(row["parent"]), *sorted(map(int, row["daughters"].split())))
             self.assertAlmostEqual(widths[row["model"]][channel] / float(row["width_GeV"]), 1, delta=1e-5, msg=row)
 
-    def test_cross_sections_at_a_fixed_scale_with_unpolarised_beams(self):
+    def test_cross_sections(self):
         pdf = reference_data() / "events" / "pdf" / "NNPDF23_lo_as_0130_qed_0000.dat"
         for row in self.rows_of("events/cross_sections.tsv"):
-            if row["mu_GeV"] == "clustering" or "polbeam" in row["cuts"]:
-                continue
             options = ["--model", row["model"], "--card", self.data / row["card"]]
             options += ["--run-card", self.data / "events" / row["run_card"]]
-            found = self.report("generate", row["process"], *options, *([] if row["pdf"] == "none" else ["--pdf", pdf]))
+            options += [] if row["pdf"] == "none" else ["--pdf", pdf]
+            found = self.report("generate", *row["process"].split(" ; "), *options)
             error = math.hypot(found["error_pb"], float(row["error_pb"]))
             self.assertAlmostEqual(found["cross_section_pb"], float(row["sigma_pb"]), delta=3 * error, msg=row)
 

@@ -106,16 +106,15 @@ class RunCardTest(KaonTest):
         command = ["generate", "vm e- > vm e-", "--sqrt-s", 100, "--rtol", 0.05]
         spelt_out = self.report(*command, *cuts("polbeam1=-100"))
         self.assertEqual(spelt_out["cross_section_pb"], self.report(*command)["cross_section_pb"])
-        for setting in ("polbeam1=100", "polbeam2=-100"):
-            self.assert_refused([*command, *cuts(setting)], "polarised", ranks=[1])
+        self.assert_refused([*command, *cuts("polbeam1=100")], "polbeam1", "one helicity", ranks=[1])
 
     def test_a_tolerance_out_of_reach_gives_status_1_and_a_warning_in_the_header(self):
         # Such a run takes millions of points to give up, so this one serves both checks.
-        options = ["--rtol", 1e-12, *cuts("use_syst=T"), "--events", 1, "-o", "a.lhe"]
+        options = ["--rtol", 1e-12, *cuts("xqcut=1", "ptj=30"), "--events", 1, "-o", "a.lhe"]
         report = self.report(*MUON_PAIR[:-2], *options, status=1)
         self.assertFalse(report["converged"])
         warnings = report["warnings"]
-        self.assertEqual([warning.split()[0] for warning in warnings], ["use_syst", "--rtol"])
+        self.assertEqual([warning.split()[0] for warning in warnings], ["with", "--rtol"])
         self.assertEqual(header_of(self.folder / "a.lhe", "notices").splitlines(), warnings)
 
 

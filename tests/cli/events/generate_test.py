@@ -167,9 +167,9 @@ class GenerateTest(KaonTest):
         self.assert_refused(command, "run.dat, line", "--pdf", ranks=[1])
         environment = {**os.environ, "LHAPDF_DATA_PATH": f"{self.folder}:{INPUTS}"}
         result = self.kaon(*command, env=environment, ranks=2)
-        for text in ["clustering scale; half the sum of transverse masses is used", "use_syst"]:
-            self.assertEqual(result.stderr.count(text), 1)
-        self.assertIn("Wrote 30 events", result.stdout)
+        self.assertEqual(result.stderr, "")
+        for text in ["alpha_s is taken at the scale of MadEvent's clustering", "44 further weights", "Wrote 30 events"]:
+            self.assertEqual(result.stdout.count(text), 1)
         report = self.report(*command, "--events", 5, "--seed", 9, "--sqrt-s", 7000, env=environment)
         self.assertEqual([report["events"], report["seed"], report["sqrt_s"]], [5, 9, 7000])
 
@@ -184,7 +184,7 @@ class GenerateTest(KaonTest):
             (["p p > t t~", *PROTONS, "--rtol", 0], "--rtol"),
             (["p p > t t~", *PROTONS, "--scale", 0], "--scale"),
             (["p p > t t~", *PROTONS, *cuts("ptj")], "KEY=VALUE"),
-            (["p p > t t~", *PROTONS, *cuts("ickkw=1")], "ickkw"),
+            (["p p > t t~", *PROTONS, *cuts("ickkw=3")], "ickkw"),
             (["p p > t t~", *PROTONS, "--run-card", INPUTS / "param_card.dat"], "param_card.dat, line"),
             (["p p > t t~", *PROTONS, "-o", "absent/a.lhe"], "cannot write"),
             (["e+ e- > mu+ mu-", "--sqrt-s", 100, *cuts("etalmin=2", "ptl=30")], "no phase space"),

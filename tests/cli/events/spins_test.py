@@ -3,7 +3,7 @@
 import math
 import unittest
 
-from event_records import NO_LEPTON_CUTS, cuts, events_in, mass, outgoing
+from event_records import NO_LEPTON_CUTS, PROTONS, cuts, events_in, mass, muon_pair_by_helicity, outgoing
 from harness import KaonTest, numbers_in
 
 
@@ -25,6 +25,27 @@ class SpinsTest(KaonTest):
         for process, expected in cases.items():
             report = self.report("generate", process, "--sqrt-s", 1, *NO_LEPTON_CUTS)
             self.assertAlmostEqual(report["cross_section_pb"] / unit / expected, 1, delta=0.008, msg=process)
+
+    def test_a_polarised_beam_weighs_its_helicities(self):
+        by_helicity = muon_pair_by_helicity(200)
+        left, right = [by_helicity[beam, -1] + by_helicity[beam, 1] for beam in (-1, 1)]
+        command = ["generate", "e+ e- > mu+ mu-", "--sqrt-s", 200, *NO_LEPTON_CUTS]
+        report = self.report(*command, *cuts("polbeam1=30", "polbeam2=-80"))
+        self.assertAlmostEqual(report["cross_section_pb"] / (1.3 * 1.8 * left + 0.7 * 0.2 * right), 1, delta=0.005)
+        self.assert_refused(["generate", "p p > z", *PROTONS, *cuts("polbeam1=50")], "polbeam1", ranks=[1])
+
+    def test_me_frame_is_where_a_polarisation_is_taken(self):
+        def longitudinal(*settings):
+            return self.report("generate", "e+ e- > w+{0} w- a", "--sqrt-s", 500, *cuts(*settings))["cross_section_pb"]
+
+        usual = longitudinal()
+        self.assertAlmostEqual(longitudinal("me_frame=3,4,5") / usual, 1, delta=0.01)
+        self.assertGreater(abs(longitudinal("me_frame=3,5") / usual - 1), 0.1)
+
+    def test_time_of_flight_gives_long_lived_particles_their_lifetimes(self):
+        settings = cuts("decay 23=1e-13", "time_of_flight=0")
+        lifetimes = [outgoing(e, 23)[0].lifetime for e in self.events("e+ e- > z a", "--sqrt-s", 300, *settings)]
+        self.assertAlmostEqual(sum(lifetimes) / len(lifetimes), 1.973, delta=0.13)
 
     def test_a_quarks_colour_follows_its_helicity(self):
         # Quarks of opposite helicities are distinct, and the gluon between them swaps their colours.

@@ -33,7 +33,7 @@ int ColourFlow::previous(int end) const {
 }
 
 bool ColourFlow::is_branched() const {
-  bool leads_beyond = links_[1] != 0;
+  bool leads_beyond = links_[of_branches] != 0;
   for (int leg = 0; leg < most_legs; ++leg) leads_beyond |= next(leg) > open;
   return leads_beyond;
 }
@@ -42,8 +42,7 @@ std::pair<ColourFlow, double> ColourFlow::join(std::span<const ColourFlow> opera
                                                int out_slot) {
   ColourFlow joined;
   double coefficient = vertex.coefficient;
-  for (const ColourFlow& operand : operands) joined.links_[0] |= operand.links_[0];
-  joined.link(open, none);
+  for (const ColourFlow& operand : operands) joined.links_[of_legs] |= operand.links_[of_legs];
   const auto is_unit = [&](int slot) { return slot != out_slot && operands[slot].next(open) == open; };
   for (int from = 0; from < std::ssize(operands); ++from) {
     int to = vertex.next[from];

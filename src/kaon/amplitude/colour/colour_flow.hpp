@@ -11,6 +11,7 @@
 #include <compare>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -41,13 +42,13 @@ class ColourFlow {
   static std::pair<ColourFlow, double> join(std::span<const ColourFlow> operands, const VertexFlow& vertex,
                                             int out_slot);
 
-  int next(int end) const { return static_cast<int>(links_[end / ends_in_word] >> shift(end) & 31) - 1; }
+  int next(int end) const { return static_cast<int>(links_[word(end)] >> shift(end) & 31) - 1; }
   /// The same for a leg, at less cost.
-  int next_of_leg(int leg) const { return static_cast<int>(links_[0] >> 5 * (open - leg) & 31) - 1; }
+  int next_of_leg(int leg) const { return static_cast<int>(links_[of_legs] >> 5 * (open - 1 - leg) & 31) - 1; }
   int previous(int end) const;
   void link(int end, int successor) {
-    std::uint64_t& word = links_[end / ends_in_word];
-    word = (word & ~(std::uint64_t{31} << shift(end))) | static_cast<std::uint64_t>(successor + 1) << shift(end);
+    std::uint64_t& bits = links_[word(end)];
+    bits = (bits & ~(std::uint64_t{31} << shift(end))) | static_cast<std::uint64_t>(successor + 1) << shift(end);
   }
   /// For a closed flow: whether it has a sextet or a junction.
   bool is_branched() const;
@@ -60,17 +61,18 @@ class ColourFlow {
   bool operator==(const ColourFlow& other) const { return words() == other.words(); }
 
  private:
-  static constexpr int ends_in_word = 12;
+  /// Each end has five bits in one of three words, which twelve legs or twelve further ends fill.
+  enum Word { of_open_ends, of_legs, of_branches };
 
-  /// The open end has the highest place in the first word, and the legs follow in their order.
+  static Word word(int end) { return end < open ? of_legs : end <= second_open ? of_open_ends : of_branches; }
   static int shift(int end) {
-    return 5 * (end < open ? open - end : end == open ? open + 1 : (end - second_open) % ends_in_word);
+    return 5 * (end < open ? open - 1 - end : end <= second_open ? second_open - end : end - second_open - 1);
   }
 
   /// An array would be compared by a call of memcmp.
-  std::pair<std::uint64_t, std::uint64_t> words() const { return {links_[0], links_[1]}; }
+  std::tuple<std::uint64_t, std::uint64_t, std::uint64_t> words() const { return {links_[0], links_[1], links_[2]}; }
 
-  std::array<std::uint64_t, 2> links_{};
+  std::array<std::uint64_t, 3> links_{};
 };
 
 /// A linear combination of flows, sorted, without zeros.

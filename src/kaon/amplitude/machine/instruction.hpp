@@ -125,8 +125,6 @@ inline constexpr int argument_count = 5;
 inline constexpr std::uint32_t repeat_limit = 256;
 /// In place of the row of EventBatch::details that an operation adds to.
 inline constexpr std::uint32_t no_detail = 0xffffffff;
-/// The bits for each leg in a number that holds the helicities of all.
-inline constexpr int helicity_bits = 3;
 
 /// Operands are byte offsets into an event's memory, which holds pairs of numbers.
 template <class Scalar>

@@ -113,15 +113,15 @@ KAON_OPERATION(unit_vector) {
     state.store(code.arg[0], static_cast<int>(mu), {splat<Real>(mu == code.arg[1] ? 1 : 0), Real{}});
 }
 
-/// 1 if leg arg[1] is in the state arg[2], and otherwise 0, as a scalar. An event's first detail holds all its states.
+/// An event's first detail holds all its legs' states. This is 1 if their bits arg[1] are arg[2], and otherwise 0.
 KAON_OPERATION(has_helicity) {
   using Real = typename State::Real;
   const double* states = state.events.batch.details + state.events.first;
-  const std::uint32_t shift = helicity_bits * code.arg[1];
+  const std::uint32_t mask = code.arg[1];
   const std::uint32_t wanted = code.arg[2];
   const Real matches = make_pack<Real>([&](int index) {
     const auto all = static_cast<std::uint32_t>(states[index]);
-    return static_cast<typename State::Scalar>((all >> shift) % (1U << helicity_bits) == wanted);
+    return static_cast<typename State::Scalar>((all & mask) == wanted);
   });
   state.store(code.arg[0], 0, {matches, Real{}});
 }

@@ -15,9 +15,15 @@ struct BuiltInModel {
   std::vector<int> massless;
   std::vector<int> massive;
   bool has_widths = true;
+  /// Unless empty, the default values that the restriction has.
+  std::string own_card;
 
-  /// Nothing if the name is no built-in model's. Throws Error for a restriction that such a model lacks.
-  static std::optional<BuiltInModel> named(std::string_view name);
+  /// `own_restriction` is the text of the user's card for it, or empty. Nothing if the name is no built-in model's.
+  /// Throws Error for a restriction that such a model lacks.
+  static std::optional<BuiltInModel> named(std::string_view name, const std::string& own_restriction = "");
+
+  /// The entry of a parameter that MadGraph's model has by this name, in any case.
+  static std::optional<ParamCard::Key> key_named(std::string_view name);
 
   ParamCard default_card() const;
   /// Throws Error if the card lacks a parameter, or sets one that the model does not have.

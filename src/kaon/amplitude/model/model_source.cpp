@@ -49,7 +49,9 @@ std::string quantum_numbers_block(const Particle& particle, const Particle& anti
 
 struct ModelSource::Contents {
   Contents(const Communicator* ranks, ModelOptions given)
-      : options(std::move(given)), location(options.name), built_in(amplitude::BuiltInModel::named(options.name)) {
+      : options(std::move(given)),
+        location(options.name),
+        built_in(amplitude::BuiltInModel::named(options.name, options.restriction_card)) {
     if (built_in) {
       built_in->has_complex_masses = options.complex_masses;
     } else {
@@ -83,13 +85,15 @@ struct ModelSource::Contents {
       return text ? std::optional(ParamCard(*text, place.path + "/" + name)) : std::nullopt;
     };
     ufo = ufo::read_ufo_model(place.path, read);
-    const std::optional<ParamCard> restriction = read_card("restrict");
+    const std::optional<ParamCard> restriction =
+        options.restriction_card.empty() ? read_card("restrict")
+                                         : ParamCard(options.restriction_card, "the restriction " + place.restriction);
     if (!restriction && place.restriction != "default" && place.restriction != "full") {
       fail("{} has no restriction {}; it has {}", place.path, quote(place.restriction),
            from_root(ranks, [&] { return fmt::format("{}", fmt::join(files.value().restrictions(), ", ")); }));
     }
     inputs.emplace(ufo, restriction);
-    if (restriction) default_card = read_card("param");
+    if (restriction && options.restriction_card.empty()) default_card = read_card("param");
   }
 
   ModelOptions options;
@@ -106,6 +110,12 @@ ModelSource::ModelSource(const ModelOptions& options) : contents_(std::make_shar
 ModelSource::ModelSource(const Communicator& communicator, const ModelOptions& options)
     : contents_(std::make_shared<Contents>(&communicator, options)) {}
 
+ModelSource ModelSource::with_definitions(const std::vector<std::string>& definitions) const {
+  ModelSource source = *this;
+  source.more_definitions_.insert(source.more_definitions_.end(), definitions.begin(), definitions.end());
+  return source;
+}
+
 const ModelOptions& ModelSource::options() const { return contents_->options; }
 
 const std::string& ModelSource::location() const { return contents_->location; }
@@ -114,6 +124,11 @@ ParamCard ModelSource::default_card() const {
   if (contents_->built_in) return contents_->built_in->default_card();
   if (contents_->default_card) return *contents_->default_card;
   return {contents_->inputs.value().default_card(), "the default card"};
+}
+
+std::optional<ParamCard::Key> ModelSource::key_named(std::string_view name) const {
+  if (contents_->built_in) return amplitude::BuiltInModel::key_named(name);
+  return ParamCard(contents_->inputs.value().default_card(), "").key_named(name);
 }
 
 bool ModelSource::takes_width(int pdg) const {
@@ -126,6 +141,7 @@ Model ModelSource::model(const ParamCard& card) const {
                                     : ufo::feynman_rules(contents_->ufo, contents_->inputs.value(), card);
   for (const std::string& definition : contents_->options.definitions)
     amplitude::define_multiparticle(model, definition);
+  for (const std::string& definition : more_definitions_) amplitude::define_multiparticle(model, definition);
   return model;
 }
 

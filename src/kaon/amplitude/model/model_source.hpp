@@ -20,6 +20,8 @@ struct ModelOptions {
   bool complex_masses = false;
   /// Multiparticles, each written as "NAME = A B C".
   std::vector<std::string> definitions;
+  /// Unless empty, the text of the restriction that `name` has after its dash, in place of the model's own.
+  std::string restriction_card;
 };
 
 /// A model before its parameters have values. A UFO folder is read as data, and nothing in it is executed.
@@ -31,12 +33,17 @@ class ModelSource {
   /// that is missing or broken.
   ModelSource(const Communicator& communicator, const ModelOptions& options);
 
+  /// The same model with further multiparticles, each written as in ModelOptions.
+  ModelSource with_definitions(const std::vector<std::string>& definitions) const;
+
   /// As they were given.
   const ModelOptions& options() const;
   /// A name that finds the same model from any working directory.
   const std::string& location() const;
   /// The inputs that the restriction leaves, with their default values.
   ParamCard default_card() const;
+  /// Where a card has the input of this name, in any case; nothing if the restriction leaves none.
+  std::optional<ParamCard::Key> key_named(std::string_view name) const;
   /// Whether a card may set the width of the particle with this PDG code. Others are zero, or follow from a formula.
   bool takes_width(int pdg) const;
   /// The Feynman rules for a card. Throws Error if the card lacks an input, or contradicts the model or its
@@ -47,6 +54,7 @@ class ModelSource {
   struct Contents;
 
   std::shared_ptr<const Contents> contents_;
+  std::vector<std::string> more_definitions_;
 };
 
 /// The card that `model` was made from, with what other programs need besides: the masses and widths that the model

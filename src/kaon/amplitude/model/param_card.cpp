@@ -131,7 +131,10 @@ bool ParamCard::is_automatic(const Key& key) const {
   return entries_.contains(key) && lower_case(entries_.at(key).text).starts_with("auto");
 }
 
-bool ParamCard::agrees(double value, double exact) { return std::abs(value - exact) <= 1e-5 * std::abs(exact); }
+bool ParamCard::agrees(double value, double exact) {
+  // Users write 1e-99 or less for a zero that MadGraph is not to simplify away.
+  return std::abs(value - exact) <= 1e-5 * std::abs(exact) + 1e-90;
+}
 
 void ParamCard::require_each(const std::function<bool(const Key&, double)>& is_accepted,
                              std::string_view reason) const {
@@ -150,34 +153,68 @@ void ParamCard::require_each(const std::function<bool(const Key&, double)>& is_a
 }
 
 void ParamCard::set(const std::string& block, int index, double value) {
-  const std::string name = lower_case(block);
+  set({lower_case(block), {index}}, fmt::format("{}", value));
+}
+
+void ParamCard::set(const Key& key, std::string_view value) {
+  const auto& [block, indices] = key;
+  const std::string entry = fmt::format("{} {}", fmt::join(indices, " "), value);
   std::string text = text_;
-  if (const auto found = entries_.find({name, {index}}); found != entries_.end()) {
+  if (const auto found = entries_.find(key); found != entries_.end()) {
     const auto& places = found->second.places;
-    for (auto place = places.rbegin(); place != places.rend(); ++place) {
-      text.replace(place->first, place->second, fmt::format("{}", value));
-    }
-  } else if (name == "decay") {
-    text += fmt::format("\nDecay {} {}\n", index, value);
-  } else if (heading_ends_.contains(name)) {
-    text.insert(heading_ends_.at(name), fmt::format("\n  {} {}", index, value));
+    for (auto place = places.rbegin(); place != places.rend(); ++place)
+      text.replace(place->first, place->second, value);
+  } else if (block == "decay") {
+    text += fmt::format("\nDecay {}\n", entry);
+  } else if (heading_ends_.contains(block)) {
+    text.insert(heading_ends_.at(block), "\n  " + entry);
   } else {
-    text += fmt::format("\nBlock {}\n  {} {}\n", name, index, value);
+    text += fmt::format("\nBlock {}\n  {}\n", block, entry);
   }
   *this = ParamCard(text, name_);
 }
 
-void ParamCard::set_decays(int pdg, double width, const std::vector<Branching>& table) {
-  set("decay", pdg, width);
+std::optional<ParamCard::Key> ParamCard::key_named(std::string_view name) const {
+  for (const auto& [key, entry] : entries_) {
+    const std::size_t start = entry.places[0].first;
+    const std::string_view line = std::string_view(text_).substr(start, text_.find_first_of("\r\n", start) - start);
+    const std::string_view comment = trimmed(line.substr(std::min(line.find('#'), line.size())), "# \t");
+    if (!comment.empty() && lower_case(comment.substr(0, comment.find_first_of(" \t:"))) == lower_case(name))
+      return key;
+  }
+  return std::nullopt;
+}
+
+std::pair<std::size_t, std::size_t> ParamCard::place_of_decays(int pdg) const {
   const auto line_end = [&](std::size_t place) { return std::min(text_.find_first_of("\r\n", place), text_.size()); };
   const std::size_t begin = line_end(entries_.at({"decay", {pdg}}).places.back().first);
   std::size_t end = begin;
-  // The old table's lines start with a number, and the next block with a letter.
+  // The table's lines start with a number, and the next block with a letter.
   for (std::size_t next = begin; (next = text_.find_first_not_of(" \t\r\n", next)) != std::string::npos;
        next = line_end(next)) {
     if (std::isalpha(static_cast<unsigned char>(text_[next])) != 0) break;
     if (text_[next] != '#') end = line_end(next);
   }
+  return {begin, end};
+}
+
+std::vector<ParamCard::Branching> ParamCard::decays(int pdg) const {
+  std::vector<Branching> table;
+  if (!has({"decay", {pdg}})) return table;
+  const auto [begin, end] = place_of_decays(pdg);
+  const std::string_view text = text_;
+  for (Tokenizer words(text.substr(begin, end - begin), name_, "#", count_lines(text.substr(0, begin)) + 1);
+       words.next_line();) {
+    Branching& branching = table.emplace_back(Branching{words.finite_real("a branching ratio")});
+    for (std::int64_t left = words.integer("a number of daughters"); left > 0; --left)
+      branching.daughters.push_back(static_cast<int>(words.integer("a daughter's PDG code")));
+  }
+  return table;
+}
+
+void ParamCard::set_decays(int pdg, double width, const std::vector<Branching>& table) {
+  set("decay", pdg, width);
+  const auto [begin, end] = place_of_decays(pdg);
   std::string lines;
   for (const auto& [ratio, daughters] : table)
     lines += fmt::format("\n  {:.8e} {} {}", ratio, daughters.size(), fmt::join(daughters, " "));

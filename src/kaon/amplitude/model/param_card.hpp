@@ -47,6 +47,12 @@ class ParamCard {
 
   /// Changes or adds an entry, in the text too. Models that were made from the card do not change.
   void set(const std::string& block, int index, double value);
+  /// The same for any entry, with a number or `Auto` as text. Throws Error if the card is then malformed.
+  void set(const Key& key, std::string_view value);
+  /// Whether the card has this entry.
+  bool has(const Key& key) const { return entries_.contains(key); }
+  /// The entry whose line names this parameter in a comment, in any case, as MadGraph's cards do.
+  std::optional<Key> key_named(std::string_view name) const;
 
   /// One line of a decay table.
   struct Branching {
@@ -57,6 +63,8 @@ class ParamCard {
   };
   /// Sets a particle's width, and replaces its decay table.
   void set_decays(int pdg, double width, const std::vector<Branching>& table);
+  /// A particle's decay table, which may be empty. Throws Error if it is malformed.
+  std::vector<Branching> decays(int pdg) const;
   /// The PDG codes of the particles whose width is `Auto`.
   std::vector<int> automatic_widths() const;
 
@@ -72,6 +80,9 @@ class ParamCard {
     /// The value's offset and length in the card's text, each time that it is given.
     std::vector<std::pair<std::size_t, std::size_t>> places;
   };
+
+  /// Where the decay table of a particle with a width begins and ends in the text.
+  std::pair<std::size_t, std::size_t> place_of_decays(int pdg) const;
 
   std::string name_;
   std::string text_;

@@ -101,7 +101,7 @@ class Process::Builder {
   }
 
   std::uint32_t add_leg(const ParticleWord& word) {
-    if (process_.legs() == most_legs) amplitude::refuse_too_many_particles();
+    if (process_.legs() == process_.incoming() + most_legs_in_part) amplitude::refuse_too_many_particles();
     process_.particles_.push_back(only_particle(word));
     process_.states_.push_back(states_of(word));
     return 1U << (process_.legs() - 1);

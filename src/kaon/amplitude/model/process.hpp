@@ -10,7 +10,9 @@
 namespace kaon {
 
 /// The most particles that a process may have, incoming and outgoing together, once all have decayed.
-inline constexpr int most_legs = 10;
+inline constexpr int most_legs = 12;
+/// The most of them that may be outgoing, and the most that a scattering or one decay may have by itself.
+inline constexpr int most_legs_in_part = 10;
 
 /// A bound on the power of a coupling, such as QED<=2 or NP^2==1.
 struct OrderLimit {

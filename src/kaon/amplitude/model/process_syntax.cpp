@@ -48,7 +48,11 @@ class ProcessParser {
 
   ProcessSyntax whole_process() {
     ProcessSyntax syntax = chain(0);
-    if (take("@") && !parse_integer(take())) refuse("a process's number should follow '@'");
+    if (take("@")) {
+      const std::int64_t number = parse_integer(take()).value_or(-1);
+      if (number < 0 || number > INT32_MAX) refuse("a process's number should follow '@'");
+      syntax.number = static_cast<int>(number);
+    }
     expect_end();
     return syntax;
   }
@@ -58,7 +62,12 @@ class ProcessParser {
     if (!is_word() || peek(1) != "=") refuse("it should be written like 'l = e- mu-'");
     if (find_particle(name) >= 0) refuse(fmt::format("{} is a particle", quote(name)));
     place_ += 2;
-    const ParticleWords members = words();
+    ParticleWords members = words();
+    for (const ParticleWord& excluded : take("/") ? words() : ParticleWords()) {
+      for (ParticleWord& member : members)
+        std::erase_if(member.particles,
+                      [&](int particle) { return std::ranges::count(excluded.particles, particle) > 0; });
+    }
     expect_end();
     return {name, members};
   }
@@ -87,6 +96,9 @@ class ProcessParser {
       const bool is_nested = take("(");
       syntax.decays.push_back(is_nested ? chain(depth + 1) : process(true));
       if (is_nested && !take(")")) refuse("a ')' is missing");
+      // MadGraph drops the brackets around a lone decay, so conditions may follow them.
+      while (is_nested && syntax.decays.back().decays.empty() && read_condition(syntax.decays.back())) {
+      }
     }
     return syntax;
   }
@@ -102,7 +114,7 @@ class ProcessParser {
     syntax.outgoing = words(true);
     if (peek() == ">" || peek() == "|") read_required_channels(syntax);
     require_shape(!syntax.outgoing.empty() && syntax.incoming.size() + syntax.outgoing.size() >= 3);
-    if (std::ssize(syntax.incoming) + std::ssize(syntax.outgoing) > most_legs) refuse_too_many_particles();
+    if (std::ssize(syntax.incoming) + std::ssize(syntax.outgoing) > most_legs_in_part) refuse_too_many_particles();
     while (read_condition(syntax)) {
     }
     if (is_word()) refuse("coupling orders must follow the particles");
@@ -202,9 +214,18 @@ class ProcessParser {
     return list;
   }
 
+  ParticleWord all_particles() const {
+    ParticleWord word{.name = "all", .is_multiple = true};
+    for (int index = 0; index < std::ssize(model_.particles); ++index) {
+      if (!model_.particles[index].is_colour_trace) word.particles.push_back(index);
+    }
+    return word;
+  }
+
   ParticleWord particle_word() {
     if (find_particle(peek()) >= 0) return word_for(model_, find_particle(take()));
     const auto found = model_.multiparticles.find(lower_case(peek()));
+    if (found == model_.multiparticles.end() && lower_case(peek()) == "all") return take(), all_particles();
     if (found == model_.multiparticles.end()) {
       std::vector<std::string_view> names;
       for (const Particle& particle : model_.particles) {
@@ -259,7 +280,9 @@ void require_plain_name(std::string_view name) {
     fail("the name {} should have only letters, digits and {}", quote(name), signs);
 }
 
-void refuse_too_many_particles() { fail("the process has too many particles: the limit is {}", most_legs); }
+void refuse_too_many_particles() {
+  fail("the process has too many particles: the limit is {0}, or {0} outgoing ones after decays", most_legs_in_part);
+}
 
 void refuse_missing_parent(const ParticleWord& parent) {
   fail(

@@ -29,6 +29,8 @@ struct ProcessSyntax {
   ParticleWords excluded, forbidden, off_shell;
   std::vector<OrderLimit> limits;
   std::vector<ProcessSyntax> decays;
+  /// After "@". text() leaves it out.
+  std::optional<int> number;
 
   /// In a standard form, which parses to the same tree.
   std::string text(const Model& model) const;
@@ -40,7 +42,7 @@ ProcessSyntax parse_process(const Model& model, std::string_view text);
 /// Throws Error unless a process could have this as a word. Such words are safe in source code and in cards too.
 void require_plain_name(std::string_view name);
 
-/// Throws Error for a process or decay with more than most_legs particles.
+/// Throws Error for a process or decay with too many particles.
 [[noreturn]] void refuse_too_many_particles();
 /// Throws Error for a decay of what no outgoing particle is.
 [[noreturn]] void refuse_missing_parent(const ParticleWord& parent);

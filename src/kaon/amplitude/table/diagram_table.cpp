@@ -8,68 +8,82 @@ namespace kaon::detail::amplitude {
 namespace {
 
 constexpr std::int64_t most_diagrams = 20'000;
-constexpr std::size_t most_resonances = 64;
 
 /// Takes the recursion apart, so that each ordered current is a single subdiagram.
-class DiagramTableBuilder {
+class DiagramTrees {
  public:
-  DiagramTableBuilder(const Process& process, const TableOptions& options)
-      : process_(process),
-        options_(options),
-        diagrams_(find_diagrams(process, false)),
-        widths_(process, diagrams_, options.t_channel_widths) {
+  DiagramTrees(const Process& process, TChannelWidths widths)
+      : process_(process), diagrams_(find_diagrams(process, false)), widths_(process, diagrams_, widths) {
     for (const Current& current : diagrams_.currents) add_trees(current);
   }
 
-  DiagramTable build() && {
-    const std::vector<OrderedCut> diagrams = channel_diagrams();
-    Table& table = result_.table;
-    table.lowest_qcd = diagrams_.lowest_qcd;
+  std::vector<SingleDiagram> list() const {
+    std::vector<SingleDiagram> found;
+    for (const OrderedCut& diagram : with_smallest_vertices())
+      found.push_back({tree_of(diagram).lines, diagram.cut->orders.strong});
+    return found;
+  }
+
+  Table table(const TableOptions& options, std::span<const int> details) const {
+    const std::vector<OrderedCut> diagrams = with_smallest_vertices();
+    Table table{.lowest_qcd = diagrams_.lowest_qcd, .details = std::ranges::max(details) + 1};
     TableWriter writer(table);
-    CurrentCache currents(process_, orderings_, widths_, (LegSet{1} << process_.legs()) - 1, 0, options_, writer);
+    CurrentCache currents(process_, orderings_, widths_, all_legs(), 0, options, writer);
     for (int combination = 0; combination < process_.helicity_combinations(); ++combination) {
       const std::optional<LegStates> helicities = states_of(combination);
       if (!helicities) continue;
-      for (const OrderedCut& diagram : diagrams) {
-        const CutProducts products = currents.products({&diagram, 1}, *helicities);
+      for (std::size_t index = 0; index < diagrams.size(); ++index) {
+        const CutProducts products = currents.products({&diagrams[index], 1}, *helicities);
         std::vector<Step> steps = sum_steps({&products, 1}, {}, {-1, -1})[0].steps;
-        // detail_of() makes a new detail, which a vanishing diagram should not get.
-        if (!steps.empty()) writer.add_recorded_square(std::move(steps), detail_of(diagram));
+        if (!steps.empty()) writer.add_recorded_square(std::move(steps), details[index]);
       }
       writer.close_level();
       writer.add_barrier();
     }
-    table.details = static_cast<int>(result_.resonances_of_detail.size());
-    return std::move(result_);
+    return table;
   }
 
  private:
   /// What a subdiagram holds.
   struct Tree {
-    std::uint64_t resonances = 0;
+    std::vector<SingleDiagram::Line> lines;
     int largest_vertex = 3;
 
-    Tree operator+(const Tree& other) const {
-      return {resonances | other.resonances, std::max(largest_vertex, other.largest_vertex)};
+    Tree operator+(Tree other) const {
+      other.lines.insert(other.lines.end(), lines.begin(), lines.end());
+      other.largest_vertex = std::max(largest_vertex, other.largest_vertex);
+      return other;
     }
   };
 
-  /// The current's own bit, if it has one.
-  std::uint64_t resonance_of(const Current& current) {
-    if (!current.has_propagator() || widths_.is_spacelike(current)) return 0;
-    const std::vector<Particle>& particles = process_.model().particles;
-    const Particle& particle = particles[current.particle];
-    const LegSet products = widths_.products(current);
+  LegSet all_legs() const { return (LegSet{1} << process_.legs()) - 1; }
+  LegSet without_first_leg(LegSet legs) const { return has_leg(legs, 0) ? all_legs() ^ legs : legs; }
+
+  SingleDiagram::Line line_of(const Current& current) const {
+    const LegSet legs = without_first_leg(current.legs);
+    const int particle =
+        has_leg(current.legs, 0) ? current.particle : process_.model().particles[current.particle].antiparticle;
+    if (widths_.is_spacelike(current) || process_.decay_to(legs) != nullptr) return {legs, particle};
     const auto part = std::ranges::find_if(process_.parts(), [&](const ProcessPart& candidate) {
-      return (candidate.legs & products) == products && candidate.legs != products;
+      return (candidate.legs & legs) == legs && candidate.legs != legs;
     });
-    const int outgoing = has_leg(current.legs, 0) ? current.particle : particle.antiparticle;
-    if (process_.decay_to(products) != nullptr || std::ranges::count(part->off_shell, outgoing) == 0) return 0;
-    std::vector<DiagramTable::Resonance>& known = result_.resonances;
-    const DiagramTable::Resonance resonance{products, particle.mass, particle.width};
-    if (std::ranges::count(known, resonance) == 0) known.push_back(resonance);
-    if (known.size() > most_resonances) fail("'$' may remove {} resonances of a process", most_resonances);
-    return std::uint64_t{1} << (std::ranges::find(known, resonance) - known.begin());
+    return {legs, particle, std::ranges::count(part->off_shell, particle) > 0};
+  }
+
+  /// A current's own line and vertex. A large vertex joins its branches one by one, the outgoing ones first.
+  Tree top_of(const Current& current, const Fusion& fusion) const {
+    Tree tree{.largest_vertex = fusion.slots()};
+    if (current.has_propagator()) tree.lines.push_back(line_of(current));
+    std::vector<LegSet> branches{all_legs() ^ current.legs};
+    for (const int operand : fusion.currents) {
+      if (operand >= 0) branches.push_back(diagrams_.currents[operand].legs);
+    }
+    const LegSet beams = (LegSet{1} << process_.incoming()) - 1;
+    std::ranges::sort(branches, {}, [&](LegSet legs) { return std::pair(legs & beams, legs); });
+    LegSet joined = branches[0];
+    for (int branch = 1; branch + 2 < fusion.slots(); ++branch)
+      tree.lines.push_back({without_first_leg(joined |= branches[branch])});
+    return tree;
   }
 
   void add_trees(const Current& current) {
@@ -78,7 +92,7 @@ class DiagramTableBuilder {
     if (current.fusions.empty()) add_tree(current, {}, {});
     for (const Fusion& fusion : current.fusions) {
       OrderedFusion ordered{&fusion, empty_slots, fusion.vertex->parts[0].couplings};
-      choose_operands(current, ordered, 0, {resonance_of(current), fusion.slots()});
+      choose_operands(current, ordered, 0, top_of(current, fusion));
     }
   }
 
@@ -99,8 +113,7 @@ class DiagramTableBuilder {
 
   Tree tree_of(const OrderedCut& diagram) const { return trees_[diagram.branch] + trees_[diagram.rest]; }
 
-  /// MadEvent has channels only for the diagrams whose vertices are smallest.
-  std::vector<OrderedCut> channel_diagrams() const {
+  std::vector<OrderedCut> with_smallest_vertices() const {
     std::vector<OrderedCut> diagrams;
     int smallest = most_slots;
     for (const TreeCut& cut : diagrams_.cuts) {
@@ -117,13 +130,6 @@ class DiagramTableBuilder {
     return diagrams;
   }
 
-  std::size_t detail_of(const OrderedCut& diagram) {
-    std::vector<std::uint64_t>& known = result_.resonances_of_detail;
-    const std::uint64_t resonances = tree_of(diagram).resonances;
-    if (std::ranges::count(known, resonances) == 0) known.push_back(resonances);
-    return std::ranges::find(known, resonances) - known.begin();
-  }
-
   /// Nothing if a polarisation rules the combination out.
   std::optional<LegStates> states_of(int combination) const {
     std::array<int, most_legs> states{};
@@ -136,7 +142,6 @@ class DiagramTableBuilder {
   }
 
   const Process& process_;
-  const TableOptions& options_;
   Diagrams diagrams_;
   Widths widths_;
   Orderings orderings_;
@@ -144,15 +149,18 @@ class DiagramTableBuilder {
   std::vector<Tree> trees_;
   /// For each current of the diagrams, its ordered currents.
   std::vector<std::vector<int>> trees_of_;
-  DiagramTable result_;
 };
 
 }  // namespace
 
-DiagramTable build_diagram_table(const Process& process, const TableOptions& options) {
+std::vector<SingleDiagram> channel_diagrams(const Process& process, std::string_view purpose) {
   if (const std::int64_t count = count_diagrams(process); count > most_diagrams)
-    fail("'$' is for processes of up to {} diagrams, and '{}' has {}", most_diagrams, process.name(), count);
-  return DiagramTableBuilder(process, options).build();
+    fail("{} is for processes of up to {} diagrams, and '{}' has {}", purpose, most_diagrams, process.name(), count);
+  return DiagramTrees(process, TChannelWidths::kept).list();
+}
+
+Table build_diagram_table(const Process& process, const TableOptions& options, std::span<const int> details) {
+  return DiagramTrees(process, options.t_channel_widths).table(options, details);
 }
 
 }  // namespace kaon::detail::amplitude

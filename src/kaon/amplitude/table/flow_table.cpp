@@ -4,6 +4,7 @@
 #include "kaon/amplitude/recursion/size_limits.hpp"
 #include "kaon/amplitude/table/amplitude_steps.hpp"
 #include "kaon/amplitude/table/current_cache.hpp"
+#include "kaon/amplitude/table/source_nodes.hpp"
 
 namespace kaon::detail::amplitude {
 
@@ -40,7 +41,7 @@ double helicity_code(const Process& process, int combination) {
   std::uint32_t code = 0;
   for (int leg = process.legs() - 1; leg >= 0; --leg) {
     const int states = process.particle(leg).spin_states();
-    code |= static_cast<std::uint32_t>(combination % states) << helicity_bits * leg;
+    code |= static_cast<std::uint32_t>(combination % states) << helicity_shift(process, leg);
     combination /= states;
   }
   return code;

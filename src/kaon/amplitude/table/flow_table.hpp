@@ -18,7 +18,7 @@ struct DrawTables {
   Table by_flow;
 };
 
-/// All legs' states in one number, with helicity_bits for each. Combinations are numbered as by Process::helicities().
+/// All legs' states in one number, each at its helicity_shift(). Combinations are numbered as by Process::helicities().
 double helicity_code(const Process& process, int combination);
 
 }  // namespace kaon::detail::amplitude

@@ -135,4 +135,15 @@ int SourceNodes::scattered_beam(const Current& current) const {
   return outgoing.spin == Spin::fermion && outgoing.pdg == process_.particle(beam).pdg ? beam : -1;
 }
 
+Operand SourceNodes::has_state(int leg, int state) {
+  const int shift = helicity_shift(process_, leg);
+  return source(Op::has_helicity, 1, (1U << helicity_shift(process_, leg + 1)) - (1U << shift), state << shift);
+}
+
+int helicity_shift(const Process& process, int leg) {
+  unsigned shift = 0;
+  for (int earlier = 0; earlier < leg; ++earlier) shift += std::bit_width(process.particle(earlier).spin_states() - 1U);
+  return static_cast<int>(shift);
+}
+
 }  // namespace kaon::detail::amplitude

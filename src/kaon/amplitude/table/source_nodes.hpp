@@ -12,6 +12,9 @@ namespace kaon::detail::amplitude {
 
 /// Writes the nodes that depend on the event alone, each of them once: external states, propagators and constants. See
 /// machine/source_operations.hpp.
+/// Where a leg's state starts in a number that holds those of all legs, each in as few bits as it needs.
+int helicity_shift(const Process& process, int leg);
+
 class SourceNodes {
  public:
   /// Vector bosons outside `circular` get real, linear polarisations.
@@ -27,7 +30,7 @@ class SourceNodes {
   /// The factor on each of those that keeps single precision in range.
   NodeValue scale() { return {NodeValue::scalar, source(Op::external_scalar, 1, 0)}; }
   /// One if the event has drawn this state for the leg, and otherwise zero.
-  Operand has_state(int leg, int state) { return source(Op::has_helicity, 1, leg, state); }
+  Operand has_state(int leg, int state);
 
   /// The momentum that flows in through some legs.
   NodeValue momentum(LegSet legs) { return {NodeValue::real_vector, source(Op::momentum, 2, legs)}; }

@@ -31,16 +31,20 @@ std::string markup_of(const pugi::xml_node& node) {
   return markup.str();
 }
 
-}  // namespace
-
-std::string xml_text(std::string_view bytes) {
+std::string content_as(pugi::xml_node_type type, std::string_view bytes) {
   const bool ends_line = bytes.ends_with('\n') || bytes.ends_with('\r');
   const std::string lines = fmt::format("{}{}", fmt::join(lines_of(bytes), "\n"), ends_line ? "\n" : "");
   pugi::xml_document document;
-  pugi::xml_node text = document.append_child(pugi::node_pcdata);
+  pugi::xml_node text = document.append_child(type);
   text.set_value(with_xml_characters(lines).c_str());
   return markup_of(text);
 }
+
+}  // namespace
+
+std::string xml_text(std::string_view bytes) { return content_as(pugi::node_pcdata, bytes); }
+
+std::string xml_verbatim(std::string_view bytes) { return content_as(pugi::node_cdata, bytes); }
 
 std::string xml_attribute(std::string_view bytes) {
   pugi::xml_document document;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numbers>
 
 namespace kaon::detail::events {
 namespace {
@@ -25,6 +26,7 @@ class CutList {
     add_ordered();
     add_rapidity_gap();
     add_isolation();
+    add_merging_cuts();
     add_decay_windows();
   }
 
@@ -200,6 +202,51 @@ class CutList {
         record({"isoem", card_.flag("isoem") ? 1.0 : 0.0});
       }
     }
+  }
+
+  /// Those that merging counts as jets. There are none unless one of them is light.
+  OutgoingSet merged_particles() const {
+    const std::vector<std::int64_t> codes = card_.integers("pdgs_for_merging_cut");
+    OutgoingSet set = 0;
+    for (int index = 0; index < outgoing_; ++index) {
+      if (std::ranges::count(codes, std::abs(particle(index).pdg)) > 0 && !is_spared(index)) set |= 1U << index;
+    }
+    return ((set & of_kinds("j")) | of_kinds("b")) != 0 ? set : 0;
+  }
+
+  void add_durham_cuts(OutgoingSet jets) {
+    const CutSetting least = limit("ktdurham");
+    const double radius = rules_.has_hadrons() ? card_.number("dparameter") : 0;
+    for (OutgoingSet first = jets; first != 0 && radius > 0; first &= first - 1)
+      add(transverse_momentum, first & (0 - first), least, limit(""));
+    for (OutgoingSet first = jets; first != 0; first &= first - 1) {
+      for (OutgoingSet second = first & (first - 1); second != 0; second &= second - 1) {
+        const OutgoingSet pair = (first & (0 - first)) | (second & (0 - second));
+        add(durham_scale, pair, least, limit(""));
+        found_.cuts.back().fraction = radius;
+        // The mass that this implies, from 2 (cosh y - cos phi) >= y^2 + (2 phi / pi)^2, tells sampling where to start.
+        found_.cuts.push_back({mass, pair, 0, least.value * (radius > 0 ? 2 * radius / std::numbers::pi : 1)});
+      }
+    }
+  }
+
+  void add_lund_cut(OutgoingSet jets) {
+    if (outgoing_ == 2 && (jets & of_kinds("jb")) == 3) return add(ordered_momentum, jets, "ptlund", "", 2);
+    int flags = 0;
+    for (int leg = 0; leg < process_.legs(); ++leg) {
+      const int code = std::abs(process_.particle(leg).pdg);
+      if (code == 5) flags |= 1 << leg;
+      if (code >= 30 && leg >= 2) flags |= 1 << (LundFlags::new_particles + leg - 2);
+    }
+    add(lund_scale, jets, "ptlund", "", flags);
+  }
+
+  void add_merging_cuts() {
+    if (is_set("xqcut") && of_kinds("j") != 0) record(limit("xqcut"));
+    if (is_set("xmtcentral")) record(limit("xmtcentral"));
+    const OutgoingSet jets = is_set("ktdurham") || is_set("ptlund") ? merged_particles() : 0;
+    if (jets != 0 && is_set("ktdurham")) add_durham_cuts(jets);
+    if (jets != 0 && is_set("ptlund")) add_lund_cut(jets);
   }
 
   const CutRules& rules_;

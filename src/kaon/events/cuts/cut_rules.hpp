@@ -25,8 +25,10 @@ struct ProcessCuts {
 class CutRules {
  public:
   /// Quarks up to the PDG code `jet_flavours` count as jets. `resolution` is PeakResolution::window.
-  CutRules(const RunCard& card, int jet_flavours, double resolution)
-      : card_(card), jet_flavours_(jet_flavours), resolution_(resolution) {}
+  CutRules(const RunCard& card, int jet_flavours, double resolution, bool has_hadrons)
+      : card_(card), jet_flavours_(jet_flavours), resolution_(resolution), has_hadrons_(has_hadrons) {}
+
+  bool has_hadrons() const { return has_hadrons_; }
 
   /// A decay has no cuts by default. The setting named `ignored` is taken to be off.
   ProcessCuts apply_to(const Process& process, std::string_view ignored = "") const;
@@ -47,6 +49,7 @@ class CutRules {
   const RunCard& card_;
   int jet_flavours_;
   double resolution_;
+  bool has_hadrons_;
 };
 
 }  // namespace kaon::detail::events

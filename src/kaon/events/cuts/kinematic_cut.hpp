@@ -8,7 +8,7 @@ namespace kaon::detail::events {
 
 /// A set of outgoing particles, with a bit for each.
 using OutgoingSet = std::uint32_t;
-inline constexpr int most_outgoing = most_legs - 1;
+inline constexpr int most_outgoing = most_legs_in_part;
 inline constexpr double unbounded = 1e300;
 
 enum class Observable {
@@ -29,7 +29,16 @@ enum class Observable {
   rapidity_gap,
   /// Frixione's: within each distance up to `most` from the particle number `count`, the others have little momentum.
   isolation,
+  /// Durham's k_T of a pair. With hadrons it is the smaller transverse momentum times their separation over `fraction`.
+  /// Without, `fraction` is zero.
+  durham_scale,
+  /// See lund_scale.hpp. Its `count` has LundFlags.
+  lund_scale,
 };
+
+/// The low bits mark the legs that are b quarks. Those from `new_particles` on mark the outgoing particles that no
+/// shower emits.
+enum LundFlags { new_particles = most_legs };
 
 /// A cut on some particles of one process, in a form that kernels can take. The observable must lie between `least` and
 /// `most`; a mass whose `least` is the larger must lie outside.

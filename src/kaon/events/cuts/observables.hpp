@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kaon/events/cuts/kinematic_cut.hpp"
+#include "kaon/events/cuts/lund_scale.hpp"
 #include "kaon/events/kinematics/four_momentum.hpp"
 
 namespace kaon::detail::events {
@@ -42,6 +43,8 @@ class Observables {
       case Observable::separation: return separation(first_of(set), first_of(set & (set - 1)));
       case Observable::ordered_momentum: return transverse_[hardest(set, cut.count)];
       case Observable::scalar_sum: return scalar_sum(set, cut.count);
+      case Observable::durham_scale: return durham_scale(first_of(set), first_of(set & (set - 1)), cut.fraction);
+      case Observable::lund_scale: return LundScale(momenta_, count_).of(cut);
       default: break;
     }
     const double first = rapidity_[hardest(set, 1)];
@@ -66,6 +69,12 @@ class Observables {
 
   KAON_INLINE double separation(int first, int second) const {
     return distance(first, second, rapidity_[first] - rapidity_[second]);
+  }
+
+  KAON_INLINE double durham_scale(int first, int second, double radius) const {
+    if (radius > 0) return smaller(transverse_[first], transverse_[second]) * separation(first, second) / radius;
+    const FourMomentum &p = momenta_[first], &q = momenta_[second];
+    return smaller(p.e, q.e) * root_or_zero(2 - 2 * p.dot_space(q) / std::sqrt(p.dot_space(p) * q.dot_space(q)));
   }
 
   /// In azimuth, and in some measure along the beam in which the particles are `gap` apart.

@@ -8,19 +8,27 @@
 #include "kaon/core/io/input_file.hpp"
 #include "kaon/core/io/output_file.hpp"
 #include "kaon/core/profile.hpp"
+#include "kaon/events/output/lheh5_file.hpp"
 
 namespace kaon::detail::events {
 namespace {
 
 /// The file writes this round while the caller makes the next.
-void queue_round(const EventStream& stream, OutputFile& file) {
+void queue_round(const EventStream& stream, const LheFormat& format, OutputFile& file) {
   file.queue_in_rank_order([&](std::string& text) {
     Event event;
     for (GlobalIndex index = 0; index < stream.size(); ++index) {
       stream.get(index, event);
-      append_lhe_event(event, text);
+      format.append(event, text);
     }
   });
+}
+
+/// With event_norm = sum, the weights add up to the cross section only over all the events that were asked for.
+double factor_on_weights(const RunSetup& setup, const StreamTotals& totals) {
+  return setup.norm == EventNorm::sum && totals.interrupted
+             ? static_cast<double>(setup.events) / static_cast<double>(totals.events)
+             : 1;
 }
 
 /// Where to write events whose weights may have to be corrected. What has gone down a pipe cannot be, so such events
@@ -51,6 +59,35 @@ void copy_with_scaled_weights(const Communicator& ranks, const std::string& draf
   file.commit();
 }
 
+/// The stream has made its first round, or has no events to make.
+double write_lheh5_file(const Communicator& ranks, const std::string& path, const LheHeader& header,
+                        EventStream& stream, const GeneratorMonitor& monitor) {
+  const int rows = header.most_particles;
+  std::optional<Lheh5File> file;
+  ranks.agree([&] {
+    if (ranks.is_root()) file.emplace(path, header, rows);
+  });
+  double seconds = 0;
+  do {
+    const Stopwatch writing;
+    std::vector<double> numbers;
+    Event event;
+    for (GlobalIndex index = 0; index < stream.size(); ++index) {
+      stream.get(index, event);
+      Lheh5File::pack(event, rows, numbers);
+    }
+    const std::map<int, std::vector<double>> by_rank = ranks.exchange<double>({{0, std::move(numbers)}});
+    ranks.agree([&] {
+      for (const auto& entry : by_rank) file.value().append(entry.second);
+    });
+    seconds += writing.seconds();
+  } while (stream.next(monitor));
+  ranks.agree([&] {
+    if (file) file->commit(stream.usual_weight(), factor_on_weights(header.setup, stream.totals()));
+  });
+  return ranks.max(seconds);
+}
+
 }  // namespace
 
 double write_event_file(const Communicator& ranks, const std::string& path, const LheHeader& header,
@@ -60,25 +97,25 @@ double write_event_file(const Communicator& ranks, const std::string& path, cons
   bool has_round = stream.next(monitor);
   while (has_round && totals.events == 0) has_round = stream.next(monitor);
   if (totals.interrupted) return 0;
+  if (asks_for_lheh5(path)) return write_lheh5_file(ranks, path, header, stream, monitor);
 
-  // With event_norm = sum, the weights add up to the cross section only over all the events that were asked for.
   const bool is_summed = header.setup.norm == EventNorm::sum;
   PartialFile temporary_folder;
   const std::string first_path = is_summed ? correctable_path(ranks, path, temporary_folder) : path;
   OutputFile file(ranks, first_path);
   file.write(lhe_opening(header, stream.usual_weight()));
+  const LheFormat format(header);
   double seconds = 0;
   for (; has_round; has_round = stream.next(monitor)) {
     const Stopwatch writing;
-    queue_round(stream, file);
+    queue_round(stream, format, file);
     seconds += writing.seconds();
   }
   const Stopwatch closing;
   file.write(lhe_closing(totals.events, header.setup.events));
   if (is_summed && (totals.interrupted || first_path != path)) {
-    const double factor =
-        totals.interrupted ? static_cast<double>(header.setup.events) / static_cast<double>(totals.events) : 1;
-    copy_with_scaled_weights(ranks, file.close_as_draft(), path, header, stream.usual_weight(), factor);
+    copy_with_scaled_weights(ranks, file.close_as_draft(), path, header, stream.usual_weight(),
+                             factor_on_weights(header.setup, totals));
   } else {
     file.commit();
   }

@@ -1,12 +1,10 @@
 #include "kaon/events/output/lhe_format.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <charconv>
 #include <cmath>
 
-#include "kaon/core/config.hpp"
 #include "kaon/core/text/xml.hpp"
 
 namespace kaon::detail::events {
@@ -14,10 +12,7 @@ namespace {
 
 constexpr std::string_view event_start = "<event>\n";
 
-std::string element(std::string_view tag, std::string_view content) {
-  if (content.empty()) return "";
-  return fmt::format("<{0}>\n{1}{2}</{0}>\n", tag, xml_text(content), content.ends_with('\n') ? "" : "\n");
-}
+constexpr std::string_view weight_end = " </wgt>\n";
 
 /// Builds one line of numbers. Formatting is most of the cost of writing a file.
 class NumberLine {
@@ -47,61 +42,78 @@ class NumberLine {
   char* end_ = text_;
 };
 
-std::string header_block(const LheHeader& header) {
-  const RunSetup& setup = header.setup;
-  std::string text = "<header>\n";
-  text += element("command", header.command);
-  text += element("process", setup.process);
-  text += element("model", setup.model);
-  text += fmt::format("<seed>{}</seed>\n", setup.seed);
-  text += element("pdf", setup.pdf ? setup.pdf->path : "");
-  text += element("slha", setup.param_card.text());
-  text += element("run_card", header.run_card.text());
-  text += element("run_card_overrides", fmt::format("{}", fmt::join(header.run_card.overrides(), "\n")));
-  std::string cuts;
-  for (const CutSetting& cut : setup.cuts) cuts += cut_text(cut) + '\n';
-  text += element("cuts", cuts.empty() ? "none" : cuts);
-  text += element("notices", fmt::format("{}", fmt::join(header.integral.warnings, "\n")));
-  return text + "</header>\n";
+void append_history(const ScaleHistory& history, std::string& text) {
+  const auto out = std::back_inserter(text);
+  fmt::format_to(out, "<mgrwt>\n<rscale>{} {:.8e}</rscale>\n<asrwt>{}", history.hard_power, history.renormalisation,
+                 history.emissions);
+  for (const double scale : std::span(history.emission_scales, history.emissions))
+    fmt::format_to(out, " {:.8e}", scale);
+  text += "</asrwt>\n";
+  for (const int beam : {0, 1}) {
+    const std::span partons(history.partons[beam], history.parton_counts[beam]);
+    fmt::format_to(out, "<pdfrwt beam=\"{}\">{}", beam + 1, partons.size());
+    for (const ScaleHistory::Parton& parton : partons) fmt::format_to(out, " {}", parton.pdg);
+    for (const ScaleHistory::Parton& parton : partons) fmt::format_to(out, " {:.8e}", parton.x);
+    for (const ScaleHistory::Parton& parton : partons) fmt::format_to(out, " {:.8e}", parton.scale);
+    text += "</pdfrwt>\n";
+  }
+  fmt::format_to(out, "<totfact>{:.8e}</totfact>\n</mgrwt>\n", history.product);
 }
 
-/// One line for the beams, and one for the cross section: all subprocesses count as the format's process number 1.
-std::string init_block(const RunSetup& setup, const Integral& integral, double usual_weight) {
-  std::string text = "<init>\n";
-  const Beams& beams = setup.beams;
-  const auto set_of = [&](int beam) { return beams.hadron[beam] != 0 ? setup.pdf->id : 0; };
-  // Readers take the weights as they are with strategy 4, and with 3 take the cross section from here. The minus sign
-  // allows negative weights.
-  const int strategy = setup.norm == EventNorm::average ? -4 : -3;
-  NumberLine line;
-  line << beams.pdg[0] << beams.pdg[1] << beams.energy[0] << beams.energy[1] << 0 << 0 << set_of(0) << set_of(1)
-       << strategy << 1;
-  line.append_to(text);
-  line << integral.value << integral.error << usual_weight << 1;
-  line.append_to(text);
-  return text + "<generator name=\"Kaon\" version=\"" KAON_VERSION "\">leading order</generator>\n</init>\n";
+void append_weight(double weight, std::string& text) {
+  constexpr int decimals = 7;
+  char digits[32];
+  text.append(digits, std::to_chars(digits, std::end(digits), weight, std::chars_format::scientific, decimals).ptr);
+}
+
+/// Moves `rest` to `text` up to the number at `begin`, and that with a factor.
+void move_with_scaled_number(std::string_view& rest, std::size_t begin, double factor, std::string& text) {
+  double number = 0;
+  const char* end = std::from_chars(&rest[begin], rest.data() + rest.size(), number).ptr;
+  text += rest.substr(0, begin);
+  text += fmt::format("{:.12e}", number * factor);
+  rest.remove_prefix(end - rest.data());
 }
 
 }  // namespace
 
-std::string lhe_opening(const LheHeader& header, double usual_weight) {
-  return "<LesHouchesEvents version=\"3.0\">\n" + header_block(header) +
-         init_block(header.setup, header.integral, usual_weight);
+LheFormat::LheFormat(const LheHeader& header) : has_scales_tag_(header.setup.run_card.number("lhe_version") >= 3) {
+  for (const WeightLabel& label : header.labels)
+    weight_openings_.push_back(fmt::format("<wgt id=\"{}\"> ", xml_attribute(label.id)));
 }
 
-void append_lhe_event(const Event& event, std::string& text) {
+void LheFormat::append_jet_scales(const Event& event, std::string& text) const {
+  text += has_scales_tag_ ? "<scales" : "#";
+  for (std::size_t place = 0; place < event.particles.size(); ++place) {
+    const double scale = event.particles[place].jet_scale;
+    if (scale == 0) continue;
+    text += has_scales_tag_ ? fmt::format(" pt_clust_{}=\"{:.5f}\"", place + 1, scale) : fmt::format(" {:.7e}", scale);
+  }
+  text += has_scales_tag_ ? "></scales>\n" : "\n";
+}
+
+void LheFormat::append(const Event& event, std::string& text) const {
   text += event_start;
   NumberLine line;
-  line << static_cast<int>(event.particles.size()) << 1 << event.weight << event.scale << event.alpha_qed
+  line << static_cast<int>(event.particles.size()) << event.process << event.weight << event.scale << event.alpha_qed
        << event.alpha_s;
   line.append_to(text);
   for (const EventParticle& particle : event.particles) {
     const auto& [energy, x, y, z] = particle.momentum;
     line << particle.pdg << static_cast<int>(particle.status) << particle.mothers[0] << particle.mothers[1]
-         << particle.colours[0] << particle.colours[1] << x << y << z << energy << particle.mass << 0
+         << particle.colours[0] << particle.colours[1] << x << y << z << energy << particle.mass << particle.lifetime
          << particle.helicity;
     line.append_to(text);
   }
+  if (event.particles.back().jet_scale > 0) append_jet_scales(event, text);
+  if (event.history) append_history(*event.history, text);
+  if (!event.weights.empty()) text += "<rwgt>\n";
+  for (std::size_t index = 0; index < event.weights.size(); ++index) {
+    text += weight_openings_[index];
+    append_weight(event.weights[index], text);
+    text += weight_end;
+  }
+  if (!event.weights.empty()) text += "</rwgt>\n";
   text += lhe_event_end;
 }
 
@@ -113,12 +125,10 @@ std::string lhe_closing(GlobalIndex events, GlobalIndex requested) {
 void append_with_scaled_weights(std::string_view events, double factor, std::string& text) {
   for (std::size_t start = 0; (start = events.find(event_start)) != std::string_view::npos;) {
     // The weight is the third number of an event's first line.
-    const std::size_t begin = events.find(' ', events.find(' ', start) + 1) + 1;
-    double weight = 0;
-    const char* end = std::from_chars(&events[begin], events.data() + events.size(), weight).ptr;
-    text += events.substr(0, begin);
-    text += fmt::format("{:.12e}", weight * factor);
-    events.remove_prefix(end - events.data());
+    move_with_scaled_number(events, events.find(' ', events.find(' ', start) + 1) + 1, factor, text);
+    for (std::size_t end = 0;
+         (end = events.substr(0, events.find(lhe_event_end)).find(weight_end, 1)) != std::string_view::npos;)
+      move_with_scaled_number(events, events.rfind(' ', end - 1) + 1, factor, text);
   }
   text += events;
 }

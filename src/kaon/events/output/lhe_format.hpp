@@ -7,27 +7,31 @@
 #include <string_view>
 
 #include "kaon/events/event.hpp"
-#include "kaon/events/integrator.hpp"
-#include "kaon/events/setup/run_setup.hpp"
+#include "kaon/events/output/lhe_header.hpp"
 
 namespace kaon::detail::events {
 
-/// What an event file says of its run. The texts may hold any bytes.
-struct LheHeader {
-  const RunSetup& setup;
-  const RunCard& run_card;
-  const Integral& integral;
-  std::string_view command;
+/// Writes the events of one file.
+class LheFormat {
+ public:
+  explicit LheFormat(const LheHeader& header);
+
+  void append(const Event& event, std::string& text) const;
+
+ private:
+  void append_jet_scales(const Event& event, std::string& text) const;
+
+  /// Whether jets' scales are a tag, as from version 3 on, and not a comment.
+  bool has_scales_tag_;
+  /// What stands before each of the further weights.
+  std::vector<std::string> weight_openings_;
 };
 
-/// Everything before the first event.
-std::string lhe_opening(const LheHeader& header, double usual_weight);
-void append_lhe_event(const Event& event, std::string& text);
 /// Everything after the last event. It says so if there are fewer than were asked for.
 std::string lhe_closing(GlobalIndex events, GlobalIndex requested);
 
 inline constexpr std::string_view lhe_event_end = "</event>\n";
-/// Appends `events`, which append_lhe_event() made, with each weight multiplied by `factor`.
+/// Appends `events`, which LheFormat made, with each weight multiplied by `factor`.
 void append_with_scaled_weights(std::string_view events, double factor, std::string& text);
 
 }  // namespace kaon::detail::events

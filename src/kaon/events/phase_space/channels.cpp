@@ -53,6 +53,14 @@ class ChannelBuilder {
  private:
   bool is_cluster(OutgoingSet set) const { return std::has_single_bit(set) || timelike_.contains(set); }
 
+  /// Whether the merging scale cuts off the pole of a coloured line with this momentum.
+  bool is_merged(OutgoingSet set, bool is_spacelike) const {
+    return group_.merging_scale > 0 && std::ranges::any_of(group_.poles, [&](const Pole& pole) {
+             return pole.particles == set && pole.is_spacelike == is_spacelike &&
+                    group_.particle_of(pole).colour != Colour::singlet;
+           });
+  }
+
   int add_choice(int size, bool is_grid = false) {
     const int first = channels_.choices.empty() ? 0 : channels_.alternatives();
     channels_.choices.push_back({first, size, is_grid});
@@ -112,6 +120,7 @@ class ChannelBuilder {
       // A massless pole is followed as far down as a cut on the energy lets soft particles go.
       const double energy = bounds_.least_energy(set);
       if (mass == 0 && energy > 0) flat_range = std::min(flat_range, 1e-3 * square(energy));
+      if (mass == 0 && is_merged(set, false)) flat_range = square(group_.merging_scale);
     }
     return std::min(origin, threshold - (origin > 0 || threshold == 0 ? flat_range : 0));
   }
@@ -198,6 +207,8 @@ class ChannelBuilder {
           split.least_transfer =
               square(std::max(bounds_.least_transverse(rest), bounds_.least_transverse(group_.all() ^ rest)));
         }
+        if (split.exchanged == 0 && split.least_transfer <= 0 && is_merged(rest, true))
+          split.exchanged = square(group_.merging_scale / 2);
       }
     }
     return splits;

@@ -39,6 +39,7 @@ TableCoverage covered_by_tables(const RunSetup& setup) {
 
 /// False if masses and cuts keep all of the group's points within the tables.
 bool may_leave(const TableCoverage& coverage, const RunSetup& setup, const SubprocessGroup& group) {
+  if (setup.scales.clustering.is_needed) return true;
   const KinematicBounds bounds(group);
   const DynamicScale choice = setup.scales.dynamic;
   // No dynamic scale is above the partons' energy, or below this sum.
@@ -59,14 +60,17 @@ Sums<sum_count> sum_weights(Context& context, const PhaseSpace& space, const Sca
       context, {"kaon::events::extrapolated_share", batch.momenta.first(batch.size).bytes(), 8}, batch.size,
       KOKKOS_LAMBDA(LocalIndex slot, Sums<sum_count> & sums) {
         const double weight = batch.magnitudes(slot);
-        if (!(weight <= DBL_MAX)) return;
+        if (!(weight > 0 && weight <= DBL_MAX)) return;
         const PhaseSpacePoint point = batch.point(space, slot);
-        const double scale = scales.dynamic_factor * dynamic_scale(scales.dynamic, space, point);
+        const ClusteredPoint* clustered = batch.clustering_of(slot);
+        const double scale = clustered != nullptr ? larger(clustered->central[0], clustered->central[1])
+                                                  : scales.dynamic_factor * dynamic_scale(scales.dynamic, space, point);
         const double least_log_x = -std::abs(point.rapidity) - space.largest_rapidity(point.s);
         sums.value[total] += weight;
         if (!holds(coverage.pdf, scale)) sums.value[beyond_pdf_scales] += weight;
         if (least_log_x < coverage.least_log_x) sums.value[below_pdf_fractions] += weight;
-        if (!holds(coverage.coupling, scale)) sums.value[beyond_coupling_scales] += weight;
+        if (!holds(coverage.coupling, clustered != nullptr ? clustered->renormalisation : scale))
+          sums.value[beyond_coupling_scales] += weight;
       });
 }
 

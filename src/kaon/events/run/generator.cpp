@@ -3,12 +3,15 @@
 #include <optional>
 
 #include "kaon/amplitude/model/model_assembly.hpp"
+#include "kaon/core/io/input_file.hpp"
+#include "kaon/core/io/output_file.hpp"
 #include "kaon/events/cuts/divergences.hpp"
 #include "kaon/events/decay_widths.hpp"
 #include "kaon/events/output/event_file.hpp"
 #include "kaon/events/phase_space/peak_resolution.hpp"
 #include "kaon/events/run/extrapolated_share.hpp"
 #include "kaon/events/sampling/integration.hpp"
+#include "kaon/events/sampling/saved_grid.hpp"
 #include "kaon/events/unweighting/event_rounds.hpp"
 #include "kaon/events/unweighting/resonances.hpp"
 
@@ -38,6 +41,21 @@ void record_coupling(RunSetup& setup, const GeneratorOptions& options) {
   card.set("sminputs", 3, used);
 }
 
+/// A merging scale bounds no one momentum, but keeps jets as far from their poles as these two cuts would.
+void require_finite_groups(const RunSetup& setup) {
+  RunCard card = setup.run_card;
+  const double merging_scale = setup.groups[0].merging_scale;
+  for (const char* key : {"ptj", "mmjj"}) {
+    if (card.number(key) < merging_scale) card.set(key, fmt::format("{}", merging_scale), "");
+  }
+  const events::CutRules rules(card, setup.jet_flavours, events::peak_resolution(setup.beams).window,
+                               setup.beams.hadrons > 0);
+  for (events::SubprocessGroup group : setup.groups) {
+    if (merging_scale > 0) group.cuts = rules.cuts_for(group.process);
+    events::require_finite(group, setup.beams, rules);
+  }
+}
+
 void warn_of_shortfalls(const RunSetup& setup, Integral& integral) {
   if (integral.nonfinite > 0) {
     integral.warnings.push_back(
@@ -57,6 +75,7 @@ struct EventGenerator::State {
   Context& context;
   GeneratorOptions options;
   RunSetup setup;
+  std::optional<events::EventFinisher> finisher;
   std::optional<PartonDensities> densities;
   /// One for each group of subprocesses. They take turns with the batch.
   std::vector<events::Integrand> integrands;
@@ -66,15 +85,15 @@ struct EventGenerator::State {
 
 EventGenerator::EventGenerator(Context& context, std::string_view process, const ParamCard& card,
                                GeneratorOptions options) {
-  RunSetup resolved(context.communicator(), process, with_automatic_widths(context, options.model, card), options);
+  const ParamCard parameters = with_automatic_widths(context, options.model, card);
+  RunSetup resolved(context.communicator(), process, parameters, options);
   record_coupling(resolved, options);
-  state_ = std::make_unique<State>(State{context, std::move(options), std::move(resolved)});
+  state_.reset(new State{context, std::move(options), std::move(resolved)});
   State& state = *state_;
   const RunSetup& setup = state.setup;
+  state.finisher.emplace(context, state.setup, state.options, parameters);
   context.communicator().agree([&] {
-    const events::CutRules rules(state.options.run_card, setup.jet_flavours,
-                                 events::peak_resolution(setup.beams).window);
-    for (const events::SubprocessGroup& group : setup.groups) events::require_finite(group, setup.beams, rules);
+    require_finite_groups(setup);
     state.densities.emplace(context, setup.pdf ? &*setup.pdf : nullptr, setup.coupling);
     state.integrands.reserve(setup.groups.size());
     LocalIndex capacity = 0;
@@ -84,7 +103,7 @@ EventGenerator::EventGenerator(Context& context, std::string_view process, const
       capacity =
           std::max(capacity, state.integrands.emplace_back(context, setup, group, *state.densities).batch_size());
     }
-    state.batch.emplace(legs, capacity);
+    state.batch.emplace(legs, capacity, setup.scales.clustering.is_needed, setup.helicity_frame != 0);
   });
 }
 
@@ -104,6 +123,31 @@ const Integral& EventGenerator::integrate(const GeneratorMonitor& monitor) {
   return state.integration.emplace(std::move(found)).integral;
 }
 
+void EventGenerator::save_grid(const std::string& path) {
+  const State& state = *state_;
+  events::SavedGrid grid{integrate(), state.integration.value().groups};
+  if (grid.integral.ending == Integral::Ending::interrupted)
+    fail("the integration was stopped, so there is no grid for {}", path);
+  grid.integral.warnings.erase(grid.integral.warnings.begin(),
+                               grid.integral.warnings.begin() + std::ssize(state.setup.notices));
+  for (const events::Integrand& integrand : state.integrands) grid.probabilities.push_back(integrand.probabilities());
+  OutputFile file(state.context.communicator(), path);
+  file.write(grid.text(state.setup));
+  file.commit();
+}
+
+void EventGenerator::load_grid(const std::string& path) {
+  State& state = *state_;
+  events::SavedGrid grid =
+      events::SavedGrid::parse(SharedInput(state.context.communicator(), path).read_all(), path, state.setup);
+  for (std::size_t group = 0; group < state.integrands.size(); ++group)
+    state.integrands[group].set_probabilities(std::move(grid.probabilities[group]));
+  grid.integral.warnings.insert(grid.integral.warnings.begin(), state.setup.notices.begin(), state.setup.notices.end());
+  state.integration = {std::move(grid.integral), std::move(grid.totals)};
+}
+
+const std::vector<WeightLabel>& EventGenerator::weight_labels() const { return state_->finisher.value().labels(); }
+
 void EventGenerator::check_events() const {
   for (const events::SubprocessGroup& group : state_->setup.groups)
     events::ResonanceDrawer(state_->setup, group).require_colour_lines();
@@ -114,12 +158,13 @@ EventStream EventGenerator::events() {
   integrate();
   State& state = *state_;
   return EventStream(std::make_unique<events::EventRounds>(state.context, state.setup, state.integrands, *state.batch,
-                                                           *state.integration));
+                                                           *state.integration, *state.finisher));
 }
 
 WrittenEvents EventGenerator::write_events(const std::string& path, std::string_view command,
                                            const GeneratorMonitor& monitor) {
-  const events::LheHeader header{state_->setup, state_->options.run_card, integrate(monitor), command};
+  const events::LheHeader header{state_->setup, integrate(monitor), weight_labels(), command,
+                                 state_->finisher.value().most_particles()};
   EventStream stream = events();
   WrittenEvents written{.warnings = header.integral.warnings};
   written.write_seconds = events::write_event_file(state_->context.communicator(), path, header, stream, monitor);

@@ -3,6 +3,7 @@
 #include "kaon/core/launch.hpp"
 #include "kaon/events/cuts/decay_window.hpp"
 #include "kaon/events/cuts/observables.hpp"
+#include "kaon/events/kinematics/rest_frame.hpp"
 #include "kaon/events/phase_space/draw_point.hpp"
 #include "kaon/events/phase_space/peak_resolution.hpp"
 #include "kaon/events/phase_space/point_density.hpp"
@@ -22,9 +23,11 @@ std::vector<PartonPair> parton_pairs(const SubprocessGroup& group, const Beams& 
     pair.is_mirrored = subprocess.is_mirrored;
     for (int leg = 0; leg < 2; ++leg) {
       const int hadron = beams.hadron[subprocess.is_mirrored ? 1 - leg : leg];
-      const int pdg = subprocess.pdg[leg];
-      if (hadron != 0) pair.partons[leg] = parton_of(std::abs(pdg) <= 6 ? hadron * pdg : pdg);
+      pair.hadrons[leg] = static_cast<std::int8_t>(hadron);
+      if (hadron != 0) pair.partons[leg] = parton_in(hadron, subprocess.pdg[leg]);
     }
+    for (int leg = 0; leg < std::min(group.process.legs(), most_legs); ++leg)
+      pair.codes[leg] = static_cast<std::int8_t>(parton_of(subprocess.pdg[leg]) >= 0 ? subprocess.pdg[leg] : 21);
   }
   return pairs;
 }
@@ -54,14 +57,11 @@ double window_factor(const Process& process, const RunSetup& setup) {
   return factor;
 }
 
-std::optional<OffShellShare> off_shell_share(Context& context, const Process& process, const RunSetup& setup) {
-  if (std::ranges::all_of(process.parts(), [](const ProcessPart& part) { return part.off_shell.empty(); }))
-    return std::nullopt;
-  const amplitude::DiagramTable diagrams = amplitude::build_diagram_table(
-      process,
-      amplitude::table_options(context, process, true, TChannelWidths::gauge_invariant, peak_resolution(setup.beams)));
-  if (diagrams.resonances.empty()) return std::nullopt;
-  return OffShellShare(context, process, diagrams, setup.resonance_window);
+KAON_INLINE void store_momentum(const Momenta& momenta, LocalIndex slot, int leg, const FourMomentum& p) {
+  momenta(slot, leg, 0) = p.e;
+  momenta(slot, leg, 1) = p.x;
+  momenta(slot, leg, 2) = p.y;
+  momenta(slot, leg, 3) = p.z;
 }
 
 void draw_points(Context& context, const PhaseSpace& space, const DeviceView<KinematicCut>& cuts, std::uint64_t seed,
@@ -83,14 +83,23 @@ void draw_points(Context& context, const PhaseSpace& space, const DeviceView<Kin
         for (int leg = 0; leg < space.incoming + space.outgoing; ++leg) {
           const FourMomentum p =
               leg < space.incoming ? space.incoming_momentum(leg, point.s) : point.momenta[leg - space.incoming];
-          batch.momenta(slot, leg, 0) = p.e;
-          batch.momenta(slot, leg, 1) = p.x;
-          batch.momenta(slot, leg, 2) = p.y;
-          batch.momenta(slot, leg, 3) = p.z;
+          store_momentum(batch.momenta, slot, leg, p);
         }
         for (int choice = 0; choice < drawer.choices(); ++choice)
           batch.alternative(slot, choice) = drawer.alternative(choice);
         batch.alternative(slot, drawer.choices()) = -1;
+      });
+}
+
+void boost_to_helicity_frame(Context& context, std::uint32_t frame, const PointBatch& batch) {
+  for_each(
+      context, {"kaon::events::helicity_frame", 2 * batch.momenta.first(batch.size).bytes(), 8}, batch.size,
+      KOKKOS_LAMBDA(LocalIndex slot) {
+        const int legs = batch.momenta.legs();
+        FourMomentum momenta[most_legs];
+        for (int leg = 0; leg < legs; ++leg) momenta[leg] = batch.momentum(slot, leg);
+        to_rest_frame_of(frame, momenta, legs);
+        for (int leg = 0; leg < legs; ++leg) store_momentum(batch.helicity_momenta, slot, leg, momenta[leg]);
       });
 }
 
@@ -99,8 +108,13 @@ void weigh_partons(Context& context, const PhaseSpace& space, const Luminosity& 
   for_each(
       context, {"kaon::events::parton_densities", batch.momenta.first(batch.size).bytes(), point_weight}, batch.size,
       KOKKOS_LAMBDA(LocalIndex slot) {
+        const ClusteredPoint* clustered = batch.clustering_of(slot);
+        if (clustered != nullptr && !clustered->passes) {
+          batch.alpha_s(slot) = batch.weights(slot) = batch.magnitudes(slot) = 0;
+          return;
+        }
         const PhaseSpacePoint point = batch.point(space, slot);
-        const PointLuminosity partons(luminosity, space, point);
+        const PointLuminosity partons(luminosity, space, point, clustered);
         double sum = 0;
         for (int subprocess = 0; subprocess < luminosity.subprocess_count; ++subprocess) sum += partons.of(subprocess);
         double factor = constant_factor / (2 * std::sqrt(point.s));
@@ -120,7 +134,7 @@ void divide_by_density(Context& context, const PhaseSpace& space, const PointBat
       context, {"kaon::events::channel_density", batch.momenta.first(batch.size).bytes(), point_weight}, batch.size,
       KOKKOS_LAMBDA(LocalIndex slot) {
         const PhaseSpacePoint point = batch.point(space, slot);
-        const double density = PointDensity<Capacity>(space, point).value();
+        const double density = batch.magnitudes(slot) == 0 ? 0 : PointDensity<Capacity>(space, point).value();
         // Rounding can put a point just outside the range that it was drawn from.
         const double factor = density == 0 ? 0 : batch.matrix_elements(slot) / density;
         const double weight = batch.weights(slot) *= factor;
@@ -137,9 +151,11 @@ Integrand::Integrand(Context& context, const RunSetup& setup, int group, const P
       group_(group),
       element_(context, setup.groups[group].process, Precision::double_precision, TChannelWidths::gauge_invariant,
                peak_resolution(setup.beams)),
-      off_shell_(off_shell_share(context, setup.groups[group].process, setup)),
+      off_shell_(OffShellShare::of(context, setup.groups[group].process, peak_resolution(setup.beams),
+                                   setup.resonance_window)),
+      helicity_frame_(setup.helicity_frame),
       has_strong_coupling_(setup.groups[group].process.model().alpha_s > 0),
-      constant_factor_(spin_factor(setup.groups[group].process, setup.beams) *
+      constant_factor_(setup.groups[group].factor * spin_factor(setup.groups[group].process, setup.beams) *
                        window_factor(setup.groups[group].process, setup)),
       channels_(setup.groups[group], setup.beams),
       host_probabilities_(initial_probabilities(channels_)),
@@ -163,29 +179,43 @@ Integrand::Integrand(Context& context, const RunSetup& setup, int group, const P
   subprocesses_ = upload(context, "kaon::events::subprocesses", pairs);
   luminosity_ = {setup.scales,         densities.coupling(),           densities.pdf(),
                  subprocesses_.data(), static_cast<int>(pairs.size()), {}};
+  if (setup.scales.clustering.is_needed) clusterer_.emplace(context, setup, setup.groups[group]);
   for (const PartonPair& pair : pairs) {
     for (int leg = 0; leg < 2; ++leg) luminosity_.partons[leg] |= 1U << pair.partons[leg];
   }
 }
 
 LocalIndex Integrand::batch_size() const {
-  const double affordable = (on_gpu ? 2e11 : 3e8) / element_.summary().program.arithmetic;
+  const double affordable =
+      (on_gpu ? 2e11 : 3e8) / (element_.summary().program.arithmetic + (clusterer_ ? clusterer_->arithmetic() : 0));
   // A point may be kept, and then has a value for each helicity.
-  const double fitting = context_.device_bytes() / 4 / (2048 + 8.0 * element_.summary().helicities);
+  const double fitting =
+      context_.device_bytes() / 4 /
+      (2048 + 8.0 * element_.summary().helicities + (clusterer_ ? clusterer_->bytes_for_point() : 0));
   if (on_gpu) return static_cast<LocalIndex>(std::clamp(std::min(affordable, fitting), 4096.0, 1048576.0));
   return static_cast<LocalIndex>(std::clamp(affordable, 32.0, 4096.0)) * backend::processors(context_.device());
 }
 
 void Integrand::evaluate(StreamPurpose purpose, IndexRange points, PointBatch& batch) const {
   batch.momenta = batch.room_for_momenta.with_legs(space_.incoming + space_.outgoing);
+  batch.helicity_momenta = batch.room_for_helicity_momenta.with_legs(batch.momenta.legs());
   draw_points(context_, space_, cuts_, seed_, stream(purpose), points, batch);
   batch.size = batch.claimed(context_);
+  if (helicity_frame_ != 0) boost_to_helicity_frame(context_, helicity_frame_, batch);
+  if (clusterer_) clusterer_->cluster(space_, seed_, stream(purpose), batch);
   weigh_partons(context_, space_, luminosity_, constant_factor_, batch);
-  element_.evaluate(batch.momenta.first(batch.size), batch.matrix_elements, couplings(batch.alpha_s));
+  element_.evaluate(batch.helicity_momenta.first(batch.size), batch.matrix_elements, couplings(batch.alpha_s));
   if (off_shell_) off_shell_->apply(context_, batch, couplings(batch.alpha_s));
   // A GPU reserves the larger kernel's arrays for all its threads, which takes gigabytes.
-  constexpr int few = 5;
-  (space_.outgoing <= few ? divide_by_density<few> : divide_by_density<most_outgoing>)(context_, space_, batch);
+  constexpr int few = 5, many = 8;
+  (space_.outgoing <= few    ? divide_by_density<few>
+   : space_.outgoing <= many ? divide_by_density<many>
+                             : divide_by_density<most_outgoing>)(context_, space_, batch);
+}
+
+void Integrand::set_probabilities(std::vector<Probability> probabilities) {
+  host_probabilities_ = std::move(probabilities);
+  copy_to_device(context_, probabilities_, view_of(host_probabilities_));
 }
 
 void Integrand::adapt(std::span<const double> moments) {

@@ -12,6 +12,7 @@
 #include "kaon/events/sampling/luminosity.hpp"
 #include "kaon/events/sampling/off_shell_share.hpp"
 #include "kaon/events/sampling/point_batch.hpp"
+#include "kaon/events/sampling/point_clusterer.hpp"
 #include "kaon/events/setup/run_setup.hpp"
 
 namespace kaon::detail::events {
@@ -32,6 +33,10 @@ class Integrand {
 
   /// Enough to fill the device, and little enough to end soon.
   LocalIndex batch_size() const;
+  /// The state of the sampling, as events::adapt has it.
+  const std::vector<Probability>& probabilities() const { return host_probabilities_; }
+  void set_probabilities(std::vector<Probability> probabilities);
+  const MatrixElement& element() const { return element_; }
   int alternatives() const { return channels_.alternatives(); }
   std::uint32_t stream(StreamPurpose purpose) const { return 3 * group_ + static_cast<std::uint32_t>(purpose); }
   /// What a matrix element is to be given of the points' strong couplings: none if the model has no such parameter.
@@ -48,6 +53,8 @@ class Integrand {
   MatrixElement element_;
   /// Only for a process with `$`.
   std::optional<OffShellShare> off_shell_;
+  std::optional<PointClusterer> clusterer_;
+  std::uint32_t helicity_frame_;
   bool has_strong_coupling_;
   double constant_factor_;
   Channels channels_;

@@ -35,21 +35,14 @@ class Integrator {
         next_point_(integrands.size()) {}
 
   Integration run() {
-    Integral integral;
     adapt();
-    integral.adaptation_points = spent_;
-    integral.adaptation_seconds = context_.wall_seconds(stopwatch_);
-    integral.ending = stopped_ ? Integral::Ending::interrupted : refine();
-    const Estimate estimate(groups_);
-    integral.value = estimate.value;
-    integral.error = estimate.error;
-    integral.points = estimate.points;
-    integral.nonfinite = estimate.nonfinite;
-    integral.efficiency = MaximumWeights(groups_).efficiency;
-    for (const WeightTotals& group : groups_) {
-      const Estimate part({&group, 1});
-      integral.groups.push_back({part.value, part.error});
-    }
+    const GlobalIndex adaptation_points = spent_;
+    const double adaptation_seconds = context_.wall_seconds(stopwatch_);
+    const Integral::Ending ending = stopped_ ? Integral::Ending::interrupted : refine();
+    Integral integral = integral_of(groups_);
+    integral.ending = ending;
+    integral.adaptation_points = adaptation_points;
+    integral.adaptation_seconds = adaptation_seconds;
     return {integral, groups_};
   }
 
@@ -101,10 +94,10 @@ class Integrator {
   }
 
   double points_for(double events) const { return events > 0 ? events / MaximumWeights(groups_).efficiency : 0; }
-  double points_for_events() const { return points_for(static_cast<double>(setup_.events)); }
+  double points_for_events() const { return points_for(static_cast<double>(setup_.planned_events)); }
   /// The maximum weights are found from the largest weights, which are rare. This many points hold enough of them.
   double points_for_maxima() const {
-    return points_for(std::min(static_cast<double>(setup_.events), 30 / excess_share));
+    return points_for(std::min(static_cast<double>(setup_.planned_events), 30 / excess_share));
   }
 
   double points_to_integrate() const {

@@ -4,12 +4,47 @@
 
 namespace kaon::detail::events {
 
-OffShellShare::OffShellShare(Context& context, const Process& process, const amplitude::DiagramTable& diagrams,
-                             double widths)
-    : squares_(context, process, diagrams.table),
-      resonances_(upload(context, "kaon::events::off_shell", diagrams.resonances)),
-      resonances_of_detail_(upload(context, "kaon::events::off_shell", diagrams.resonances_of_detail)),
-      widths_(widths) {}
+namespace {
+
+constexpr std::size_t most_off_shell_resonances = 64;
+
+/// Adds the item if it is new.
+template <class Item>
+int place_among(std::vector<Item>& known, const Item& item) {
+  const auto place = static_cast<int>(std::ranges::find(known, item) - known.begin());
+  if (place == std::ssize(known)) known.push_back(item);
+  return place;
+}
+
+}  // namespace
+
+std::optional<OffShellShare> OffShellShare::of(Context& context, const Process& process,
+                                               const PeakResolution& resolution, double widths) {
+  if (std::ranges::all_of(process.parts(), [](const ProcessPart& part) { return part.off_shell.empty(); }))
+    return std::nullopt;
+  std::vector<Resonance> resonances;
+  std::vector<std::uint64_t> resonances_of_detail;
+  std::vector<int> details;
+  for (const amplitude::SingleDiagram& diagram : amplitude::channel_diagrams(process, "'$'")) {
+    std::uint64_t bits = 0;
+    for (const amplitude::SingleDiagram::Line& line : diagram.lines) {
+      if (!line.must_be_off_shell) continue;
+      const Particle& particle = process.model().particles[line.particle];
+      const int place = place_among(resonances, {line.legs, particle.mass, particle.width});
+      if (resonances.size() > most_off_shell_resonances)
+        fail("'$' may remove {} resonances of a process", most_off_shell_resonances);
+      bits |= std::uint64_t{1} << place;
+    }
+    details.push_back(place_among(resonances_of_detail, bits));
+  }
+  if (resonances.empty()) return std::nullopt;
+  const amplitude::TableOptions options =
+      amplitude::table_options(context, process, true, TChannelWidths::gauge_invariant, resolution);
+  OffShellShare share(context, process, amplitude::build_diagram_table(process, options, details), widths);
+  share.resonances_ = upload(context, "kaon::events::off_shell", resonances);
+  share.resonances_of_detail_ = upload(context, "kaon::events::off_shell", resonances_of_detail);
+  return share;
+}
 
 void OffShellShare::apply(Context& context, const PointBatch& batch, const DeviceView<const double>& alpha_s) const {
   const auto resonances = resonances_;
@@ -18,7 +53,7 @@ void OffShellShare::apply(Context& context, const PointBatch& batch, const Devic
   const std::size_t stride = amplitude::detail_stride_for(batch.size);
   const DeviceView<double> squares("kaon::events::diagram_squares", stride * resonances_of_detail.size());
   // The table has no value, and the weights' squares are not yet in use.
-  squares_.run(batch.momenta.first(batch.size), alpha_s, batch.squares, squares, stride);
+  squares_.run(batch.helicity_momenta.first(batch.size), alpha_s, batch.squares, squares, stride);
   for_each(
       context, {"kaon::events::off_shell", batch.momenta.first(batch.size).bytes(), 8}, batch.size,
       KOKKOS_LAMBDA(LocalIndex slot) {

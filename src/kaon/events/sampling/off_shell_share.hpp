@@ -14,14 +14,28 @@ namespace kaon::detail::events {
 
 class OffShellShare {
  public:
-  OffShellShare(Context& context, const Process& process, const amplitude::DiagramTable& diagrams, double widths);
+  /// Nothing unless a diagram has such an s-channel. `widths` is bwcutoff.
+  static std::optional<OffShellShare> of(Context& context, const Process& process, const PeakResolution& resolution,
+                                         double widths);
+
+  struct Resonance {
+    amplitude::LegSet products = 0;
+    double mass = 0;
+    double width = 0;
+
+    bool operator==(const Resonance&) const = default;
+  };
 
   /// Multiplies the batch's matrix elements by it.
   void apply(Context& context, const PointBatch& batch, const DeviceView<const double>& alpha_s) const;
 
  private:
+  OffShellShare(Context& context, const Process& process, const amplitude::Table& table, double widths)
+      : squares_(context, process, table), widths_(widths) {}
+
   amplitude::Executable<double> squares_;
-  DeviceView<amplitude::DiagramTable::Resonance> resonances_;
+  DeviceView<Resonance> resonances_;
+  /// Each detail adds up the diagrams that have the same resonances, for which this has a bit each.
   DeviceView<std::uint64_t> resonances_of_detail_;
   double widths_;
 };

@@ -2,13 +2,14 @@
 
 #include "kaon/amplitude/momenta.hpp"
 #include "kaon/events/phase_space/phase_space.hpp"
+#include "kaon/events/scales/clustered_point.hpp"
 
 namespace kaon::detail::events {
 
 /// The points of a batch that pass the cuts, in device memory. Threads claim their slots in any order, and no result
 /// depends on that order. Copies share the memory.
 struct PointBatch {
-  PointBatch(int legs, LocalIndex room);
+  PointBatch(int legs, LocalIndex room, bool has_clustering = false, bool has_helicity_frame = false);
 
   KAON_INLINE FourMomentum momentum(LocalIndex slot, int leg) const {
     return {momenta(slot, leg, 0), momenta(slot, leg, 1), momenta(slot, leg, 2), momenta(slot, leg, 3)};
@@ -20,6 +21,11 @@ struct PointBatch {
     found.s = s(slot);
     found.rapidity = rapidities(slot);
     return found;
+  }
+
+  /// Null unless the run clusters its points.
+  KAON_INLINE const ClusteredPoint* clustering_of(LocalIndex slot) const {
+    return clustered.size() > 0 ? &clustered(slot) : nullptr;
   }
 
   /// The alternatives that a point took, ended by -1.
@@ -41,8 +47,11 @@ struct PointBatch {
   DeviceView<int> alternatives;
   /// In the partons' centre-of-mass frame.
   Momenta momenta;
-  /// The same memory, for the most particles that any group has.
-  Momenta room_for_momenta;
+  /// In the frame in which helicities are taken. Unless that is another, they are the same memory.
+  Momenta helicity_momenta;
+  /// The memory of both, for the most particles that any group has.
+  Momenta room_for_momenta, room_for_helicity_momenta;
+  DeviceView<ClusteredPoint> clustered;
   DeviceView<double> s, rapidities, alpha_s, matrix_elements;
   /// In pb or GeV. A magnitude is the weight with each subprocess taken positive, and a square is the weight's.
   DeviceView<double> weights, magnitudes, squares;

@@ -1,5 +1,7 @@
 #include "kaon/events/sampling/weight_totals.hpp"
 
+#include "kaon/events/unweighting/maximum_weights.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -18,6 +20,20 @@ Estimate::Estimate(std::span<const WeightTotals> groups) {
     nonfinite += group.nonfinite;
   }
   error = std::sqrt(error);
+}
+
+Integral integral_of(std::span<const WeightTotals> groups) {
+  const Estimate whole(groups);
+  Integral integral{.value = whole.value,
+                    .error = whole.error,
+                    .points = whole.points,
+                    .nonfinite = whole.nonfinite,
+                    .efficiency = MaximumWeights(groups).efficiency};
+  for (const WeightTotals& group : groups) {
+    const Estimate part({&group, 1});
+    integral.groups.push_back({part.value, part.error});
+  }
+  return integral;
 }
 
 }  // namespace kaon::detail::events

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kaon/core/index.hpp"
+#include "kaon/events/integrator.hpp"
 
 namespace kaon::detail::events {
 
@@ -53,5 +54,8 @@ struct Estimate {
   /// What a relative tolerance refers to. An interference may cancel to nothing, whose relative error never falls.
   double scale() const { return std::max(std::abs(value), magnitude / 10); }
 };
+
+/// All that follows from the totals: not its ending, its adaptation or its warnings.
+Integral integral_of(std::span<const WeightTotals> groups);
 
 }  // namespace kaon::detail::events

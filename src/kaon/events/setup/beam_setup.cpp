@@ -14,7 +14,7 @@ constexpr double proton_mass = 0.938;
 class BeamChoice {
  public:
   BeamChoice(RunSetup& setup, const ProcessPattern& pattern, const GeneratorOptions& options)
-      : setup_(setup), beams_(setup.beams), pattern_(pattern), options_(options), card_(options.run_card) {}
+      : setup_(setup), beams_(setup.beams), pattern_(pattern), options_(options), card_(setup.run_card) {}
 
   void choose_parent() {
     const Particle& parent = particle(0);

@@ -42,7 +42,7 @@ void require_usable(const PdfSet& pdf, const Beams& beams, const ProcessPattern&
 
 /// Returns MadGraph's own set if the PDF was asked for by MadGraph's label, and otherwise null.
 const MadGraphSet* read_pdf(RunSetup& setup, const Communicator& communicator, const GeneratorOptions& options) {
-  const RunCard& card = options.run_card;
+  const RunCard& card = setup.run_card;
   const std::string key = label_key(setup.beams, card);
   const std::string label = card.word(key);
   const MadGraphSet* labelled = madgraph_set(label);
@@ -64,7 +64,7 @@ const MadGraphSet* read_pdf(RunSetup& setup, const Communicator& communicator, c
   }
   const PdfSet& pdf = setup.pdf.emplace(PdfSet::read(communicator, options.pdf));
   const bool is_the_cards = lower_case(pdf.name) == lower_case(named) || std::to_string(pdf.id) == named;
-  if (card.has(key) && !is_the_cards) {
+  if (card.has(key) && !is_the_cards && (label != "lhapdf" || card.has("lhaid"))) {
     setup.notices.push_back(fmt::format("--pdf overrides the run card's set, {}", quote(named)));
   }
   const MadGraphSet* given = madgraph_set(options.pdf);

@@ -50,22 +50,24 @@ std::optional<double> parse_number(std::string_view text) {
 
 }  // namespace
 
-RunCard::RunCard(std::string text, const std::string& name) : text_(std::move(text)) {
+RunCard::RunCard(std::string text, const std::string& name, const std::vector<std::string>& overridden)
+    : text_(std::move(text)) {
   std::int64_t number = 0;
   for (const std::string_view line : lines_of(text_)) {
     ++number;
     // MadEvent's event files wrap the card in these.
     if (trimmed(line) == "<![CDATA[" || trimmed(line) == "]]>") continue;
-    add_line(trimmed(line.substr(0, line.find_first_of("#!"))), fmt::format("{}, line {}", name, number));
+    add_line(trimmed(line.substr(0, line.find_first_of("#!"))), fmt::format("{}, line {}", name, number), overridden);
   }
   if (entries_.empty()) fail("{} has no settings; a run card has lines like '20.0 = ptj'", name);
 }
 
-RunCard RunCard::read(const Communicator& communicator, const std::string& path) {
-  return {SharedInput(communicator, path).read_all(), path};
+RunCard RunCard::read(const Communicator& communicator, const std::string& path,
+                      const std::vector<std::string>& overridden) {
+  return {SharedInput(communicator, path).read_all(), path, overridden};
 }
 
-void RunCard::add_line(std::string_view line, const std::string& place) {
+void RunCard::add_line(std::string_view line, const std::string& place, const std::vector<std::string>& overridden) {
   if (line.empty()) return;
   const auto equals = line.rfind('=');
   if (equals == std::string_view::npos) fail("{}: expected 'value = name', not {}", place, quote(line));
@@ -78,20 +80,31 @@ void RunCard::add_line(std::string_view line, const std::string& place) {
   if (const auto earlier = entries_.find(key); earlier != entries_.end() && earlier->second.value != value) {
     notices_.push_back(fmt::format("{}: {} is set again, and this later value is used", place, key));
   }
-  add(key, value, place);
+  try {
+    add(key, value, place);
+  } catch (const Error&) {
+    if (std::ranges::count(overridden, key) == 0) throw;
+    entries_.erase(key);
+  }
 }
+
+bool RunCard::is_setting(std::string_view key) { return run_card_keys().contains(key); }
 
 void RunCard::set(std::string_view assignment) {
   const auto equals = assignment.find('=');
   if (equals == std::string_view::npos) fail("--set takes KEY=VALUE, such as ptj=30, not {}", quote(assignment));
   const std::string key = lower_case(trimmed(assignment.substr(0, equals)));
-  add(key, trimmed(assignment.substr(equals + 1)), "--set");
+  set(key, trimmed(assignment.substr(equals + 1)), "--set");
+  overrides_.push_back(fmt::format("{} = {}", value_of(key), key));
+}
+
+void RunCard::set(std::string_view key, std::string_view value, const std::string& place) {
+  add(key, value, place);
   // A setting for both beams also overrides what the text has for each.
-  for (const char* beam : {"1", "2"}) {
-    const auto own = entries_.find(key + beam);
+  for (const int beam : {1, 2}) {
+    const auto own = entries_.find(fmt::format("{}{}", key, beam));
     if (own != entries_.end() && own->second.place != "--set") entries_.erase(own);
   }
-  overrides_.push_back(fmt::format("{} = {}", value_of(key), key));
 }
 
 void RunCard::add(std::string_view key, std::string_view value, const std::string& place) {
@@ -104,6 +117,7 @@ void RunCard::add(std::string_view key, std::string_view value, const std::strin
     case RunCardKey::number: number(key); break;
     case RunCardKey::flag: flag(key); break;
     case RunCardKey::by_particle: by_particle(key); break;
+    case RunCardKey::integers: integers(key); break;
     case RunCardKey::word: break;
     case RunCardKey::integer:
       if (number(key) != std::floor(number(key)) || std::abs(number(key)) > 1e15) {
@@ -112,14 +126,14 @@ void RunCard::add(std::string_view key, std::string_view value, const std::strin
   }
 }
 
-void RunCard::require_supported(const std::vector<std::string>& exempt) const {
+void RunCard::require_supported() const {
   for (const auto& [name, entry] : entries_) {
     const RunCardKey& key = run_card_keys().find(name)->second;
-    if (key.unsupported.empty() || std::ranges::count(exempt, name) > 0) continue;
+    if (key.unsupported.empty()) continue;
     bool is_standard = false;
     if (key.type == RunCardKey::number) {
-      // Where -1 means off, so does any number that is not positive, but for a lifetime's threshold of zero.
-      const bool is_off = key.standard == "-1" && (number(name) < 0 || (number(name) == 0 && name != "time_of_flight"));
+      // Where -1 means off, so does any number that is not positive.
+      const bool is_off = key.standard == "-1" && number(name) <= 0;
       is_standard = is_off || number(name) == parse_real(key.standard);
     } else if (key.type == RunCardKey::flag) {
       is_standard = flag(name) == parse_flag(key.standard);
@@ -150,6 +164,30 @@ bool RunCard::flag(std::string_view key) const {
 }
 
 std::string RunCard::word(std::string_view key) const { return lower_case(value_of(key)); }
+
+std::vector<std::int64_t> RunCard::integers(std::string_view key) const {
+  std::vector<std::int64_t> values;
+  Tokenizer words(trimmed(value_of(key), "[]"), "", "");
+  for (words.next_line(); words.has_word();) {
+    const auto value = parse_integer(words.word(""));
+    if (!value) refuse(key, "expected whole numbers between commas");
+    values.push_back(*value);
+  }
+  return values;
+}
+
+std::string RunCard::resolved_text() const {
+  std::string text;
+  for (const auto& [key, entry] : entries_) {
+    const RunCardKey::Type type = run_card_keys().at(key).type;
+    const std::string value = type == RunCardKey::number    ? fmt::format("{}", number(key))
+                              : type == RunCardKey::integer ? std::to_string(integer(key))
+                              : type == RunCardKey::flag    ? (flag(key) ? "True" : "False")
+                                                            : entry.value;
+    text += fmt::format(" {} = {}\n", value, key);
+  }
+  return text;
+}
 
 std::map<int, double> RunCard::by_particle(std::string_view key) const {
   std::string text = word(key);

@@ -17,15 +17,21 @@ class RunCard {
   /// A card that has only defaults.
   RunCard() = default;
   /// Parses lines of the form `value = name`. `name` stands for the text in messages. Throws Error with the line.
-  RunCard(std::string text, const std::string& name);
+  /// The settings in `overridden` will be replaced, and so may be placeholders.
+  RunCard(std::string text, const std::string& name, const std::vector<std::string>& overridden = {});
   /// Reads a file on rank 0, and parses it on all ranks. Throws Error as the constructor does. Collective.
-  static RunCard read(const Communicator& communicator, const std::string& path);
+  static RunCard read(const Communicator& communicator, const std::string& path,
+                      const std::vector<std::string>& overridden = {});
 
   /// Takes "key=value", such as "ptj=30", which overrides the text. Throws Error for an unknown key or a bad value.
   void set(std::string_view assignment);
+  /// The same for a value from `place`, such as a script's line, which messages name. It is not listed in overrides().
+  void set(std::string_view key, std::string_view value, const std::string& place);
+  /// Whether a card may have a setting of this name, which is in lower case.
+  static bool is_setting(std::string_view key);
 
-  /// Throws Error for a setting that would change the result and is not supported, unless it is `exempt`.
-  void require_supported(const std::vector<std::string>& exempt = {}) const;
+  /// Throws Error for a setting that would change the result and is not supported.
+  void require_supported() const;
 
   /// Whether the text or set() gave the setting. Here and below, `key` is a setting's name in lower case.
   bool has(std::string_view key) const { return entries_.contains(key); }
@@ -37,6 +43,10 @@ class RunCard {
   bool flag(std::string_view key) const;
   /// Any setting's value or default, as text in lower case.
   std::string word(std::string_view key) const;
+  /// The same, with its capitals.
+  std::string_view value_of(std::string_view key) const;
+  /// A list like 3, 4.
+  std::vector<std::int64_t> integers(std::string_view key) const;
   /// A setting like {6: 100, 25: 50}, by PDG code. The key 'default' becomes 0, and flags become 0 and 1.
   std::map<int, double> by_particle(std::string_view key) const;
 
@@ -45,6 +55,8 @@ class RunCard {
 
   /// The text that was parsed.
   const std::string& text() const { return text_; }
+  /// All settings that were given, as a card that MadGraph reads: each once, with numbers worked out.
+  std::string resolved_text() const;
   /// What set() was given, as lines of a card.
   const std::vector<std::string>& overrides() const { return overrides_; }
   /// Warnings from parsing, such as of a setting that comes twice.
@@ -56,9 +68,8 @@ class RunCard {
     std::string place;
   };
 
-  void add_line(std::string_view line, const std::string& place);
+  void add_line(std::string_view line, const std::string& place, const std::vector<std::string>& overridden);
   void add(std::string_view key, std::string_view value, const std::string& place);
-  std::string_view value_of(std::string_view key) const;
 
   std::map<std::string, Entry, std::less<>> entries_;
   std::string text_;

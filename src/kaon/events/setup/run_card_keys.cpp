@@ -17,17 +17,34 @@ constexpr KeyFamily families[] = {
     {"iseed", {integer, "0"}},
     {"event_norm", {word, "average"}},
     {"bwcutoff", {number, "15"}},
+    {"time_of_flight", {number, "-1"}},
+    {"lhe_version", {number, "3"}},
     {"use_syst", {flag, "false"}},
+    {"systematics_program", {word, "systematics"}},
+    {"systematics_arguments", {word, "['--mur=0.5,1,2', '--muf=0.5,1,2', '--pdf=errorset']"}},
+    {"sys_scalefact sys_alpsfact sys_pdf", {word, ""}},
 
     {"lpp1 lpp2", {integer, "1"}},
     {"ebeam1 ebeam2", {number, "6500"}},
+    {"polbeam1 polbeam2", {number, "0"}},
+    {"me_frame", {integers, "1, 2"}},
     {"pdlabel pdlabel1 pdlabel2", {word, "nn23lo1"}},
     {"lhaid", {integer, "230000"}},
 
     {"fixed_ren_scale fixed_fac_scale fixed_fac_scale1 fixed_fac_scale2", {flag, "false"}},
     {"scale dsqrt_q2fact1 dsqrt_q2fact2", {number, "91.188"}},
     {"dynamical_scale_choice", {integer, "-1"}},
-    {"scalefact", {number, "1"}},
+    {"scalefact alpsfact d", {number, "1"}},
+
+    {"ickkw", {integer, "0"}},
+    {"ktscheme sde_strategy", {integer, "1"}},
+    {"asrwgtflavor", {integer, "5"}},
+    {"xqcut xmtcentral", {number, "0"}},
+    {"auto_ptj_mjj pdfwgt", {flag, "true"}},
+    {"chcluster", {flag, "false"}},
+    {"ktdurham ptlund", {number, "-1"}},
+    {"dparameter", {number, "0.4"}},
+    {"pdgs_for_merging_cut", {integers, "21, 1, 2, 3, 4, 5, 6"}},
 
     {"maxjetflavor", {integer, "4"}},
     {"ptj", {number, "20"}},
@@ -49,31 +66,23 @@ constexpr KeyFamily families[] = {
     {"pt_min_pdg pt_max_pdg e_min_pdg e_max_pdg eta_min_pdg eta_max_pdg mxx_min_pdg mxx_only_part_antipart",
      {by_particle, "{}"}},
 
-    {"polbeam1 polbeam2", {number, "0", "polarised beams are"}},
     {"nb_proton1 nb_proton2", {number, "1", "ion beams are"}},
     {"nb_neutron1 nb_neutron2", {number, "0", "ion beams are"}},
     {"mass_ion1 mass_ion2", {number, "-1", "ion beams are"}},
-    {"ickkw xqcut", {number, "0", "jet matching is"}},
-    {"ktdurham ptlund", {number, "-1", "merging cuts are"}},
-    {"xmtcentral", {number, "0", "a cut on the clustered central process is"}},
     {"cutuse", {number, "0", "passing events that fail some of the ordered jet cuts is"}},
-    {"gridpack gridrun", {flag, "false", "gridpacks are"}},
-    {"time_of_flight", {number, "-1", "lifetimes in events are"}},
+    {"gridrun", {flag, "false", "running inside one of MadEvent's gridpacks is"}},
     {"custom_fcts", {word, "", "Fortran hooks are"}},
     {"bias_module", {word, "none", "biased sampling is"}},
     {"boost_event", {word, "false", "boosting events is"}},
-    {"me_frame", {word, "1,2", "another frame for helicities is"}},
-    {"lhe_version", {number, "3", "another version of the event format is"}},
 
     // These steer MadEvent's own machinery, or matter only beside a setting that is refused.
-    {"run_tag python_seed bypass_check keep_log nhel sde_strategy auto_ptj_mjj highestmult ktscheme "
-     "alpsfact chcluster pdfwgt asrwgtflavor clusinfo dparameter pdgs_for_merging_cut bias_parameters ievo_eva "
-     "fixed_extra_scale mue_ref_fixed mue_over_ref systematics_program systematics_arguments sys_scalefact "
-     "sys_alpsfact sys_matchscale sys_pdf sys_scalecorrelation fixed_couplings mc_grouped_subproc d gseed "
-     "issgridfile job_strategy hard_survey tmin_for_channel second_refine_treshold survey_splitting "
-     "survey_nchannel_per_job refine_evt_by_job small_width_treatment hel_recycling hel_filtering hel_splitamp "
-     "hel_zeroamp global_flag aloha_flag matrix_flag ptonium etaonium vector_size nb_warp vecsize_memmax limhel "
-     "cudacpp_backend floating_type",
+    {"run_tag python_seed bypass_check keep_log nhel gridpack highestmult clusinfo bias_parameters ievo_eva evaorder "
+     "eva_xcut fixed_extra_scale mue_ref_fixed mue_over_ref sys_matchscale sys_scalecorrelation reweight_pdf "
+     "fixed_couplings mc_grouped_subproc gseed issgridfile job_strategy hard_survey tmin_for_channel "
+     "second_refine_treshold survey_splitting survey_nchannel_per_job refine_evt_by_job allow_overshoot_events "
+     "disable_multichannel small_width_treatment hel_recycling hel_filtering hel_splitamp hel_zeroamp global_flag "
+     "aloha_flag matrix_flag ptonium etaonium vector_size wrap_size nb_warp vecsize_memmax limhel cudacpp_backend "
+     "cudacpp_helinl cudacpp_hrdcod cudacpp_bldall floating_type",
      {word, ""}},
 };
 

@@ -7,7 +7,7 @@
 namespace kaon::detail::events {
 
 struct RunCardKey {
-  enum Type { number, integer, flag, word, by_particle };
+  enum Type { number, integer, flag, word, integers, by_particle };
 
   Type type = number;
   /// MadGraph's default.

@@ -1,20 +1,24 @@
 #include "kaon/events/setup/run_setup.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <random>
 
 #include "kaon/amplitude/model/model_assembly.hpp"
 #include "kaon/events/phase_space/peak_resolution.hpp"
+#include "kaon/events/processes/subprocesses.hpp"
 #include "kaon/events/setup/setup_steps.hpp"
-#include "kaon/events/setup/subprocesses.hpp"
 
 namespace kaon::detail::events {
 namespace {
 
 /// The most that a run card's iseed holds, so that a fresh seed can be given again there.
 constexpr std::uint64_t largest_fresh_seed = 999'999'999'999'999;
+
+/// So many events call for all the adaptation that pays, and for well-known maximum weights.
+constexpr GlobalIndex events_for_grid = 100'000;
 
 void check_options(const GeneratorOptions& options) {
   const auto require = [](std::string_view name, std::optional<double> value, double most) {
@@ -28,18 +32,6 @@ void check_options(const GeneratorOptions& options) {
   const RunCard& card = options.run_card;
   if (card.integer("maxjetflavor") < 0 || card.integer("maxjetflavor") > 5)
     card.refuse("maxjetflavor", "the choices are 0 to 5");
-}
-
-/// MadGraph's card for a neutrino beam spells out the one helicity that such a beam has.
-std::vector<std::string> natural_polarisations(const ProcessPattern& pattern, const RunCard& card) {
-  std::vector<std::string> keys;
-  for (int beam = 0; beam < 2 && pattern.incoming() == 2; ++beam) {
-    const int pdg = first_particle(pattern, beam).pdg;
-    const bool is_neutrino = std::abs(pdg) == 12 || std::abs(pdg) == 14 || std::abs(pdg) == 16;
-    const std::string key = for_beam("polbeam", beam);
-    if (is_neutrino && card.number(key) == (pdg > 0 ? -100 : 100)) keys.push_back(key);
-  }
-  return keys;
 }
 
 double bottom_mass_in(const Model& model) {
@@ -69,7 +61,7 @@ double alpha_qed_of(const Model& model) {
   return largest > 0 ? largest * largest / (4 * std::numbers::pi) : -1;
 }
 
-int jet_flavours_of(const ProcessPattern& pattern, const RunCard& card) {
+int jet_flavours_of(const ProcessPattern& pattern, const RunCard& card, bool has_fixed_jets) {
   const double bottom_mass = bottom_mass_in(pattern.model());
   if (!card.has("maxjetflavor")) {
     // MadGraph's default where bottom quarks collide, or are among the jets.
@@ -83,7 +75,8 @@ int jet_flavours_of(const ProcessPattern& pattern, const RunCard& card) {
     return 4;
   }
   const auto is_any_parton = [&](const amplitude::ParticleWord& leg) { return leg.name == "p" || leg.name == "j"; };
-  if (card.integer("maxjetflavor") == 5 && bottom_mass > 0 && std::ranges::any_of(pattern.legs(), is_any_parton)) {
+  if (!has_fixed_jets && card.integer("maxjetflavor") == 5 && bottom_mass > 0 &&
+      std::ranges::any_of(pattern.legs(), is_any_parton)) {
     card.refuse("maxjetflavor",
                 fmt::format("p and j can hold only a massless b, and the parameter card gives it {} GeV (mass 5); set "
                             "that mass to 0, or maxjetflavor to 4",
@@ -116,20 +109,46 @@ std::uint64_t seed_of(const Communicator& communicator, const RunCard& card) {
 }
 
 void choose_events(RunSetup& setup, const Communicator& communicator, const GeneratorOptions& options) {
-  const RunCard& card = options.run_card;
+  const RunCard& card = setup.run_card;
   for (const char* key : {"nevents", "iseed", "bwcutoff"}) {
     if (card.number(key) < 0) card.refuse(key, "it must not be negative");
   }
   setup.events = options.events.value_or(card.integer("nevents"));
+  setup.planned_events = std::max(setup.events, options.is_for_grid ? events_for_grid : 0);
   setup.seed = options.seed ? *options.seed : seed_of(communicator, card);
   setup.resonance_window = card.number("bwcutoff");
   const std::string norm = card.word("event_norm");
   if (norm != "average" && norm != "sum" && norm != "unity")
     card.refuse("event_norm", "the choices are average, sum and unity");
   setup.norm = norm == "average" ? EventNorm::average : norm == "sum" ? EventNorm::sum : EventNorm::unity;
-  if (card.flag("use_syst")) {
-    setup.notices.emplace_back(
-        "use_syst asks for scale and PDF variations; each event has its central weight alone instead");
+  if (card.number("lhe_version") < 1 || card.number("lhe_version") > 3)
+    card.refuse("lhe_version", "the choices are 1 to 3");
+}
+
+/// MadSpin rebuilds the process from this, so it spells out every multiparticle that the processes use.
+std::string process_card_of(const std::vector<ProcessPattern>& patterns, const std::string& model) {
+  const Model& rules = patterns[0].model();
+  std::string card = fmt::format("import model {}\n", model);
+  for (const auto& [name, members] : rules.multiparticles) {
+    card += fmt::format("define {} =", name);
+    for (const int member : members) card += " " + rules.particles[member].name;
+    card += '\n';
+  }
+  for (const ProcessPattern& pattern : patterns)
+    card += fmt::format("{} {} @{}\n", &pattern == patterns.data() ? "generate" : "add process", pattern.name(),
+                        pattern.number());
+  return card;
+}
+
+void finish_groups(RunSetup& setup) {
+  for (SubprocessGroup& group : setup.groups) {
+    group.merging_scale = std::max({setup.run_card.number("xqcut"), setup.run_card.number("ptlund"), 0.0});
+    if (setup.helicity_frame >> group.process.legs() != 0)
+      setup.run_card.refuse("me_frame",
+                            fmt::format("'{}' has only {} particles", group.process.name(), group.process.legs()));
+    const int only = std::countr_zero(setup.helicity_frame);
+    if (std::has_single_bit(setup.helicity_frame) && group.process.particle(only).mass == 0)
+      setup.run_card.refuse("me_frame", "a massless particle has no rest frame");
   }
 }
 
@@ -140,12 +159,15 @@ namespace kaon {
 
 RunSetup::RunSetup(const Communicator& communicator, std::string_view process_text, const ParamCard& card,
                    const GeneratorOptions& options)
-    : param_card(card), relative_tolerance(options.relative_tolerance), notices(options.run_card.notices()) {
+    : run_card(options.run_card),
+      param_card(card),
+      relative_tolerance(options.relative_tolerance),
+      notices(options.run_card.notices()) {
   using namespace detail::events;
   check_options(options);
-  const RunCard& run_card = options.run_card;
+  run_card.require_supported();
   const auto rules_of_model = std::make_shared<Model>(options.model.model(card));
-  add_bottom_to_jets(*rules_of_model, run_card);
+  if (!options.has_madgraph_defaults) add_bottom_to_jets(*rules_of_model, run_card);
   notices.insert(notices.end(), rules_of_model->warnings.begin(), rules_of_model->warnings.end());
   model = options.model.options().name;
   param_card = completed_card(card, *rules_of_model);
@@ -153,24 +175,34 @@ RunSetup::RunSetup(const Communicator& communicator, std::string_view process_te
 
   const std::vector<ProcessPattern> patterns = ProcessPattern::all_in(rules_of_model, process_text);
   const ProcessPattern& pattern = patterns[0];
-  run_card.require_supported(natural_polarisations(pattern, run_card));
+  process_card = process_card_of(patterns, model);
+  if (options.has_madgraph_defaults) add_madgraph_defaults(run_card, patterns, options);
+  adjust_cuts_to_matching(*this);
   jet_flavours = 0;
   for (const ProcessPattern& each : patterns) {
     process += (process.empty() ? "" : " ; ") + each.name();
-    jet_flavours = std::max(jet_flavours, jet_flavours_of(each, run_card));
+    jet_flavours = std::max(jet_flavours, jet_flavours_of(each, run_card, options.has_madgraph_defaults));
   }
   is_decay = pattern.incoming() == 1;
   choose_common_beams(*this, patterns, options);
   choose_pdf(*this, communicator, patterns, options);
   choose_scales(*this, pattern, options);
+  choose_clustering(*this);
   choose_events(*this, communicator, options);
+  helicity_frame = helicity_frame_of(run_card, is_decay);
 
   // Swapping the beams then only turns an event round, so both orders of two partons can share their points.
-  const bool mirror = beams.hadrons == 2 && beams.rapidity == 0 && scales.factorisation[0] == scales.factorisation[1];
-  const CutRules rules(run_card, jet_flavours, peak_resolution(beams).window);
-  groups = group_subprocesses(patterns, rules, mirror);
-  settle_cuts(*this, rules, run_card);
+  const bool mirror = beams.hadrons == 2 && beams.rapidity == 0 && scales.factorisation[0] == scales.factorisation[1] &&
+                      (helicity_frame & 1) == (helicity_frame >> 1 & 1);
+  groups = group_subprocesses(with_polarised_beams(*this, patterns), cut_rules(),
+                              {mirror, !options.madspin_card.text.empty()});
+  settle_cuts(*this, cut_rules(), run_card);
+  finish_groups(*this);
   check_fixed_scales(*this);
+}
+
+detail::events::CutRules RunSetup::cut_rules() const {
+  return {run_card, jet_flavours, detail::events::peak_resolution(beams).window, beams.hadrons > 0};
 }
 
 }  // namespace kaon

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kaon/amplitude/model/model_source.hpp"
-#include "kaon/events/cuts/cut_setting.hpp"
+#include "kaon/events/cuts/cut_rules.hpp"
 #include "kaon/events/pdf/pdf_set.hpp"
 #include "kaon/events/pdf/strong_coupling.hpp"
 #include "kaon/events/scales/scales.hpp"
@@ -14,6 +14,14 @@
 #include "kaon/events/setup/subprocess_group.hpp"
 
 namespace kaon {
+
+/// A card that is read once the model is known. An empty one is none.
+struct CardText {
+  /// As a file has it.
+  std::string text;
+  /// What messages call it, usually its path.
+  std::string name;
+};
 
 /// The settings of an EventGenerator. What is given here overrides the run card.
 struct GeneratorOptions {
@@ -35,6 +43,15 @@ struct GeneratorOptions {
   RunCard run_card;
   /// The model that the parameter card is for.
   ModelSource model = ModelSource();
+  /// Whether what the run card lacks follows the card that MadGraph writes for the process, as in `kaon run`. The
+  /// multiparticles p and j then do not depend on maxjetflavor.
+  bool has_madgraph_defaults = false;
+  /// Whether the grid will be saved, and so must serve more events than this run makes.
+  bool is_for_grid = false;
+  /// MadSpin's card, whose decays the events get.
+  CardText madspin_card;
+  /// MadGraph's reweight card, for whose parameter points the events get further weights.
+  CardText reweight_card;
 };
 
 /// Whether event weights have the cross section as their mean, or as their sum, or are near one.
@@ -49,12 +66,18 @@ struct RunSetup {
 
   /// The processes as Kaon read them, with " ; " between two.
   std::string process;
+  /// The same in MadGraph's commands, with the model and the multiparticles.
+  std::string process_card;
+  /// The run card, with the values that the run uses in place of those that were given.
+  RunCard run_card;
   /// Whether it has one incoming particle, so that its integral is a width.
   bool is_decay = false;
   /// The beams' particles and energies.
   detail::events::Beams beams;
   /// The renormalisation and factorisation scales.
   detail::events::Scales scales;
+  /// A bit for each leg in whose rest frame helicities are taken; none for that of the collision.
+  std::uint32_t helicity_frame = 0;
   /// The parton densities, if a beam is a hadron.
   std::optional<PdfSet> pdf;
   /// The strong coupling.
@@ -76,12 +99,17 @@ struct RunSetup {
   std::uint64_t seed = 1;
   /// How many events to make.
   GlobalIndex events = 0;
+  /// How many the sampling is adapted for.
+  GlobalIndex planned_events = 0;
   /// As in GeneratorOptions.
   double relative_tolerance = 0;
   /// The run card's event_norm.
   EventNorm norm = EventNorm::average;
   /// Events list a resonance that is within this many widths of its mass. The parents of a chain's decays must be.
   double resonance_window = 0;
+
+  /// The rules that turn the run card's cuts into those of a process. They refer to this object.
+  detail::events::CutRules cut_rules() const;
 
   /// Where the run departs from what was asked, or rests on a doubtful default.
   std::vector<std::string> notices;

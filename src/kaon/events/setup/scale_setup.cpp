@@ -6,8 +6,7 @@
 namespace kaon::detail::events {
 namespace {
 
-/// The values of dynamical_scale_choice beside those of DynamicScale.
-constexpr int clustering_scale = -1;
+/// The value of dynamical_scale_choice beside those of DynamicScale.
 constexpr int parents_mass = 5;
 
 double positive(const RunCard& card, const std::string& key) {
@@ -23,25 +22,21 @@ DynamicScale default_scale(const RunSetup& setup, const ProcessPattern& pattern)
                                                                           : DynamicScale::half_transverse_mass;
 }
 
-void note_replaced_choice(RunSetup& setup, std::int64_t choice) {
+void note_idle_choice(RunSetup& setup, std::int64_t choice) {
   if (setup.is_decay && choice > 0 && choice < static_cast<int>(DynamicScale::partonic_energy)) {
     setup.notices.push_back(
         fmt::format("dynamical_scale_choice = {} has no effect on a decay, whose scale is the parent's mass", choice));
-  } else if (!setup.is_decay && choice == clustering_scale) {
-    setup.notices.push_back(
-        fmt::format("dynamical_scale_choice = -1 asks for MadGraph's clustering scale; {} is used instead",
-                    setup.scales.dynamic == DynamicScale::partonic_energy ? "the beams' energy"
-                                                                          : "half the sum of transverse masses"));
   }
 }
 
 DynamicScale dynamic_scale_of(const RunSetup& setup, const ProcessPattern& pattern, const RunCard& card) {
   const std::int64_t choice = card.integer("dynamical_scale_choice");
-  const bool is_known = choice == clustering_scale || (choice >= 1 && choice < parents_mass) ||
-                        (choice == parents_mass && setup.is_decay);
+  const bool is_known = choice == static_cast<int>(DynamicScale::clustering) ||
+                        (choice >= 1 && choice < parents_mass) || (choice == parents_mass && setup.is_decay);
   if (!is_known) card.refuse("dynamical_scale_choice", "the choices are -1 and 1 to 4, and 5 for a decay");
   if (setup.is_decay) return DynamicScale::partonic_energy;
-  return choice > 0 ? static_cast<DynamicScale>(choice) : default_scale(setup, pattern);
+  const bool is_madgraphs = card.has("dynamical_scale_choice") || !card.text().empty() || card.integer("ickkw") > 0;
+  return is_madgraphs ? static_cast<DynamicScale>(choice) : default_scale(setup, pattern);
 }
 
 /// Returns whether any of the scales is dynamic.
@@ -73,13 +68,13 @@ bool read_scales(RunSetup& setup, const ProcessPattern& pattern, const RunCard& 
 }  // namespace
 
 void choose_scales(RunSetup& setup, const ProcessPattern& pattern, const GeneratorOptions& options) {
-  const RunCard& card = options.run_card;
+  const RunCard& card = setup.run_card;
   if (options.scale) {
     setup.scales.renormalisation = setup.scales.factorisation[0] = setup.scales.factorisation[1] = *options.scale;
   }
   const bool has_dynamic_scale = !options.scale && read_scales(setup, pattern, card);
   if (has_dynamic_scale && card.has("dynamical_scale_choice")) {
-    note_replaced_choice(setup, card.integer("dynamical_scale_choice"));
+    note_idle_choice(setup, card.integer("dynamical_scale_choice"));
   }
   if (!has_dynamic_scale && card.number("scalefact") != 1) {
     setup.notices.emplace_back("scalefact has no effect on a fixed scale");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <vector>
 
 #include "kaon/amplitude/model/process.hpp"
@@ -27,6 +28,8 @@ struct Subprocess {
   std::array<int, most_legs> pdg{};
   /// Its first leg comes from the second beam, so its events are turned round.
   bool is_mirrored = false;
+  /// As Process::name().
+  std::string name;
 };
 
 /// Subprocesses with the same matrix element and the same cuts.
@@ -36,6 +39,14 @@ struct SubprocessGroup {
   std::vector<Pole> poles;
   std::vector<KinematicCut> cuts;
   std::vector<Subprocess> subprocesses;
+  /// The process's number in event files.
+  int number = 1;
+  /// On the cross section: the beams' share of these helicities, and the branching ratios of a MadSpin card.
+  double factor = 1;
+  /// The least and the most power of g_s in a diagram.
+  std::pair<int, int> strong_powers;
+  /// Where clustering or ptlund cuts jets off, in GeV; zero if neither does. It is no bound on any one momentum.
+  double merging_scale = 0;
 
   int outgoing() const { return process.legs() - process.incoming(); }
   OutgoingSet all() const { return (1U << outgoing()) - 1; }

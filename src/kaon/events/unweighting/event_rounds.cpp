@@ -9,18 +9,19 @@ namespace kaon::detail::events {
 namespace {
 
 /// A round aims to last this long, unless its events would take too much memory.
-constexpr double seconds_for_round = 0.2;
+constexpr double seconds_for_round = 0.2, seconds_for_long_round = 20;
 constexpr double most_events_for_rank = 1 << 14;
 constexpr GlobalIndex mean_share = 1 << 10;
 
 }  // namespace
 
 EventRounds::EventRounds(Context& context, const RunSetup& setup, const std::vector<Integrand>& integrands,
-                         PointBatch& batch, const Integration& integration)
+                         PointBatch& batch, const Integration& integration, EventFinisher& finisher)
     : context_(context),
       setup_(setup),
       integrands_(integrands),
       batch_(batch),
+      finisher_(finisher),
       share_(mean_share),
       shares_before_(mean_share * context.communicator().rank()),
       all_shares_(mean_share * context.communicator().size()),
@@ -51,7 +52,7 @@ GlobalIndex EventRounds::points_before(std::size_t group, double position) const
 bool EventRounds::next(const GeneratorMonitor& monitor) {
   const Communicator& ranks = context_.communicator();
   kept_.clear();
-  order_.clear();
+  histories_.clear();
   if (totals_.interrupted || totals_.events >= setup_.events) return false;
   // Three standard deviations more than the missing events make it likely that this round is the last.
   const auto missing = static_cast<double>(setup_.events - totals_.events);
@@ -73,10 +74,12 @@ bool EventRounds::next(const GeneratorMonitor& monitor) {
   if (totals_.interrupted) return false;
 
   put_in_order();
+  ranks.agree([&] { finisher_.start_round(kept_, std::move(histories_)); });
   round_start_ = edge(all_shares_);
   add_to_totals(round_start_);
   balance(busy_seconds);
-  const double growth = std::min(seconds_for_round / ranks.max(fill_seconds), 4.0);
+  const double growth = finisher_.prefers_long_rounds() ? seconds_for_long_round / ranks.max(fill_seconds)
+                                                        : std::min(seconds_for_round / ranks.max(fill_seconds), 4.0);
   round_length_ = std::clamp(length * growth, 1.0 * ranks.size(), most_events_for_rank * ranks.size());
   status_.events = totals_.events;
   status_.seconds_left = stopwatch_.seconds() / round_start_ * static_cast<double>(setup_.events - totals_.events);
@@ -85,10 +88,20 @@ bool EventRounds::next(const GeneratorMonitor& monitor) {
 }
 
 void EventRounds::put_in_order() {
-  for (std::size_t index = 0; index < kept_.size(); ++index) order_.emplace_back(position_of(kept_[index]), index);
-  std::ranges::sort(order_);
-  order_.resize(std::clamp<GlobalIndex>(
+  std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(kept_.size());
+  for (std::size_t index = 0; index < kept_.size(); ++index) order.emplace_back(position_of(kept_[index]), index);
+  std::ranges::sort(order);
+  order.resize(std::clamp<GlobalIndex>(
       setup_.events - totals_.events - context_.communicator().sum_of_lower_ranks(size()), 0, size()));
+  const auto reorder = [&]<class Item>(std::vector<Item>& items) {
+    std::vector<Item> sorted;
+    sorted.reserve(items.size());
+    for (const auto& entry : order) sorted.push_back(items[entry.second]);
+    items = std::move(sorted);
+  };
+  reorder(kept_);
+  if (!histories_.empty()) reorder(histories_);
 }
 
 void EventRounds::balance(double busy_seconds) {
@@ -108,7 +121,7 @@ bool EventRounds::fill(double begin, double end, const GeneratorMonitor& monitor
     const GlobalIndex step = integrands_[group].batch_size();
     for (GlobalIndex first = points_before(group, begin); first < last; first += step) {
       if (monitor && !monitor(status_)) return false;
-      unweighters_[group].add_events({first, std::min(first + step, last)}, batch_, kept_);
+      unweighters_[group].add_events({first, std::min(first + step, last)}, batch_, kept_, histories_);
     }
   }
   return true;
@@ -118,8 +131,8 @@ void EventRounds::add_to_totals(double end) {
   const Communicator& ranks = context_.communicator();
   GlobalIndex counts[] = {size(), 0, 0};
   double excess = 0;
-  for (const auto& [position, index] : order_) {
-    const double weight = kept_[index].weight;
+  for (const KeptPoint& point : kept_) {
+    const double weight = point.weight;
     counts[1] += std::abs(weight) > 1 ? 1 : 0;
     counts[2] += weight < 0 ? 1 : 0;
     excess += std::abs(weight) - 1;
@@ -131,16 +144,21 @@ void EventRounds::add_to_totals(double end) {
   totals_.negative += counts[2];
   totals_.excess += ranks.sum(excess);
   totals_.largest_weight = ranks.max(totals_.largest_weight);
-  if (totals_.events == setup_.events) end = ranks.max(order_.empty() ? 0 : order_.back().first);
+  if (totals_.events == setup_.events) end = ranks.max(kept_.empty() ? 0 : position_of(kept_.back()));
   double rate = 0;
   for (const double of_group : rates_) rate += of_group;
   totals_.points = std::max(static_cast<GlobalIndex>(end * rate), totals_.events);
 }
 
 void EventRounds::get(GlobalIndex index, Event& event) const {
-  const KeptPoint& point = kept_[order_[index].second];
-  unweighters_[point.group].describe(point, event);
+  const KeptPoint& point = kept_[index];
+  if (const Event* decayed = finisher_.decayed(index)) {
+    event = *decayed;
+  } else {
+    unweighters_[point.group].describe(point, event);
+  }
   event.weight = usual_weight_ * point.weight;
+  finisher_.finish(index, point, event);
 }
 
 }  // namespace kaon::detail::events

@@ -12,6 +12,7 @@
 // Neither changes the sequence, so both are free to follow the measured speed of the ranks.
 
 #include "kaon/core/profile.hpp"
+#include "kaon/events/run/event_finisher.hpp"
 #include "kaon/events/sampling/integration.hpp"
 #include "kaon/events/unweighting/event_stream.hpp"
 #include "kaon/events/unweighting/unweighter.hpp"
@@ -22,10 +23,10 @@ namespace kaon::detail::events {
 class EventRounds {
  public:
   EventRounds(Context& context, const RunSetup& setup, const std::vector<Integrand>& integrands, PointBatch& batch,
-              const Integration& integration);
+              const Integration& integration, EventFinisher& finisher);
 
   bool next(const GeneratorMonitor& monitor);
-  GlobalIndex size() const { return std::ssize(order_); }
+  GlobalIndex size() const { return std::ssize(kept_); }
   void get(GlobalIndex index, Event& event) const;
   double usual_weight() const { return usual_weight_; }
   const StreamTotals& totals() const { return totals_; }
@@ -44,6 +45,7 @@ class EventRounds {
   const RunSetup& setup_;
   const std::vector<Integrand>& integrands_;
   PointBatch& batch_;
+  EventFinisher& finisher_;
   std::vector<Unweighter> unweighters_;
   /// r_k: each group's points for one event.
   std::vector<double> rates_;
@@ -57,8 +59,7 @@ class EventRounds {
   GlobalIndex all_shares_;
   Stopwatch since_last_round_;
   std::vector<KeptPoint> kept_;
-  /// Each event's position u, and its place in kept_.
-  std::vector<std::pair<double, std::size_t>> order_;
+  std::vector<ScaleHistory> histories_;
   StreamTotals totals_;
   GeneratorStatus status_;
   Stopwatch stopwatch_;

@@ -5,6 +5,7 @@
 #include "kaon/core/launch.hpp"
 #include "kaon/core/math/random.hpp"
 #include "kaon/events/phase_space/peak_resolution.hpp"
+#include "kaon/events/unweighting/scale_histories.hpp"
 
 namespace kaon::detail::events {
 namespace {
@@ -17,7 +18,7 @@ struct UnweightingDecisions {
   int group;
 
   /// Where each decision's numbers start in the sequence.
-  enum First { keeping = 0, subprocess_and_diagram = 1, helicity_and_flow = 3 };
+  enum First { keeping = 0, subprocess_and_diagram = 1, helicity_and_flow = 3, strong_power = 5 };
 
   KAON_INLINE RandomSequence for_point(GlobalIndex number, First first) const {
     RandomSequence random(seed, static_cast<std::uint64_t>(number), stream);
@@ -79,7 +80,8 @@ DeviceView<KeptPoint> complete_points(Context& context, const PhaseSpace& space,
       static_cast<LocalIndex>(slots.size()), KOKKOS_LAMBDA(LocalIndex event) {
         const LocalIndex slot = slots(event);
         const PhaseSpacePoint point = batch.point(space, slot);
-        const PointLuminosity partons(luminosity, space, point);
+        const ClusteredPoint* clustered = batch.clustering_of(slot);
+        const PointLuminosity partons(luminosity, space, point, clustered);
         RandomSequence random = decisions.for_point(batch.numbers(slot), UnweightingDecisions::subprocess_and_diagram);
         KeptPoint& kept = points(event);
         kept.number = batch.numbers(slot);
@@ -94,6 +96,7 @@ DeviceView<KeptPoint> complete_points(Context& context, const PhaseSpace& space,
         kept.weight = larger(batch.magnitudes(slot) / decisions.maximum, 1) *
                       ((partons.of(kept.subprocess) < 0) != (batch.matrix_elements(slot) < 0) ? -1 : 1);
         kept.scale = partons.scale();
+        kept.renormalisation = partons.renormalisation();
         kept.alpha_s = partons.alpha_s();
         // Half a turn about the x axis swaps the beams, and keeps helicities.
         const double turn = luminosity.subprocesses[kept.subprocess].is_mirrored ? -1 : 1;
@@ -102,13 +105,61 @@ DeviceView<KeptPoint> complete_points(Context& context, const PhaseSpace& space,
           FourMomentum p =
               leg < space.incoming ? space.incoming_momentum(leg, point.s) : point.momenta[leg - space.incoming];
           if (boost != 0) p = p.boosted_along_z(boost);
-          kept.momenta[leg][0] = p.e;
-          kept.momenta[leg][1] = p.x;
-          kept.momenta[leg][2] = turn * p.y;
-          kept.momenta[leg][3] = turn * p.z;
+          kept.momenta[leg] = {p.e, p.x, turn * p.y, turn * p.z};
+          const bool may_be_jet = luminosity.scales.clustering.matches && leg >= 2;
+          kept.jet_scales[leg] = may_be_jet ? static_cast<float>(clustered->jet_scales[leg - 2]) : 0;
         }
       });
   return points;
+}
+
+/// `powers` has each point's power of alpha_s, or is empty if its clustering tells that. A fraction is rounded at
+/// random.
+DeviceView<ScaleHistory> record_histories(Context& context, const PhaseSpace& space, const Luminosity& luminosity,
+                                          const UnweightingDecisions& decisions, const PointBatch& batch,
+                                          const DeviceView<LocalIndex>& slots, const DeviceView<KeptPoint>& points,
+                                          const DeviceView<double>& powers) {
+  auto histories = allocate<DeviceView<ScaleHistory>>("kaon::events::histories", slots.size());
+  for_each(
+      context, {"kaon::events::histories", 1.0 * sizeof(ScaleHistory) * slots.size(), 32},
+      static_cast<LocalIndex>(slots.size()), KOKKOS_LAMBDA(LocalIndex event) {
+        const ClusteredPoint* clustered = batch.clustering_of(slots(event));
+        const PointLuminosity partons(luminosity, space, batch.point(space, slots(event)), clustered);
+        const double random = decisions.for_point(points(event).number, UnweightingDecisions::strong_power).next();
+        const int power = powers.size() > 0 ? static_cast<int>(powers(event) + random) : clustered->strong_power;
+        histories(event) = history_of(partons, luminosity, points(event).subprocess, clustered, power);
+      });
+  return histories;
+}
+
+/// d log |M|^2 / d log alpha_s, from a difference. It is held between the diagrams' own powers.
+DeviceView<double> measure_powers(Context& context, const MatrixElement& element, const Momenta& momenta,
+                                  const DeviceView<double>& alpha_s, double least, double most) {
+  constexpr double step = 1e-5;
+  const char* label = "kaon::events::strong_powers";
+  const auto raised = allocate<DeviceView<double>>(label, alpha_s.size());
+  const auto before = allocate<DeviceView<double>>(label, alpha_s.size());
+  auto powers = allocate<DeviceView<double>>(label, alpha_s.size());
+  if (least == most) {
+    Kokkos::deep_copy(context.device(), powers, least);
+    return powers;
+  }
+  for_each(
+      context, {label}, momenta.events(),
+      KOKKOS_LAMBDA(LocalIndex event) { raised(event) = alpha_s(event) * (1 + step); });
+  element.evaluate(momenta, before, alpha_s);
+  element.evaluate(momenta, powers, raised);
+  for_each(
+      context, {label}, momenta.events(), KOKKOS_LAMBDA(LocalIndex event) {
+        powers(event) = smaller(larger((powers(event) / before(event) - 1) / step, least), most);
+      });
+  return powers;
+}
+
+template <class Item>
+void append_from_device(Context& context, std::vector<Item>& items, const DeviceView<Item>& more) {
+  items.resize(items.size() + more.size());
+  copy_to_host(context, HostView<Item>(&items[items.size() - more.size()], more.size()), more);
 }
 
 }  // namespace
@@ -121,7 +172,8 @@ Unweighter::Unweighter(Context& context, const RunSetup& setup, int group, const
       maximum_(maximum),
       slots_(allocate<DeviceView<LocalIndex>>("kaon::events::kept_slots", integrand.batch_size())) {}
 
-void Unweighter::add_events(IndexRange points, PointBatch& batch, std::vector<KeptPoint>& kept) {
+void Unweighter::add_events(IndexRange points, PointBatch& batch, std::vector<KeptPoint>& kept,
+                            std::vector<ScaleHistory>& histories) {
   const UnweightingDecisions decisions{setup_.seed, integrand_.stream(StreamPurpose::decisions), maximum_, group_};
   integrand_.evaluate(StreamPurpose::events, points, batch);
   const LocalIndex count = keep_points(context_, decisions, batch, slots_);
@@ -134,16 +186,30 @@ void Unweighter::add_events(IndexRange points, PointBatch& batch, std::vector<Ke
   const DeviceView<LocalIndex> slots = part_of(slots_, 0, count);
   const DrawInputs inputs = draw_inputs(context_, decisions, batch, slots);
   // Its values are not needed, and neither are the weights' squares any more.
-  const EventDetails details =
-      element_->evaluate(batch.momenta.select(context_, slots), batch.squares, integrand_.couplings(inputs.alpha_s));
-  kept.resize(kept.size() + count);
-  copy_to_host(context_, HostView<KeptPoint>(&kept[kept.size() - count], count),
-               complete_points(context_, integrand_.space(), integrand_.luminosity(), decisions, batch, slots,
-                               details.draw(context_, inputs.randoms)));
+  const Momenta momenta = batch.helicity_momenta.select(context_, slots);
+  const EventDetails details = element_->evaluate(momenta, batch.squares, integrand_.couplings(inputs.alpha_s));
+  const DeviceView<KeptPoint> completed =
+      complete_points(context_, integrand_.space(), integrand_.luminosity(), decisions, batch, slots,
+                      details.draw(context_, inputs.randoms));
+  append_from_device(context_, kept, completed);
+  if (!setup_.run_card.flag("use_syst") || setup_.is_decay) return;
+  append_from_device(context_, histories,
+                     record_histories(context_, integrand_.space(), integrand_.luminosity(), decisions, batch, slots,
+                                      completed, strong_powers(momenta, inputs.alpha_s)));
+}
+
+// A clustering's diagram has a power of its own, but an interference's lies between those of two diagrams.
+DeviceView<double> Unweighter::strong_powers(const Momenta& momenta, const DeviceView<double>& alpha_s) const {
+  const SubprocessGroup& group = setup_.groups[group_];
+  if (setup_.scales.clustering.is_needed && !group.process.has_squared_orders()) return {};
+  return measure_powers(context_, integrand_.element(), momenta, alpha_s, group.strong_powers.first,
+                        group.strong_powers.second);
 }
 
 void Unweighter::describe(const KeptPoint& point, Event& event) const {
-  fill_event(setup_, point, element_->colour_flows()[point.flow], *resonances_, event);
+  const SubprocessGroup& group = setup_.groups[group_];
+  fill_event(setup_, group, group.subprocesses[point.subprocess], point, element_->colour_flows()[point.flow],
+             *resonances_, event);
 }
 
 }  // namespace kaon::detail::events

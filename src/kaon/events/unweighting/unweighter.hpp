@@ -20,12 +20,16 @@ class Unweighter {
   Unweighter(Context& context, const RunSetup& setup, int group, const Integrand& integrand, double maximum);
 
   /// Appends those of the points with these numbers that are kept, with their flavours, helicities and colours drawn.
-  void add_events(IndexRange points, PointBatch& batch, std::vector<KeptPoint>& kept);
+  /// With use_syst, it appends their histories too.
+  void add_events(IndexRange points, PointBatch& batch, std::vector<KeptPoint>& kept,
+                  std::vector<ScaleHistory>& histories);
 
   /// Fills in all of `event` but its weight, from one of this group's kept points.
   void describe(const KeptPoint& point, Event& event) const;
 
  private:
+  DeviceView<double> strong_powers(const Momenta& momenta, const DeviceView<double>& alpha_s) const;
+
   Context& context_;
   const RunSetup& setup_;
   int group_;

@@ -1,4 +1,4 @@
-#include "kaon/events/setup/process_pattern.hpp"
+#include "kaon/events/processes/process_pattern.hpp"
 
 #include <algorithm>
 
@@ -32,8 +32,18 @@ ProcessPattern::ProcessPattern(std::shared_ptr<const Model> model, std::string_v
 
 std::vector<ProcessPattern> ProcessPattern::all_in(const std::shared_ptr<const Model>& model, std::string_view text) {
   std::vector<ProcessPattern> patterns;
-  for (const std::string_view piece : pieces_of(text, ';')) patterns.emplace_back(model, trimmed(piece, " \t"));
+  for (const std::string_view piece : pieces_of(text, ';')) {
+    std::optional<int>& number = patterns.emplace_back(model, trimmed(piece, " \t")).syntax_.number;
+    number = number.value_or(static_cast<int>(patterns.size()));
+  }
   return patterns;
+}
+
+ProcessPattern ProcessPattern::with_polarised_beam(int beam, const std::string& polarisation, double share) const {
+  ProcessPattern polarised = *this;
+  polarised.syntax_.incoming[beam].polarisation = polarised.legs_[beam].polarisation = polarisation;
+  polarised.share_ *= share;
+  return polarised;
 }
 
 }  // namespace kaon::detail::events

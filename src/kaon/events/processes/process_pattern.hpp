@@ -16,6 +16,13 @@ class ProcessPattern {
   /// Those that a text lists between semicolons.
   static std::vector<ProcessPattern> all_in(const std::shared_ptr<const Model>& model, std::string_view text);
 
+  /// The part of a run in which a beam has one helicity, for this `share` of its particles.
+  ProcessPattern with_polarised_beam(int beam, const std::string& polarisation, double share) const;
+
+  /// That after "@", or else its place in the list, from 1.
+  int number() const { return syntax_.number.value_or(1); }
+  /// What its cross section is multiplied by.
+  double share() const { return share_; }
   const Model& model() const { return *model_; }
   const amplitude::ProcessSyntax& syntax() const { return syntax_; }
   std::string name() const { return syntax_.text(*model_); }
@@ -31,6 +38,7 @@ class ProcessPattern {
   std::shared_ptr<const Model> model_;
   amplitude::ProcessSyntax syntax_;
   amplitude::ParticleWords legs_;
+  double share_ = 1;
 };
 
 }  // namespace kaon::detail::events

@@ -1,4 +1,4 @@
-#include "kaon/events/setup/poles.hpp"
+#include "kaon/events/processes/poles.hpp"
 
 #include <algorithm>
 #include <map>

@@ -2,8 +2,8 @@
 
 // The single processes that a pattern stands for, as MadGraph expands it.
 
-#include "kaon/events/setup/conservation_laws.hpp"
-#include "kaon/events/setup/process_pattern.hpp"
+#include "kaon/events/processes/conservation_laws.hpp"
+#include "kaon/events/processes/process_pattern.hpp"
 
 namespace kaon::detail::events {
 

@@ -1,4 +1,4 @@
-#include "kaon/events/setup/subprocesses.hpp"
+#include "kaon/events/processes/subprocesses.hpp"
 
 #include <fmt/ranges.h>
 
@@ -7,9 +7,9 @@
 
 #include "kaon/amplitude/model/default_orders.hpp"
 #include "kaon/amplitude/recursion/size_limits.hpp"
-#include "kaon/events/setup/diagram_numbering.hpp"
-#include "kaon/events/setup/flavour_choices.hpp"
-#include "kaon/events/setup/poles.hpp"
+#include "kaon/events/processes/diagram_numbering.hpp"
+#include "kaon/events/processes/flavour_choices.hpp"
+#include "kaon/events/processes/poles.hpp"
 
 namespace kaon::detail::events {
 namespace {
@@ -17,16 +17,23 @@ namespace {
 using amplitude::ParticleWord;
 using amplitude::ProcessSyntax;
 
+void describe_diagrams(SubprocessGroup& group, const amplitude::Diagrams& diagrams) {
+  group.poles = poles_of(group.process, diagrams);
+  const auto strong = [](const amplitude::TreeCut& cut) { return cut.orders.strong; };
+  group.strong_powers = {diagrams.lowest_qcd, strong(std::ranges::max(diagrams.cuts, {}, strong))};
+}
+
 /// Sorts those of a pattern's subprocesses that have a diagram into groups.
 class SubprocessGrouping {
  public:
-  SubprocessGrouping(const ProcessPattern& pattern, const CutRules& rules, bool mirror)
+  SubprocessGrouping(const ProcessPattern& pattern, const CutRules& rules, const GroupingOptions& options)
       : pattern_(pattern),
         rules_(rules),
+        options_(options),
         keeps_all_orders_(!pattern.syntax().limits.empty() || pattern.incoming() == 1) {
     const FlavourChoices choices(pattern);
     for (ProcessSyntax& core : choices.cores()) {
-      const bool is_mirrored = mirror && beam_rank(core.incoming[1]) < beam_rank(core.incoming[0]);
+      const bool is_mirrored = options.mirror && beam_rank(core.incoming[1]) < beam_rank(core.incoming[0]);
       if (is_mirrored) std::swap(core.incoming[0], core.incoming[1]);
       line_up_flavours(core);
       for (const ProcessSyntax& chain : choices.with_decays(core)) {
@@ -50,7 +57,12 @@ class SubprocessGrouping {
       // On its own it would have started from a higher bound than the whole process does.
       candidate.syntax.limits = {{.power = bound}};
       group.process = pattern_.process_of(candidate.syntax);
-      group.poles = poles_of(group.process, amplitude::find_diagrams(group.process, false));
+      for (Subprocess& subprocess : group.subprocesses) {
+        ProcessSyntax syntax = amplitude::parse_process(pattern_.model(), subprocess.name);
+        syntax.limits = candidate.syntax.limits;
+        subprocess.name = syntax.text(pattern_.model());
+      }
+      describe_diagrams(group, amplitude::find_diagrams(group.process, false));
     }
     return kept;
   }
@@ -91,12 +103,19 @@ class SubprocessGrouping {
   /// False if it has no diagram.
   bool add(const ProcessSyntax& chain, bool is_mirrored) {
     Process process = pattern_.process_of(chain);
-    Subprocess subprocess{.is_mirrored = is_mirrored};
+    Subprocess subprocess{.is_mirrored = is_mirrored, .name = process.name()};
     for (int leg = 0; leg < process.legs(); ++leg) subprocess.pdg[leg] = process.particle(leg).pdg;
     const auto [known, is_new] = group_of_.emplace(process.name(), -1);
     if (is_new) known->second = find_group(chain, std::move(process));
     if (known->second >= 0) groups_[known->second].group.subprocesses.push_back(subprocess);
     return known->second >= 0;
+  }
+
+  bool decay_alike(const Process& first, const Process& second) const {
+    for (int leg = first.incoming(); leg < first.legs() && options_.by_unstable_particles; ++leg) {
+      if (first.particle(leg).width > 0 && first.particle(leg).pdg != second.particle(leg).pdg) return false;
+    }
+    return true;
   }
 
   /// -1 if it has no diagram.
@@ -111,16 +130,24 @@ class SubprocessGrouping {
     const int number = numbering_.number(process, diagrams);
     const std::pair<int, int> orders = keeps_all_orders_ ? std::pair(0, 0) : amplitude::weighted_range(diagrams);
     std::vector<KinematicCut> cuts = rules_.cuts_for(process);
-    const auto found = std::ranges::find_if(
-        groups_, [&](const NumberedGroup& known) { return known.diagrams == number && known.group.cuts == cuts; });
+    const auto found = std::ranges::find_if(groups_, [&](const NumberedGroup& known) {
+      return known.diagrams == number && known.group.cuts == cuts && decay_alike(known.group.process, process);
+    });
     if (found != groups_.end()) return static_cast<int>(found - groups_.begin());
-    std::vector<Pole> poles = poles_of(process, diagrams);
-    groups_.push_back({{std::move(process), std::move(poles), std::move(cuts)}, syntax, number, orders});
+    groups_.push_back({{.process = std::move(process),
+                        .cuts = std::move(cuts),
+                        .number = pattern_.number(),
+                        .factor = pattern_.share()},
+                       syntax,
+                       number,
+                       orders});
+    describe_diagrams(groups_.back().group, diagrams);
     return static_cast<int>(groups_.size()) - 1;
   }
 
   const ProcessPattern& pattern_;
   const CutRules& rules_;
+  GroupingOptions options_;
   bool keeps_all_orders_;
   std::map<std::string, int> group_of_;
   DiagramNumbering numbering_;
@@ -153,7 +180,7 @@ std::string conditions_key(const Process& process) {
 }  // namespace
 
 std::vector<SubprocessGroup> group_subprocesses(const std::vector<ProcessPattern>& patterns, const CutRules& rules,
-                                                bool mirror) {
+                                                const GroupingOptions& options) {
   std::vector<SubprocessGroup> groups;
   std::map<std::pair<std::vector<int>, std::string>, const ProcessPattern*> origins;
   const auto require_new = [&](const SubprocessGroup& group, const ProcessPattern& pattern) {
@@ -166,7 +193,7 @@ std::vector<SubprocessGroup> group_subprocesses(const std::vector<ProcessPattern
     }
   };
   for (const ProcessPattern& pattern : patterns) {
-    for (SubprocessGroup& group : SubprocessGrouping(pattern, rules, mirror).take()) {
+    for (SubprocessGroup& group : SubprocessGrouping(pattern, rules, options).take()) {
       if (patterns.size() > 1) require_new(group, pattern);
       groups.push_back(std::move(group));
     }

@@ -1,4 +1,4 @@
-#include "kaon/events/setup/conservation_laws.hpp"
+#include "kaon/events/processes/conservation_laws.hpp"
 
 #include <algorithm>
 #include <cmath>

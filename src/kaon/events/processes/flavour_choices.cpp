@@ -1,4 +1,4 @@
-#include "kaon/events/setup/flavour_choices.hpp"
+#include "kaon/events/processes/flavour_choices.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,4 +1,4 @@
-#include "kaon/events/setup/diagram_numbering.hpp"
+#include "kaon/events/processes/diagram_numbering.hpp"
 
 #include <algorithm>
 

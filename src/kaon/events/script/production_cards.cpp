@@ -1,0 +1,155 @@
+#include "kaon/events/script/production_cards.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "kaon/amplitude/model/process_syntax.hpp"
+#include "kaon/core/io/input_file.hpp"
+#include "kaon/core/text/text.hpp"
+#include "kaon/events/script/card_edits.hpp"
+#include "kaon/events/script/script.hpp"
+
+namespace kaon::detail::events {
+namespace {
+
+CardText read_card(const Communicator& ranks, const std::string& path) {
+  return {path.empty() ? "" : SharedInput(ranks, path).read_all(), path};
+}
+
+bool root_finds(const Communicator& ranks, const std::string& path) {
+  std::error_code ignored;
+  return ranks.any(ranks.is_root() && std::filesystem::exists(path, ignored));
+}
+
+/// The cards of a run, as they are gathered and changed.
+class CardSet {
+ public:
+  CardSet(const Communicator& ranks, const CardOverrides& overrides, GeneratorOptions options)
+      : ranks_(ranks), overrides_(overrides), replaced_(overrides.replaced), options_(std::move(options)) {
+    for (const std::string& setting : overrides.settings) replaced_.push_back(key_of(setting));
+  }
+
+  /// `beside` gives the path of the card of a kind that no option names, or nothing.
+  template <class Beside>
+  void read(const ModelOptions& model, const Beside& beside) {
+    const auto card = [&](const std::string& given, const char* kind) {
+      return read_card(ranks_, given.empty() ? beside(kind) : given);
+    };
+    options_.model = ModelSource(ranks_, model);
+    const CardText parameters = card(overrides_.param_card, "param_card"), run = card(overrides_.run_card, "run_card");
+    param_card_ = parameters.name.empty() ? options_.model.default_card() : ParamCard(parameters.text, parameters.name);
+    if (!run.name.empty()) options_.run_card = RunCard(run.text, run.name, replaced_);
+    options_.madspin_card = card(overrides_.madspin_card, "madspin_card");
+    options_.reweight_card = card(overrides_.reweight_card, "reweight_card");
+    for (const CardText* extra : {&options_.madspin_card, &options_.reweight_card}) {
+      if (!extra->name.empty() && extra->text.empty()) fail("{} is empty", extra->name);
+    }
+    for (const std::string& setting : overrides_.settings) {
+      const std::string key = key_of(setting);
+      if (setting.find('=') != std::string::npos &&
+          (key.find(' ') != std::string::npos || (!RunCard::is_setting(key) && options_.model.key_named(key))))
+        given_parameters_.emplace_back(CommandLine{"set param_card " + setting, "--set"}, options_.model, param_card_);
+      else
+        given_settings_.push_back(setting);
+    }
+  }
+
+  void follow(const CommandLine& answer) {
+    if (answer.word(0) != "set") return replace_card(answer);
+    const CardEdit edit(answer, options_.model, param_card_);
+    edit.apply_to(options_.run_card, replaced_);
+    if (std::ranges::count(given_parameters_, edit.entry, &CardEdit::entry) == 0) edit.apply_to(param_card_);
+  }
+
+  ProductionCards finish(std::string process) && {
+    for (const CardEdit& edit : given_parameters_) edit.apply_to(param_card_);
+    for (const std::string& setting : given_settings_) options_.run_card.set(setting);
+    return {std::move(process), std::move(param_card_), std::move(options_)};
+  }
+
+ private:
+  static std::string key_of(const std::string& setting) {
+    return lower_case(trimmed(setting.substr(0, setting.find('='))));
+  }
+
+  /// As in MadGraph, the content tells which card a file is.
+  void replace_card(const CommandLine& path) {
+    const CardText card = path.placing_errors([&] { return read_card(ranks_, path.text); });
+    const std::vector<CommandLine> lines = command_lines(card);
+    const auto has = [&](std::string_view command) {
+      return std::ranges::any_of(lines, [&](const CommandLine& line) { return line.word(0) == command; });
+    };
+    if (has("block")) {
+      if (overrides_.param_card.empty()) param_card_ = ParamCard(card.text, card.name);
+    } else if (has("decay")) {
+      if (overrides_.madspin_card.empty()) options_.madspin_card = card;
+    } else if (has("launch")) {
+      if (overrides_.reweight_card.empty()) options_.reweight_card = card;
+    } else if (overrides_.run_card.empty()) {
+      options_.run_card = RunCard(card.text, card.name, replaced_);
+    }
+  }
+
+  const Communicator& ranks_;
+  const CardOverrides& overrides_;
+  std::vector<std::string> replaced_;
+  GeneratorOptions options_;
+  ParamCard param_card_ = ParamCard::standard();
+  std::vector<CardEdit> given_parameters_;
+  std::vector<std::string> given_settings_;
+};
+
+ModelOptions model_of(const Script& script, const ModelOptions& given, const std::string& script_path) {
+  ModelOptions model = script.model;
+  if (!given.name.empty()) model.name = given.name;
+  model.folders = given.folders;
+  model.folders.push_back(std::filesystem::absolute(script_path).parent_path());
+  model.complex_masses |= given.complex_masses;
+  std::ranges::copy(given.definitions, std::back_inserter(model.definitions));
+  return model;
+}
+
+}  // namespace
+
+ProductionCards ProductionCards::of_processes(const Communicator& ranks, const std::vector<std::string>& processes,
+                                              const CardOverrides& overrides, GeneratorOptions options) {
+  CardSet cards(ranks, overrides, std::move(options));
+  cards.read(overrides.model, [](const char*) { return std::string(); });
+  return std::move(cards).finish(fmt::format("{}", fmt::join(processes, " ; ")));
+}
+
+ProductionCards ProductionCards::of_script(const Communicator& ranks, const std::string& path,
+                                           const CardOverrides& overrides, GeneratorOptions options) {
+  constexpr std::string_view ending = "proc_card.dat";
+  const auto beside = [&](const std::string& kind) {
+    if (!path.ends_with(ending)) return std::string();
+    const std::string other = fmt::format("{}{}.dat", path.substr(0, path.size() - ending.size()), kind);
+    return root_finds(ranks, other) ? other : "";
+  };
+  Script script(read_card(ranks, path));
+  for (const CommandLine& line : command_lines(read_card(ranks, beside("customizecards")))) script.add_answer(line);
+  ModelOptions model = model_of(script, overrides.model, path);
+  if (const std::size_t dash = model.name.rfind('-'); dash != std::string::npos)
+    model.restriction_card = read_card(ranks, beside("restrict_" + model.name.substr(dash + 1))).text;
+
+  options.has_madgraph_defaults = true;
+  CardSet cards(ranks, overrides, std::move(options));
+  cards.read(model, beside);
+  for (const CommandLine& answer : script.answers) cards.follow(answer);
+  std::vector<std::string_view> processes;
+  for (const CommandLine& process : script.processes) processes.push_back(process.text);
+  ProductionCards found = std::move(cards).finish(fmt::format("{}", fmt::join(processes, " ; ")));
+  if (!script.runs_madspin && overrides.madspin_card.empty()) found.options.madspin_card = {};
+  if (!script.runs_reweighting && overrides.reweight_card.empty()) found.options.reweight_card = {};
+  found.notices = script.notices;
+
+  // The generator would find a mistake in a process too, but not know its line.
+  const Model names = found.options.model.model(found.options.model.default_card());
+  for (const CommandLine& process : script.processes)
+    process.placing_errors([&] { amplitude::parse_process(names, process.text); });
+  return found;
+}
+
+}  // namespace kaon::detail::events

@@ -1,0 +1,37 @@
+"""Events in HDF5."""
+
+import os
+import unittest
+
+import pylhe
+from event_records import PROTONS, cuts, events_in
+from harness import KaonTest
+
+COMMAND = ["generate", "p p > e+ e-", "p p > e+ e- j", *PROTONS, *cuts("use_syst=True"), "--events", 300]
+
+
+class Lheh5Test(KaonTest):
+    def test_pylhe_reads_the_events_that_the_text_file_has(self):
+        if os.environ["KAON_HDF5"] != "1":
+            return self.assert_refused([*COMMAND, "-o", "a.hdf5"], "lacks HDF5")
+        for norm in ("average", "sum"):
+            report = self.report(*COMMAND, *cuts(f"event_norm={norm}"), "-o", "a.hdf5", ranks=3)
+            self.kaon(*COMMAND, *cuts(f"event_norm={norm}"), "-o", "a.lhe")
+            file = pylhe.LesHouchesEvents.fromfile(self.folder / "a.hdf5")
+            self.assertAlmostEqual(sum(part.xSection for part in file.init.procInfo) / report["cross_section_pb"], 1)
+            for found, event in zip(file.events, events_in(self.folder / "a.lhe"), strict=True):
+                self.assertEqual(found.eventinfo.pid, event.process)
+                self.assertAlmostEqual(found.eventinfo.weight / event.weight, 1)
+                self.assertAlmostEqual(found.weights["3"] / event.weights["3"], 1, places=6)
+                for particle, expected in zip(found.particles, event.particles, strict=True):
+                    self.assertEqual([particle.id, particle.color1], [expected.pdg, expected.colour])
+                    self.assertAlmostEqual(particle.pz, expected.z, places=6)
+        return None
+
+    def test_a_file_that_cannot_be_written_is_refused(self):
+        for name in ("absent/a.hdf5", "a.hdf5.gz"):
+            self.assert_refused([*COMMAND, "-o", name], name)
+
+
+if __name__ == "__main__":
+    unittest.main()
