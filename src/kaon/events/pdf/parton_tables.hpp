@@ -97,9 +97,13 @@ struct PdfTable {
     }
   }
 
+  KAON_INLINE const PdfSubgrid& subgrid_at(double log_q2) const {
+    return subgrids[last_not_above(log_q2, subgrid_count,
+                                   [&](int index) { return knots[subgrids[index].first_scale]; })];
+  }
+
   KOKKOS_INLINE_FUNCTION void interpolate(double log_x, double log_q2, std::uint32_t partons, double* densities) const {
-    const PdfSubgrid& grid =
-        subgrids[last_not_above(log_q2, subgrid_count, [&](int index) { return knots[subgrids[index].first_scale]; })];
+    const PdfSubgrid& grid = subgrid_at(log_q2);
     const bool is_beyond = log_x > knots[grid.first_x + grid.xs - 1];
     const KnotWeights in_x(knots + grid.first_x, grid.xs, log_x, grid.scales == 2);
     const KnotWeights in_scale(knots + grid.first_scale, grid.scales, log_q2, grid.scales == 2);

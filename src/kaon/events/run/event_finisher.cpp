@@ -38,10 +38,9 @@ int EventFinisher::most_particles() const {
 void EventFinisher::start_round(std::span<const KeptPoint> points, std::vector<ScaleHistory> histories) {
   round_size_ = points.size();
   histories_ = std::move(histories);
-  factors_.clear();
   if (points.empty()) return;
-  if (systematics_) factors_ = systematics_->factors(points, histories_);
-  if (reweighting_) std::ranges::copy(reweighting_->factors(points), std::back_inserter(factors_));
+  if (systematics_) varied_ = systematics_->factors(points, histories_);
+  if (reweighting_) reweighted_ = reweighting_->factors(points);
   if (decays_) decayed_ = decays_->decay(points);
 }
 
@@ -53,8 +52,11 @@ void EventFinisher::finish(std::size_t index, const KeptPoint& point, Event& eve
   event.process = setup_.groups[point.group].number;
   event.history = histories_.empty() ? std::nullopt : std::optional(histories_[index]);
   event.weights.resize(labels_.size());
-  for (std::size_t label = 0; label < labels_.size(); ++label)
-    event.weights[label] = event.weight * factors_[label * round_size_ + index];
+  const std::size_t variations = varied_.size() / round_size_;
+  for (std::size_t label = 0; label < variations; ++label)
+    event.weights[label] = event.weight * varied_[index * variations + label];
+  for (std::size_t label = variations; label < labels_.size(); ++label)
+    event.weights[label] = event.weight * reweighted_[(label - variations) * round_size_ + index];
   if (least_lifetime_ >= 0) draw_lifetimes(point, event);
 }
 

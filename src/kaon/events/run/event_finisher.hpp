@@ -40,8 +40,8 @@ class EventFinisher {
 
   std::size_t round_size_ = 0;
   std::vector<ScaleHistory> histories_;
-  /// As [label][event].
-  std::vector<double> factors_;
+  /// On the weights, as [event][variation] and as [parameter point][event].
+  std::vector<double> varied_, reweighted_;
   std::vector<Event> decayed_;
 };
 

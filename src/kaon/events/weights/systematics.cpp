@@ -1,6 +1,7 @@
 #include "kaon/events/weights/systematics.hpp"
 
 #include "kaon/core/launch.hpp"
+#include "kaon/events/pdf/member_bundle.hpp"
 #include "kaon/events/sampling/luminosity.hpp"
 
 namespace kaon::detail::events {
@@ -26,50 +27,101 @@ OtherScales other_scales(const Process& process, const KeptPoint& point) {
   return {{energies > 0 ? energies : masses, masses, masses / 2, std::sqrt(total.dot(total))}};
 }
 
-KOKKOS_INLINE_FUNCTION double varied_product(const ScaleHistory& history, double other_scale,
-                                             const Variation& variation, const Systematics::Member& member,
-                                             const Beams& beams) {
-  const auto alpha_s = [&](double scale) { return member.coupling.at(2 * std::log(scale)); };
-  const double hard = alpha_s(variation.renormalisation * (other_scale > 0 ? other_scale : history.renormalisation));
-  double product = 1;
-  for (int power = 0; power < history.hard_power; ++power) product *= hard;
-  for (int emission = 0; emission < history.emissions; ++emission)
-    product *= alpha_s(variation.emission * history.emission_scales[emission]);
-  for (int beam = 0; beam < 2; ++beam) {
-    const int last = history.parton_counts[beam] - 1;
-    if (last < 0) continue;
-    const ScaleHistory::Parton* partons = history.partons[beam];
-    const auto density = [&](int pdg, double x, double scale) {
-      const int parton = parton_in(beams.hadron[beam], pdg);
-      double densities[parton_count];
-      member.pdf.at(std::log(x), 2 * std::log(scale), 1U << parton, densities);
-      return densities[parton];
-    };
-    const double highest = variation.factorisation * (other_scale > 0 ? other_scale : partons[last].scale);
-    product *= density(partons[last].pdg, partons[last].x, highest);
-    for (int step = 0; step < last; ++step) {
-      const double scale = smaller(variation.emission * partons[step].scale, highest);
-      product *=
-          density(partons[step].pdg, partons[step].x, scale) / density(partons[step].pdg, partons[step + 1].x, scale);
+/// The products of one event's couplings and densities, for the variations of a bundle.
+class VariedProducts {
+ public:
+  KAON_INLINE VariedProducts(const Systematics::Bundle& bundle, const Variation* variations,
+                             const Systematics::Member* members)
+      : bundle_(bundle), variations_(variations + bundle.first), members_(members) {}
+
+  KOKKOS_INLINE_FUNCTION void find(const ScaleHistory& history, const OtherScales& others, const Beams& beams) {
+    const Variation& variation = variations_[0];
+    const double other_scale = variation.dynamic > 0 ? others.values[variation.dynamic - 1] : 0;
+    const auto alpha_s = [&](double scale) { return members_[variation.member].coupling.at(2 * std::log(scale)); };
+    const double hard = alpha_s(variation.renormalisation * (other_scale > 0 ? other_scale : history.renormalisation));
+    double couplings = 1;
+    for (int power = 0; power < history.hard_power; ++power) couplings *= hard;
+    for (int emission = 0; emission < history.emissions; ++emission)
+      couplings *= alpha_s(variation.emission * history.emission_scales[emission]);
+    for (int index = 0; index < bundle_.count; ++index) values[index] = couplings;
+    for (int beam = 0; beam < 2; ++beam) {
+      const int last = history.parton_counts[beam] - 1;
+      if (last < 0) continue;
+      const ScaleHistory::Parton* partons = history.partons[beam];
+      const double highest = variation.factorisation * (other_scale > 0 ? other_scale : partons[last].scale);
+      take_density(parton_in(beams.hadron[beam], partons[last].pdg), partons[last].x, highest, false);
+      for (int step = 0; step < last; ++step) {
+        const int parton = parton_in(beams.hadron[beam], partons[step].pdg);
+        const double scale = smaller(variation.emission * partons[step].scale, highest);
+        take_density(parton, partons[step].x, scale, false);
+        take_density(parton, partons[step + 1].x, scale, true);
+      }
     }
   }
-  return product;
+
+  double values[most_bundled];
+
+ private:
+  KOKKOS_INLINE_FUNCTION void take_density(int parton, double x, double scale, bool divides) {
+    const double log_x = std::log(x), log_q2 = 2 * std::log(scale);
+    double densities[most_bundled];
+    if (bundle_.values == nullptr || !interpolate_bundle(members_[variations_[0].member].pdf, bundle_.values,
+                                                         bundle_.count, log_x, log_q2, parton, densities)) {
+      for (int index = 0; index < bundle_.count; ++index) {
+        double by_parton[parton_count];
+        members_[variations_[index].member].pdf.at(log_x, log_q2, 1U << parton, by_parton);
+        densities[index] = by_parton[parton];
+      }
+    }
+    for (int index = 0; index < bundle_.count; ++index)
+      values[index] = divides ? values[index] / densities[index] : values[index] * densities[index];
+  }
+
+  const Systematics::Bundle& bundle_;
+  const Variation* variations_;
+  const Systematics::Member* members_;
+};
+
+bool are_equal(const StrongCoupling& first, const StrongCoupling& second) {
+  return std::ranges::equal(first.knots, second.knots, [](const CouplingKnot& one, const CouplingKnot& other) {
+    return one.log_q2 == other.log_q2 && one.value == other.value;
+  });
 }
 
 }  // namespace
 
 Systematics::Systematics(Context& context, const RunSetup& setup, const Variations& variations, bool has_fixed_coupling)
     : context_(context), setup_(setup) {
-  for (const PdfSet& member : variations.members)
-    densities_.emplace_back(context, &member,
-                            has_fixed_coupling ? setup.coupling : member.coupling().value_or(setup.coupling));
+  std::vector<StrongCoupling> couplings;
+  for (const PdfSet& member : variations.members) {
+    couplings.push_back(has_fixed_coupling ? setup.coupling : member.coupling().value_or(setup.coupling));
+    densities_.emplace_back(context, &member, couplings.back());
+  }
   if (densities_.empty()) densities_.emplace_back(context, nullptr, setup.coupling);
   std::vector<Member> members;
   members.reserve(densities_.size());
   for (const PartonDensities& densities : densities_) members.push_back({densities.pdf(), densities.coupling()});
   members_ = upload(context, systematics_label, members);
+
   std::vector<Variation> all = variations.list;
-  all.insert(all.begin(), Variation());
+  const auto belongs_with = [&](Variation variation, const Variation& first) {
+    const int member = std::exchange(variation.member, first.member);
+    return variation == first && member != first.member && are_equal(couplings[member], couplings[first.member]) &&
+           can_be_bundled(variations.members[member], variations.members[first.member]);
+  };
+  std::vector<Bundle> bundles;
+  for (int first = 0, end = 1; first < std::ssize(all); first = end++) {
+    while (end < std::ssize(all) && end - first < most_bundled && belongs_with(all[end], all[first])) ++end;
+    bundles.push_back({first, end - first, nullptr});
+    if (end - first == 1) continue;
+    std::vector<const PdfSet*> bundled;
+    for (int index = first; index < end; ++index) bundled.push_back(&variations.members[all[index].member]);
+    bundles.back().values =
+        bundled_values_.emplace_back(upload(context, systematics_label, bundled_values(bundled))).data();
+  }
+  bundles.push_back({static_cast<int>(all.size()), 1, nullptr});
+  all.emplace_back();
+  bundles_ = upload(context, systematics_label, bundles);
   variations_ = upload(context, systematics_label, all);
 }
 
@@ -82,26 +134,27 @@ std::vector<double> Systematics::factors(std::span<const KeptPoint> points,
   const auto factors_of = upload(context_, systematics_label, histories);
   const auto members = members_;
   const auto variations = variations_;
+  const auto bundles = bundles_;
   const Beams beams = setup_.beams;
-  const auto events = static_cast<LocalIndex>(points.size());
-  const auto products = allocate<DeviceView<double>>(systematics_label, events * variations.size());
-  // One variation after another, so that a CPU keeps one member's grid in its cache.
+  const auto events = static_cast<LocalIndex>(points.size()), own = static_cast<LocalIndex>(bundles.size()) - 1;
+  const std::size_t count = variations.size() - 1;
+  const auto ratios = allocate<DeviceView<double>>(systematics_label, events * count);
   for_each(
-      context_, {systematics_label, 8.0 * static_cast<double>(products.size()), 32},
-      static_cast<LocalIndex>(products.size()), KOKKOS_LAMBDA(LocalIndex item) {
-        const Variation& variation = variations(item / events);
-        const LocalIndex event = item % events;
-        const double other_scale = variation.dynamic > 0 ? others(event).values[variation.dynamic - 1] : 0;
-        products(item) = varied_product(factors_of(event), other_scale, variation, members(variation.member), beams);
+      context_, {systematics_label, 8.0 * static_cast<double>(ratios.size()), 256}, events,
+      KOKKOS_LAMBDA(LocalIndex event) {
+        VariedProducts usual(bundles(own), variations.data(), members.data());
+        usual.find(factors_of(event), others(event), beams);
+        for (LocalIndex bundle = 0; bundle < own; ++bundle) {
+          VariedProducts varied(bundles(bundle), variations.data(), members.data());
+          varied.find(factors_of(event), others(event), beams);
+          for (int index = 0; index < bundles(bundle).count; ++index) {
+            const double ratio = varied.values[index] / usual.values[0];
+            // A density in a denominator may vanish, and such a history then has no weight.
+            ratios(event * count + bundles(bundle).first + index) = std::isfinite(ratio) ? ratio : 0;
+          }
+        }
       });
-  const std::vector<double> all = download(context_, products);
-  std::vector<double> ratios(all.begin() + events, all.end());
-  for (std::size_t item = 0; item < ratios.size(); ++item) {
-    ratios[item] /= all[item % events];
-    // A density in a denominator may vanish, and such a history then has no weight.
-    if (!std::isfinite(ratios[item])) ratios[item] = 0;
-  }
-  return ratios;
+  return download(context_, ratios);
 }
 
 }  // namespace kaon::detail::events

@@ -18,7 +18,7 @@ class Systematics {
   /// `has_fixed_coupling` keeps the run's strong coupling for all members.
   Systematics(Context& context, const RunSetup& setup, const Variations& variations, bool has_fixed_coupling);
 
-  /// The factors on the events' weights, as [variation][event]. Nothing here communicates.
+  /// The factors on the events' weights, as [event][variation]. Nothing here communicates.
   std::vector<double> factors(std::span<const KeptPoint> points, const std::vector<ScaleHistory>& histories) const;
 
   struct Member {
@@ -26,13 +26,23 @@ class Systematics {
     CouplingTable coupling;
   };
 
+  /// Consecutive variations that differ only in the members' densities.
+  struct Bundle {
+    int first;
+    int count;
+    /// As bundled_values(), or null for one variation alone.
+    const double* values;
+  };
+
  private:
   Context& context_;
   const RunSetup& setup_;
   std::vector<PartonDensities> densities_;
   DeviceView<Member> members_;
-  /// The run's own comes first.
+  /// The run's own comes last.
   DeviceView<Variation> variations_;
+  std::vector<DeviceView<double>> bundled_values_;
+  DeviceView<Bundle> bundles_;
 };
 
 }  // namespace kaon::detail::events
