@@ -33,6 +33,7 @@ class Particle(NamedTuple):
 class Event(NamedTuple):
     weight: float
     outgoing: list[Particle]
+    scale: float
 
 
 def mass_of(particles: Iterable[Particle]) -> float:
@@ -59,7 +60,7 @@ class EventFile:
             elif tag == ["<event"]:
                 head = self._numbers(lines, 6)
                 rows = [self._numbers(lines, 13) for _ in range(int(head[0]))]
-                yield Event(head[2], [Particle(int(row[0]), *row[6:10]) for row in rows if row[1] == 1])
+                yield Event(head[2], [Particle(int(row[0]), *row[6:10]) for row in rows if row[1] == 1], head[3])
             elif tag == ["</LesHouchesEvents"] and not math.isnan(self.total):
                 return
         problem = "is no Les Houches file: it has no <init>" if math.isnan(self.total) else "is cut short"

@@ -56,6 +56,8 @@ class ScriptsTest(KaonTest):
         found = {(event.process, event.particles[-1].pdg) for event in events_in(self.folder / "a.lhe")}
         self.assertEqual(found, {(7, 13), (3, -2), (3, -1)})
         self.assertIn("add process e+ e- > u u~ @3", header_of(self.folder / "a.lhe", "MG5ProcCard"))
+        # MadSpin looks up the masses of massless particles too.
+        self.assertRegex(header_of(self.folder / "a.lhe", "slha"), r"(?m)^ +12 +0\b")
         self.assertIn("1 = iseed", header_of(self.folder / "a.lhe", "MGRunCard"))
 
     def test_conditions_may_follow_a_decays_brackets(self):

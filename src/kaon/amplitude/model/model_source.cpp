@@ -151,8 +151,8 @@ ParamCard completed_card(ParamCard card, const Model& model) {
   for (const Particle& particle : model.particles) {
     if (particle.pdg <= 0 || particle.is_colour_trace) continue;
     for (const auto& [block, value] : {std::pair("mass", particle.signed_mass()), std::pair("decay", particle.width)}) {
-      if (card.value({block, {particle.pdg}}, particle.name).value_or(0) != value && particle.mass > 0)
-        card.set(block, particle.pdg, value);
+      const std::optional<double> written = card.value({block, {particle.pdg}}, particle.name);
+      if (!written || (*written != value && particle.mass > 0)) card.set(block, particle.pdg, value);
     }
     if (!declares_particles && !is_known_to_showers(particle.pdg))
       blocks += quantum_numbers_block(particle, model.particles[particle.antiparticle]);

@@ -57,8 +57,8 @@ class ModelSource {
   std::vector<std::string> more_definitions_;
 };
 
-/// The card that `model` was made from, with what other programs need besides: the masses and widths that the model
-/// derives, and the quantum numbers of its new particles.
+/// The card that `model` was made from, with what other programs need besides: every particle's mass and width,
+/// and the quantum numbers of new particles.
 ParamCard completed_card(ParamCard card, const Model& model);
 
 }  // namespace kaon
