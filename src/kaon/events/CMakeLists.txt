@@ -75,10 +75,11 @@ kaon_unit(kaon_kernels events
   unweighting/unweighter.cpp
 )
 kaon_unit(kaon_kernels finishing
+  decays/decay_choice.cpp
   decays/decay_plan.cpp
   decays/decay_pool.cpp
-  decays/decay_tries.cpp
   decays/spin_decays.cpp
+  decays/try_batch.cpp
   run/event_finisher.cpp
   weights/reweighting.cpp
   weights/systematics.cpp

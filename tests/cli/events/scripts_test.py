@@ -27,7 +27,7 @@ class ScriptsTest(KaonTest):
         steering = "set nb_core 4\nimport model sm # the usual one\ndefine mu = mu-\n"
         broken = "generate e+ e- > m\\\nu+\tmu\noutput folder -nojpeg\nlaunch -n run; shower=OFF\n"
         text = steering + broken + "set run_card ebeam1 100\nset ebeam2 = 100\nset no_parton_cut\nset iseed 1\ndone"
-        for saved in (text, "\ufeff" + text.replace("\n", "\r\n"), text.replace("\n", "\r")):
+        for saved in (text, "\ufeff" + text.replace("\n", "\r\n"), text.replace("\n", "\r").replace(" ", "\xa0")):
             self.assertEqual(self.run_script(saved)["cross_section_pb"], clean)
 
     def test_cards_beside_a_script_count_and_later_settings_win(self):
@@ -81,6 +81,7 @@ class ScriptsTest(KaonTest):
             "generate p p > t t~\nlaunch\nlaunch": "one run",
             "generate p p > t tt": "line 1",
             "import model sm": "no process",
+            "import model sm\0": "control character",
             "generate p p > t t~\n" + "x" * 20_000: "10000 characters",
         }
         for text, reason in cases.items():

@@ -2,6 +2,7 @@
 
 // Unweighted decays of an unpolarised particle at rest, from which events take theirs. Every rank makes the same ones.
 
+#include "kaon/events/decays/decay_tries.hpp"
 #include "kaon/events/generator.hpp"
 #include "kaon/events/unweighting/kept_point.hpp"
 
@@ -9,17 +10,6 @@ namespace kaon::detail::events {
 
 class DecayPool {
  public:
-  struct Decay {
-    int group = 0;
-    int subprocess = 0;
-    /// The parent's, and then those of the final particles.
-    std::vector<FourMomentum> momenta;
-    /// The parent's own products, each as the legs that it ends in.
-    std::vector<std::uint32_t> products;
-    /// |M|^2, averaged over the parent's states.
-    double value = 0;
-  };
-
   /// `alone` has one rank. Throws Error as EventGenerator does.
   DecayPool(Context& alone, const std::string& process, const ParamCard& card, GeneratorOptions options);
 
@@ -27,16 +17,23 @@ class DecayPool {
 
   /// Makes the decays, unless it has. Their values are for `model`.
   void fill(const std::shared_ptr<const Model>& model);
-  /// Any one, or one of a group, for a `random` in [0, 1).
-  const Decay& pick(double random) const;
-  const Decay& pick(double random, int group) const;
+  /// The group and the subprocess of any one, for a `random` in [0, 1).
+  std::pair<int, int> pick_flavours(double random) const;
+  PooledDecays decays_of(int group) const;
 
  private:
+  /// The arrays of PooledDecays.
+  struct Arrays {
+    DeviceView<FourMomentum> momenta;
+    DeviceView<std::uint32_t> products;
+    DeviceView<double> values;
+  };
+
   Context& context_;
   EventGenerator generator_;
-  /// In the order of their groups, where each starts at its entry of `starts_`.
-  std::vector<Decay> decays_;
-  std::vector<std::size_t> starts_;
+  std::vector<std::pair<int, int>> flavours_;
+  /// For each group.
+  std::vector<Arrays> arrays_;
 };
 
 }  // namespace kaon::detail::events

@@ -7,38 +7,37 @@
 //
 // Source: Kleiss, Stirling and Ellis's RAMBO, for massive particles.
 
-#include <span>
-
 #include "kaon/events/kinematics/four_momentum.hpp"
 
 namespace kaon::detail::events {
 
-inline double scaling_density(std::span<const FourMomentum> momenta) {
+KOKKOS_INLINE_FUNCTION double scaling_density(int count, const FourMomentum* momenta) {
   double sum = 0, product = 1, slope = 0;
-  for (const FourMomentum& p : momenta) {
+  for (int index = 0; index < count; ++index) {
+    const FourMomentum& p = momenta[index];
     const double length = std::sqrt(p.dot_space(p));
     sum += length;
     product *= length / p.e;
     slope += length * length / p.e;
   }
-  return std::pow(sum, 2 * std::ssize(momenta) - 3) * product / slope;
+  return std::pow(sum, 2.0 * count - 3) * product / slope;
 }
 
 /// Returns the factor by which the phase space grows, which is zero if the masses do not fit.
-inline double reshuffle(std::span<FourMomentum> momenta, std::span<const double> masses, double energy) {
+KOKKOS_INLINE_FUNCTION double reshuffle(int count, FourMomentum* momenta, const double* masses, double energy) {
   double at_rest = 0, lengths = 0;
-  for (std::size_t index = 0; index < momenta.size(); ++index) {
+  for (int index = 0; index < count; ++index) {
     at_rest += masses[index];
     lengths += std::sqrt(momenta[index].dot_space(momenta[index]));
   }
   if (!(at_rest < energy && lengths > 0)) return 0;
-  const double before = scaling_density(momenta);
+  const double before = scaling_density(count, momenta);
   // The energy is convex in the factor, so Newton's method comes down to it from that for massless particles.
   double factor = energy / lengths;
   for (double excess = energy; excess > 1e-14 * energy;) {
     double slope = 0;
     excess = -energy;
-    for (std::size_t index = 0; index < momenta.size(); ++index) {
+    for (int index = 0; index < count; ++index) {
       const double squared = momenta[index].dot_space(momenta[index]);
       momenta[index].e = std::sqrt(square(factor) * squared + square(masses[index]));
       excess += momenta[index].e;
@@ -46,13 +45,13 @@ inline double reshuffle(std::span<FourMomentum> momenta, std::span<const double>
     }
     if (excess > 1e-14 * energy) factor -= excess / slope;
   }
-  for (FourMomentum& p : momenta) p = {p.e, factor * p.x, factor * p.y, factor * p.z};
-  return scaling_density(momenta) / before;
+  for (FourMomentum* p = momenta; p < momenta + count; ++p) *p = {p->e, factor * p->x, factor * p->y, factor * p->z};
+  return scaling_density(count, momenta) / before;
 }
 
 /// A part of a system of this `mass`, once the system's momentum has changed.
-inline FourMomentum carried_along(const FourMomentum& part, const FourMomentum& before, const FourMomentum& after,
-                                  double mass) {
+KAON_INLINE FourMomentum carried_along(const FourMomentum& part, const FourMomentum& before, const FourMomentum& after,
+                                       double mass) {
   return part.boosted(before.reversed(), mass).boosted(after, mass);
 }
 

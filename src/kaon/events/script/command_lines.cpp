@@ -34,7 +34,10 @@ std::vector<CommandLine> command_lines(const CardText& card) {
   if (card.text.size() > most_card_bytes) fail("{} is longer than {} MiB", card.name, most_card_bytes >> 20);
   std::vector<CommandLine> lines;
   std::string joined;
-  const std::vector<std::string_view> written = lines_of(card.text);
+  // Text that is pasted from a web page has no-break spaces.
+  std::string text = card.text;
+  for (std::size_t at = 0; (at = text.find("\xC2\xA0", at)) != std::string::npos;) text[at] = text[at + 1] = ' ';
+  const std::vector<std::string_view> written = lines_of(text);
   for (std::size_t index = 0, first = 0; index < written.size(); ++index) {
     if (joined.empty()) first = index;
     joined += trimmed(written[index].substr(0, written[index].find('#')));
@@ -47,6 +50,8 @@ std::vector<CommandLine> command_lines(const CardText& card) {
       if (index + 1 < written.size()) continue;
     }
     std::ranges::replace(joined, '\t', ' ');
+    if (std::ranges::any_of(joined, [](unsigned char letter) { return letter < ' '; }))
+      fail("{}: the line has a control character", place);
     for (const std::string_view command : pieces_of(joined, ';')) {
       if (!trimmed(command).empty()) lines.push_back({std::string(trimmed(command)), place});
     }
