@@ -91,6 +91,13 @@ class CardTest(ModelTest):
         self.assert_refused(["model", "mine-simple", "--card", full], "yuk", "the model's restriction fixes it")
         self.assert_refused(["model", "mine-other"], "no restriction 'other'", "full, simple")
 
+    def test_a_restrictions_own_default_card_replaces_its_values(self):
+        self.copy()
+        self.card("mine/restrict_odd.dat", (" 0.3  # gl", " 0.31  # gl"))
+        for name, value in (("param", 0.5), ("paramcard", 0.6)):
+            card = self.card(f"mine/{name}_odd.dat", (" 0.3  # gl", f" {value}  # gl"))
+            self.assertEqual(self.mean("mine-odd"), self.mean(TOY, "--card", card))
+
     def test_a_card_must_be_the_models(self):
         self.assert_refused(["model", TOY, "--card", INPUTS / "param_card.dat"], "gl (couplings 1) is missing")
         self.assertIn("Block qnumbers 9000002  # six six~\n  1 4", self.card("card.dat").read_text())

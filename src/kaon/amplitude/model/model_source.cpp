@@ -93,7 +93,10 @@ struct ModelSource::Contents {
            from_root(ranks, [&] { return fmt::format("{}", fmt::join(files.value().restrictions(), ", ")); }));
     }
     inputs.emplace(ufo, restriction);
-    if (restriction && options.restriction_card.empty()) default_card = read_card("param");
+    if (!restriction || !options.restriction_card.empty()) return;
+    // A restriction's values may be odd ones that only keep parameters apart. MadGraph takes the true ones from these.
+    default_card = read_card("paramcard");
+    if (!default_card) default_card = read_card("param");
   }
 
   ModelOptions options;
