@@ -108,7 +108,8 @@ TEST_F(SolveMultigrid, EitherSmootherFollowsNewValues) {
       add(context, after, before, -0.25);
       EXPECT_GT(dot(context, r, before), 0);
       // A GPU's sums come in any order, so ties between neighbours may fall otherwise when it aggregates anew.
-      EXPECT_LE(norm(context, after), (on_gpu && !keeps_transfers ? 1e-3 : 1e-10) * norm(context, before)) << keeps_transfers;
+      EXPECT_LE(norm(context, after), (on_gpu && !keeps_transfers ? 1e-3 : 1e-10) * norm(context, before))
+          << keeps_transfers;
     }
   }
 }

@@ -102,6 +102,11 @@ class CardTest(ModelTest):
         self.assert_refused(["model", TOY, "--card", INPUTS / "param_card.dat"], "gl (couplings 1) is missing")
         self.assertIn("Block qnumbers 9000002  # six six~\n  1 4", self.card("card.dat").read_text())
 
+    def test_a_particle_that_the_model_lacks_may_only_be_decoupled(self):
+        command = ["generate", "e+ e- > zp h NP=1", "--model", TOY, "--sqrt-s", 5000, "--dry-run", "--set"]
+        self.assertEqual(self.report(*command, "mass 1000039=1e5")["subprocesses"], 1)
+        self.assert_refused([*command, "mass 1000039=100"], "mass 1000039", "no such parameter", ranks=[1])
+
     def test_a_cheap_contact_vertex_does_not_displace_the_usual_diagrams(self):
         self.assertEqual(self.mean(TOY, process="e+ e- > e+ e-"), self.mean(TOY, process="e+ e- > e+ e- NP=1"))
 

@@ -80,13 +80,19 @@ void Executable<Scalar>::choose_teams(const Table& table) {
   if (!on_gpu) return;
   const Schedule schedule = context_.schedules().for_kernel(evaluate_label);
   const std::size_t steps = table.steps.size();
+  // Where no helicity contributes there is no level, at whose end workers would leave their sums for each other.
+  if (steps == 0) {
+    packs_in_team_ = backend::warp_threads;
+    workers_ = 1;
+    return;
+  }
   // General vertices make many short steps of many shapes, on which the workers within a warp would part ways.
   double arithmetic = 0;
   for (const Step& step : table.steps) arithmetic += arithmetic_of(step);
   const int packs_for_many_steps = steps < 10'000 && arithmetic < 20.0 * static_cast<double>(steps) ? 32 : 8;
   // Whole groups of events and whole warps, within the limit on threads.
-  packs_in_team_ = static_cast<int>(std::bit_ceil<unsigned>(
-      std::clamp(schedule.vector.value_or(steps < 3000 ? 16 : packs_for_many_steps), packs_in_group, most_team_threads)));
+  packs_in_team_ = static_cast<int>(std::bit_ceil<unsigned>(std::clamp(
+      schedule.vector.value_or(steps < 3000 ? 16 : packs_for_many_steps), packs_in_group, most_team_threads)));
   const int step = std::max(1, backend::warp_threads / packs_in_team_);
   const int wanted = schedule.team.value_or(steps < 200 ? 4 : steps < 500 ? 8 : steps < 3000 ? 32 : 64);
   workers_ = std::min(divide_up(wanted, step) * step, most_team_threads / packs_in_team_);

@@ -145,8 +145,11 @@ void ModelInputs::check_other_entries(const ParamCard& card, ParameterValues& va
     }
   }
   known.insert(loop_scale_entry());
-  card.require_each([&](const ParamCard::Key& key, double value) { return value == 0 || known.contains(key); },
-                    "the model has no such parameter, so the card is for another");
+  const auto is_accepted = [&](const ParamCard::Key& key, double value) {
+    // Cards decouple particles by a huge mass, which is the same as the model's lacking them.
+    return value == 0 || known.contains(key) || (key.first == "mass" && value >= 1e5);
+  };
+  card.require_each(is_accepted, "the model has no such parameter, so the card is for another");
 }
 
 ParameterValues ModelInputs::values_for(const ParamCard& card) const {
