@@ -100,9 +100,10 @@ kaon_test(NAME core.16_ranks
 kaon_test(NAME core.staged_halos ENVIRONMENT KAON_GPU_AWARE_MPI=0
   COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:kaon_tests> --gtest_filter=CoreAccess*:SparseProduct*)
 
+# On a CPU the target only tells the linter the file's flags.
+add_library(host_view_as_device_view OBJECT EXCLUDE_FROM_ALL core/host_view_as_device_view.cpp)
+target_link_libraries(host_view_as_device_view PRIVATE Kaon::kaon)
 if(NOT KAON_BACKEND MATCHES "openmp|serial")
-  add_library(host_view_as_device_view OBJECT EXCLUDE_FROM_ALL core/host_view_as_device_view.cpp)
-  target_link_libraries(host_view_as_device_view PRIVATE Kaon::kaon)
   kaon_test(NAME core.host_view_is_no_device_view
     COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target host_view_as_device_view)
   set_tests_properties(core.host_view_is_no_device_view PROPERTIES

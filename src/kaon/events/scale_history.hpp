@@ -3,7 +3,7 @@
 namespace kaon {
 
 /// The strong couplings and parton densities in an event's weight, from which the weight follows for other scales and
-/// sets. Event files have it as MadGraph's <mgrwt>. Scales are in GeV.
+/// sets. Event files have it as MadGraph's `<mgrwt>`. Scales are in GeV.
 struct ScaleHistory {
   /// The room in the arrays below.
   static constexpr int most_factors = 10;

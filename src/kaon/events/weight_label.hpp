@@ -6,7 +6,7 @@
 
 namespace kaon {
 
-/// What one of an event's further weights stands for, as an event file's <initrwgt> has it.
+/// What one of an event's further weights stands for, as an event file's `<initrwgt>` has it.
 struct WeightLabel {
   /// A number for a variation of scales or densities, and a name for a point of a reweight card.
   std::string id;

@@ -120,7 +120,7 @@ class ChainsTest(KaonTest):
         self.assertIn("qnumbers 9000002", header_of(self.folder / "events.lhe", "slha"))
 
     def junctions_in(self, event):
-        """For the collision and each decay, how many more lines go in than come out; checks that nothing else is open."""
+        """For the collision and each decay, how many more lines go in than come out. Nothing else may be open."""
         found = []
         for mother in sorted({p.mother for p in event.particles} - {0}):
             ends = Counter()

@@ -80,12 +80,6 @@ void Executable<Scalar>::choose_teams(const Table& table) {
   if (!on_gpu) return;
   const Schedule schedule = context_.schedules().for_kernel(evaluate_label);
   const std::size_t steps = table.steps.size();
-  // Where no helicity contributes there is no level, at whose end workers would leave their sums for each other.
-  if (steps == 0) {
-    packs_in_team_ = backend::warp_threads;
-    workers_ = 1;
-    return;
-  }
   // General vertices make many short steps of many shapes, on which the workers within a warp would part ways.
   double arithmetic = 0;
   for (const Step& step : table.steps) arithmetic += arithmetic_of(step);

@@ -31,7 +31,8 @@ class Assembler {
       for (const int node : last_used_[level]) free_places_[table_.nodes[node].pairs].push_back(places_[node]);
       if (layout_.workers > 1) end_level();
     }
-    if (layout_.workers == 1) end_level();
+    // Workers leave their sums for each other in the last level, so there must be one even if no helicity contributes.
+    if (layout_.workers == 1 || program_.levels == 0) end_level();
     for (const std::uint32_t slot : table_.orbits) program_.orbits.push_back(in_bytes(slot));
     for (const auto& stream : streams_) {
       program_.first_instruction.push_back(static_cast<std::uint32_t>(program_.code.size()));

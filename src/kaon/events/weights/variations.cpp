@@ -36,8 +36,8 @@ class SystematicsOptions {
     }
   }
 
-  std::vector<std::string> words(const std::string& name, std::vector<std::string> usual) const {
-    return values_.contains(name) ? values_.at(name) : std::move(usual);
+  std::vector<std::string> words(const std::string& name, const std::vector<std::string>& usual) const {
+    return values_.contains(name) ? values_.at(name) : usual;
   }
 
   std::vector<double> numbers(const std::string& name, const std::vector<std::string>& usual) const {
