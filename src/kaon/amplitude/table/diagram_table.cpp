@@ -24,14 +24,14 @@ class DiagramTrees {
     return found;
   }
 
-  Table table(const TableOptions& options, std::span<const int> details) const {
+  Table table(const TableOptions& options, std::span<const int> details, std::span<const int> left_out) const {
     const std::vector<OrderedCut> diagrams = with_smallest_vertices();
     Table table{.lowest_qcd = diagrams_.lowest_qcd, .details = std::ranges::max(details) + 1};
     TableWriter writer(table);
     CurrentCache currents(process_, orderings_, widths_, all_legs(), 0, options, writer);
     for (int combination = 0; combination < process_.helicity_combinations(); ++combination) {
       const std::optional<LegStates> helicities = states_of(combination);
-      if (!helicities) continue;
+      if (!helicities || std::ranges::count(left_out, combination) > 0) continue;
       for (std::size_t index = 0; index < diagrams.size(); ++index) {
         const CutProducts products = currents.products({&diagrams[index], 1}, *helicities);
         std::vector<Step> steps = sum_steps({&products, 1}, {}, {-1, -1})[0].steps;
@@ -133,7 +133,7 @@ class DiagramTrees {
   /// Nothing if a polarisation rules the combination out.
   std::optional<LegStates> states_of(int combination) const {
     std::array<int, most_legs> states{};
-    for (int leg = 0; leg < process_.legs(); ++leg) {
+    for (int leg = process_.legs() - 1; leg >= 0; --leg) {
       states[leg] = combination % process_.particle(leg).spin_states();
       combination /= process_.particle(leg).spin_states();
       if (!process_.has_state(leg, states[leg])) return std::nullopt;
@@ -159,8 +159,9 @@ std::vector<SingleDiagram> channel_diagrams(const Process& process, std::string_
   return DiagramTrees(process, TChannelWidths::kept).list();
 }
 
-Table build_diagram_table(const Process& process, const TableOptions& options, std::span<const int> details) {
-  return DiagramTrees(process, options.t_channel_widths).table(options, details);
+Table build_diagram_table(const Process& process, const TableOptions& options, std::span<const int> details,
+                          std::span<const int> left_out) {
+  return DiagramTrees(process, options.t_channel_widths).table(options, details, left_out);
 }
 
 }  // namespace kaon::detail::amplitude

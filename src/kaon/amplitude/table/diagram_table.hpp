@@ -33,6 +33,8 @@ struct SingleDiagram {
 std::vector<SingleDiagram> channel_diagrams(const Process& process, std::string_view purpose);
 
 /// A table that adds the square of each of those diagrams to its one of `details`. It computes no value.
-Table build_diagram_table(const Process& process, const TableOptions& options, std::span<const int> details);
+/// The sums are over all combinations of helicities but those `left_out`.
+Table build_diagram_table(const Process& process, const TableOptions& options, std::span<const int> details,
+                          std::span<const int> left_out = {});
 
 }  // namespace kaon::detail::amplitude

@@ -3,6 +3,8 @@
 #include <numeric>
 
 #include "kaon/amplitude/evaluation/weighted_draw.hpp"
+#include "kaon/amplitude/event_details.hpp"
+#include "kaon/amplitude/flat_phase_space.hpp"
 #include "kaon/amplitude/table/diagram_table.hpp"
 #include "kaon/core/launch.hpp"
 #include "kaon/core/math/random.hpp"
@@ -38,6 +40,36 @@ struct ChannelWeights {
   }
 };
 
+/// MadEvent leaves a combination of helicities out of its diagrams' squares if their sum vanishes for it. In V + jet
+/// that halves the s-channel's share. With more legs such combinations are few, and not worth a further table.
+std::vector<int> vanishing_helicities(Context& context, const RunSetup& setup, const Process& process) {
+  constexpr int most_searched_legs = 5, points = 8;
+  if (process.legs() > most_searched_legs || setup.helicity_frame != 0) return {};
+  double energy = 100;
+  for (int leg = 0; leg < process.legs(); ++leg) energy += 2 * process.particle(leg).mass;
+  const Momenta momenta(process.legs(), points);
+  FlatPhaseSpace(process, energy, 1).generate(context, 0, momenta);
+  const auto sums = allocate<DeviceView<double>>(cluster_label, points);
+  const DetailedMatrixElement element(context, process);
+  const HelicityValues values = element.evaluate(momenta, sums);
+  const int combinations = process.helicity_combinations();
+  const auto contributes = allocate<DeviceView<int>>(cluster_label, combinations);
+  for_each(
+      context, {cluster_label}, combinations, KOKKOS_LAMBDA(LocalIndex combination) {
+        contributes(combination) = 0;
+        for (int point = 0; point < points; ++point) {
+          if (values.helicity_value(point, combination) > 1e-8 * sums(point) / combinations)
+            contributes(combination) = 1;
+        }
+      });
+  const std::vector<int> found = download(context, contributes);
+  std::vector<int> vanishing;
+  for (int combination = 0; combination < combinations; ++combination) {
+    if (found[combination] == 0) vanishing.push_back(combination);
+  }
+  return vanishing;
+}
+
 }  // namespace
 
 PointClusterer::PointClusterer(Context& context, const RunSetup& setup, const SubprocessGroup& group)
@@ -62,7 +94,9 @@ PointClusterer::PointClusterer(Context& context, const RunSetup& setup, const Pr
   std::iota(details.begin(), details.end(), 0);
   const amplitude::TableOptions options =
       amplitude::table_options(context, process, true, TChannelWidths::gauge_invariant, peak_resolution(setup.beams));
-  squares_.emplace(context, process, amplitude::build_diagram_table(process, options, details));
+  squares_.emplace(
+      context, process,
+      amplitude::build_diagram_table(process, options, details, vanishing_helicities(context, setup, process)));
 }
 
 void PointClusterer::cluster(const PhaseSpace& space, std::uint64_t seed, std::uint32_t stream,
