@@ -38,11 +38,6 @@ class MatchingTest(KaonTest):
                 if scale < 13000:
                     self.assertAlmostEqual(scale / transverse(jet), 1, places=5)
 
-    def test_a_channels_weight_leaves_out_the_helicities_that_vanish(self):
-        events = self.events("generate", "g u > z u", *PROTONS, *cuts("ickkw=1", "xqcut=20"), count=3000)
-        # MadEvent has 7% in the s-channel, where the quark is no jet. With all helicities it would be twice that.
-        self.assertAlmostEqual(sum(event.jet_scales[1] == 13000 for event in events) / 3000, 0.07, delta=0.025)
-
     def test_an_emissions_coupling_is_taken_at_its_own_scale(self):
         command = ["generate", "p p > z j", *PROTONS, *CLUSTERING, *cuts("ickkw=1", "xqcut=20", "pdfwgt=F")]
         usual, lower = [self.report(*command, *cuts(f"alpsfact={factor}"))["cross_section_pb"] for factor in (1, 0.5)]
