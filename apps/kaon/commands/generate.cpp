@@ -64,7 +64,7 @@ class EventCommand : public Command {
     if (!grid_.empty()) generator.load_grid(grid_);
     const RunSetup& setup = generator.setup();
     for (const std::string& notice : setup.notices) report.warn(notice);
-    if (!output_.empty() || is_dry_) generator.check_events();
+    if (!output_.empty() || is_dry_) generator.check_events(output_);
     if (events_ > 0 && output_.empty() && !is_dry_) report.warn("--events has no effect without -o");
     report_setup(setup, report);
     report_weights(generator.weight_labels(), report);

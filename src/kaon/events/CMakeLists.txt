@@ -44,6 +44,7 @@ kaon_unit(kaon_host cards
   script/production_cards.cpp
   script/reweight_card.cpp
   script/script.cpp
+  weights/reachable_points.cpp
   weights/variations.cpp
 )
 target_link_libraries(kaon_host PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -62,6 +63,7 @@ kaon_unit(kaon_kernels events
   pdf/parton_densities.cpp
   run/extrapolated_share.cpp
   run/generator.cpp
+  sampling/diagram_squares.cpp
   sampling/integrand.cpp
   sampling/integration.cpp
   sampling/off_shell_share.cpp

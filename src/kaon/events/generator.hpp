@@ -54,9 +54,9 @@ class EventGenerator {
   /// What Event::weights stand for: the variations of use_syst, and then the points of the reweight card.
   const std::vector<WeightLabel>& weight_labels() const;
 
-  /// Throws Error if the process has a cross section but its events would be wrong. events() and write_events() refuse
-  /// the same; this tells before the integration.
-  void check_events() const;
+  /// Throws Error if the process has a cross section but its events would be wrong, or the format of `path` cannot hold
+  /// them. events() and write_events() refuse the same; this tells before the integration.
+  void check_events(const std::string& path = "") const;
 
   /// The events that the options ask for, in memory. It integrates first if that is still to do. One stream may be read
   /// at a time, while this generator lives. Collective.

@@ -32,6 +32,10 @@ class Lheh5Test(KaonTest):
         for name in ("absent/a.hdf5", "a.hdf5.gz"):
             self.assert_refused([*COMMAND, "-o", name], name)
 
+    def test_matched_events_are_refused_since_they_would_lose_their_jets_scales(self):
+        matching = cuts("ickkw=1", "xqcut=20", "dynamical_scale_choice=-1")
+        self.assert_refused([*COMMAND, *matching, "-o", "a.hdf5"], "HDF5" if os.environ["KAON_HDF5"] != "1" else "ickkw")
+
 
 if __name__ == "__main__":
     unittest.main()

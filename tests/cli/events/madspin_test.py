@@ -40,6 +40,13 @@ class MadSpinTest(KaonTest):
         means = [statistics.mean(map(lepton_cosine, events)) for events in (decayed, unpolarised)]
         self.assertGreater(means[0] - means[1], 0.12)
 
+    def test_a_broad_resonance_has_the_tail_of_a_chain(self):
+        beams = ["--sqrt-s", 3000, *cuts("wt=30")]
+        chain = self.events("generate", "e+ e- > t t~, t > w+ b", *beams)
+        decayed = self.decayed("e+ e- > t t~", "decay t > w+ b\n", *beams)
+        self.assert_same_mean(chain, decayed, lambda event: mass(outgoing(event, 5, 24)) > 400)
+        self.assertLess(self.summary["overweight_excess"], 0.003)
+
     def test_the_cross_section_has_the_branching_ratios(self):
         production = self.report("generate", "e+ e- > z z", "--sqrt-s", 300)["cross_section_pb"]
         self.decayed("e+ e- > z z", "decay z > e+ e-\n", "--sqrt-s", 300, count=10)

@@ -61,6 +61,8 @@ class WeightsTest(KaonTest):
             gluons = sum(particle.pdg == 21 for particle in event.particles)
             for member, weight in enumerate(event.weights.values()):
                 self.assertAlmostEqual(weight / event.weight, (1 + member) ** gluons, places=5)
+        (self.folder / "set" / "set_0001.dat").unlink()
+        self.assert_refused(["generate", "p p > t t~", *options], "lacks 1 of its 3 members")
 
     def test_a_coupling_scales_each_event_by_its_power(self):
         card = self.write("points", "launch --rwgt_name=a<&>b\nset yukawa 6 346\nlaunch\nset ymt 0\n")
@@ -76,6 +78,17 @@ class WeightsTest(KaonTest):
         for helicity in ("True", "False"):
             card = self.write("points", f"change helicity {helicity}\nlaunch\nset mz 92\n")
             self.assert_mean_is(self.events(*process, "--reweight-card", card), "rwgt_1", [*process, *cuts("mz=92")])
+
+    def test_helicities_that_a_point_opens_are_in_its_weights(self):
+        # A Higgs boson joins muons of equal helicities, which a photon or a Z does not.
+        process = ["mu+ mu- > b b~", "--model", "sm-lepton_masses", "--sqrt-s", 125, *cuts("mm=0", "ymm=0")]
+        events = self.events(*process, "--reweight-card", self.write("points", "launch\nset ymm 0.1\n"))
+        self.assert_mean_is(events, "rwgt_1", [*process[:-4], *cuts("mm=0", "ymm=0.1")])
+
+    def test_a_point_that_opens_a_subprocess_is_refused(self):
+        process = ["p p > h", "--model", "sm-c_mass", "--define", "p = g c c~ b b~", *PROTONS, *cuts("ymc=0")]
+        card = self.write("points", "launch\nset ymb 1\nlaunch\nset ymc 1\n")
+        self.assert_refused(["generate", *process, "--reweight-card", card], "line 3", "'c c~ > h'", ranks=[1])
 
     def test_what_reweighting_cannot_do_is_refused(self):
         cases = {

@@ -10,6 +10,9 @@ namespace kaon::detail::events {
 
 /// A resonance with a smaller Gamma / M keeps its mass.
 inline constexpr double least_relative_width = 1e-6;
+/// This share of the tries has a squared mass that is flat within the window. A broad resonance's decay can grow by a
+/// large factor in its tail, where these tries keep w small.
+inline constexpr double flat_mass_share = 0.2;
 
 /// A view of a pool's decays with one matrix element, for kernels. Leg 0 is the parent, at rest.
 struct PooledDecays {
@@ -108,9 +111,12 @@ struct DecayTries {
     const double pole_width = mass * larger(parent.width, least_relative_width * mass);
     double tangent = 0;
     if (has_bit(free_legs, parent.leg)) {
-      const double least = std::atan((square(larger(mass - window * parent.width, 0)) - pole) / pole_width);
-      const double most = std::atan((square(mass + window * parent.width) - pole) / pole_width);
-      tangent = std::tan(least + random.next() * (most - least));
+      const double least = (square(larger(mass - window * parent.width, 0)) - pole) / pole_width;
+      const double range = (square(mass + window * parent.width) - pole) / pole_width - least;
+      const double phase = std::atan(least + range) - std::atan(least), place = random.next();
+      tangent = random.next() < flat_mass_share ? least + place * range : std::tan(std::atan(least) + place * phase);
+      // The Breit-Wigner over the mixture's density.
+      weight /= 1 - flat_mass_share + flat_mass_share * (1 + square(tangent)) * (range > 0 ? phase / range : 1);
     }
     weight *= square(pole_width) * (1 + square(tangent));
     return root_or_zero(pole + pole_width * tangent);

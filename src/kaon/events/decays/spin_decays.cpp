@@ -15,9 +15,19 @@ namespace kaon::detail::events {
 namespace {
 
 constexpr const char* spin_decay_label = "kaon::events::spin_decays";
-/// On the bound for w, since decays grow with their parents' masses.
-constexpr double off_shell_margin = 3;
 constexpr int most_tries = 100'000;
+
+/// On the bound for w, since production and decays change with the parents' masses. The flat tries make up for a
+/// decay's growth until the mass has doubled.
+double margin_for(const DecayTries& tries) {
+  double margin = tries.free_legs != 0 ? 2 : 1;
+  for (const DecayTries::Parent& parent : std::span(tries.parents, tries.parent_count)) {
+    if (!has_bit(tries.free_legs, parent.leg)) continue;
+    const double reach = 1 + tries.window * parent.width / tries.masses[parent.leg];
+    margin *= square(std::clamp(reach / 2, 1.0, 3.0)) / (1 - flat_mass_share);
+  }
+  return margin;
+}
 
 std::shared_ptr<const Model> with_resolved_peaks(Model model) {
   for (Particle& particle : model.particles) {
@@ -63,8 +73,8 @@ class AlikeEvents {
     const auto values = allocate<DeviceView<double>>(spin_decay_label, points_.size());
     element_of(production_).evaluate(device_momenta(context_, production_.legs(), produced), values);
     // The matrix elements are averaged, and w has their sums.
-    double bound =
-        (plan.card().has_off_shell_masses ? off_shell_margin : 1) * production_.divisor() / whole_.process.divisor();
+    const DecayTries tries = choices_[0]->tries(production_, plan);
+    double bound = margin_for(tries) * production_.divisor() / whole_.process.divisor();
     for (const DecayChoice::Parent& parent : choices_[0]->parents)
       bound *= production_.particle(parent.leg).spin_states();
 
@@ -73,7 +83,7 @@ class AlikeEvents {
       produced[event] = in_collision_frame(setup_, *points_[event]);
       numbers.push_back(points_[event]->number);
     }
-    TryBatch batch(context_, choices_[0]->tries(production_, plan), frame_, produced, numbers);
+    TryBatch batch(context_, tries, frame_, produced, numbers);
     const MatrixElement whole = element_of(whole_.process);
     for (int round = 1; batch.waiting() > 0; ++round) {
       if (round == most_tries) fail("an event of '{}' has no decay among {} tries", whole_.process.name(), most_tries);
@@ -82,6 +92,7 @@ class AlikeEvents {
       batch.keep_some(whole, values, bound);
     }
     momenta_ = batch.last_tries();
+    ratios_ = batch.last_ratios();
   }
 
   /// Draws helicities and colours anew, now for the whole process.
@@ -107,6 +118,7 @@ class AlikeEvents {
       const Subprocess subprocess = with_products(event, point);
       fill_event(setup_, whole_, subprocess, point, element.colour_flows()[std::max(draws[event].flow, 0)], resonances,
                  events[event]);
+      events[event].weight = std::max(ratios_[event], 1.0);
     }
     return events;
   }
@@ -157,8 +169,9 @@ class AlikeEvents {
   SubprocessGroup whole_;
   /// As RunSetup::helicity_frame, for the whole process.
   std::uint32_t frame_ = 0;
-  /// Each event's last try.
+  /// Each event's last try, and its w / bound.
   std::vector<LegMomenta> momenta_;
+  std::vector<double> ratios_;
 };
 
 }  // namespace

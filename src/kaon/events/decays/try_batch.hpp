@@ -21,6 +21,8 @@ class TryBatch {
   /// Keeps each with the probability w / bound. `production` has each event's matrix element before its decays.
   void keep_some(const MatrixElement& whole, const DeviceView<double>& production, double bound);
   std::vector<LegMomenta> last_tries() const;
+  /// Their w / bound, which is zero if keep_some() was not called.
+  std::vector<double> last_ratios() const { return download(context_, ratios_); }
 
  private:
   Context& context_;
@@ -29,9 +31,10 @@ class TryBatch {
   /// By event.
   DeviceView<GlobalIndex> numbers_;
   Momenta produced_, last_;
-  /// By place among the waiting events. The weights are divided by a random number.
+  DeviceView<double> ratios_;
+  /// By place among the waiting events. The thresholds are uniform random numbers.
   Momenta in_frame_;
-  DeviceView<double> weights_, values_;
+  DeviceView<double> weights_, thresholds_, values_;
   DeviceView<LocalIndex> waiting_, rejected_;
   LocalIndex waiting_count_;
 };

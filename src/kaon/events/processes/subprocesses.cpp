@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "kaon/amplitude/model/default_orders.hpp"
 #include "kaon/amplitude/recursion/size_limits.hpp"
@@ -199,6 +200,19 @@ std::vector<SubprocessGroup> group_subprocesses(const std::vector<ProcessPattern
     }
   }
   return groups;
+}
+
+std::string subprocess_beyond(const std::vector<SubprocessGroup>& groups, const std::vector<SubprocessGroup>& others) {
+  std::set<std::vector<int>> known;
+  for (const SubprocessGroup& group : groups) {
+    for (const Subprocess& subprocess : group.subprocesses) known.insert(particles_key(group, subprocess));
+  }
+  for (const SubprocessGroup& group : others) {
+    for (const Subprocess& subprocess : group.subprocesses) {
+      if (!known.contains(particles_key(group, subprocess))) return subprocess.name;
+    }
+  }
+  return "";
 }
 
 }  // namespace kaon::detail::events

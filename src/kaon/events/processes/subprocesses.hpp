@@ -20,4 +20,7 @@ struct GroupingOptions {
 std::vector<SubprocessGroup> group_subprocesses(const std::vector<ProcessPattern>& patterns, const CutRules& rules,
                                                 const GroupingOptions& options);
 
+/// The name of a subprocess of `others` whose particles are those of no subprocess of `groups`; empty if there is none.
+std::string subprocess_beyond(const std::vector<SubprocessGroup>& groups, const std::vector<SubprocessGroup>& others);
+
 }  // namespace kaon::detail::events

@@ -35,13 +35,16 @@ int EventFinisher::most_particles() const {
   return most;
 }
 
-void EventFinisher::start_round(std::span<const KeptPoint> points, std::vector<ScaleHistory> histories) {
+void EventFinisher::start_round(std::span<KeptPoint> points, std::vector<ScaleHistory> histories) {
   round_size_ = points.size();
   histories_ = std::move(histories);
   if (points.empty()) return;
   if (systematics_) varied_ = systematics_->factors(points, histories_);
   if (reweighting_) reweighted_ = reweighting_->factors(points);
   if (decays_) decayed_ = decays_->decay(points);
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    if (const Event* event = decayed(index)) points[index].weight *= event->weight;
+  }
 }
 
 const Event* EventFinisher::decayed(std::size_t index) const {

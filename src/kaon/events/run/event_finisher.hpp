@@ -20,8 +20,8 @@ class EventFinisher {
   bool prefers_long_rounds() const { return reweighting_ || decays_; }
 
   /// Works on this rank's points of a round. They are in their final order, and so are their histories if there are
-  /// any.
-  void start_round(std::span<const KeptPoint> points, std::vector<ScaleHistory> histories);
+  /// any. A decay may make a point overweight.
+  void start_round(std::span<KeptPoint> points, std::vector<ScaleHistory> histories);
   /// That round's event with decays, or null if it has none. It lacks what finish() adds.
   const Event* decayed(std::size_t index) const;
   /// `event` must have its weight.

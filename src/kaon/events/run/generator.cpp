@@ -8,6 +8,7 @@
 #include "kaon/events/cuts/divergences.hpp"
 #include "kaon/events/decay_widths.hpp"
 #include "kaon/events/output/event_file.hpp"
+#include "kaon/events/output/lheh5_file.hpp"
 #include "kaon/events/phase_space/peak_resolution.hpp"
 #include "kaon/events/run/extrapolated_share.hpp"
 #include "kaon/events/sampling/integration.hpp"
@@ -148,7 +149,9 @@ void EventGenerator::load_grid(const std::string& path) {
 
 const std::vector<WeightLabel>& EventGenerator::weight_labels() const { return state_->finisher.value().labels(); }
 
-void EventGenerator::check_events() const {
+void EventGenerator::check_events(const std::string& path) const {
+  if (events::asks_for_lheh5(path) && state_->setup.scales.clustering.matches)
+    fail("LHEH5 has no place for the jets' scales that matching (ickkw = 1) needs; end {} in .lhe.gz", path);
   for (const events::SubprocessGroup& group : state_->setup.groups)
     events::ResonanceDrawer(state_->setup, group).require_colour_lines();
 }
@@ -163,6 +166,7 @@ EventStream EventGenerator::events() {
 
 WrittenEvents EventGenerator::write_events(const std::string& path, std::string_view command,
                                            const GeneratorMonitor& monitor) {
+  check_events(path);
   const events::LheHeader header{state_->setup, integrate(monitor), weight_labels(), command,
                                  state_->finisher.value().most_particles()};
   EventStream stream = events();

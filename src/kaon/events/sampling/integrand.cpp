@@ -57,13 +57,6 @@ double window_factor(const Process& process, const RunSetup& setup) {
   return factor;
 }
 
-KAON_INLINE void store_momentum(const Momenta& momenta, LocalIndex slot, int leg, const FourMomentum& p) {
-  momenta(slot, leg, 0) = p.e;
-  momenta(slot, leg, 1) = p.x;
-  momenta(slot, leg, 2) = p.y;
-  momenta(slot, leg, 3) = p.z;
-}
-
 void draw_points(Context& context, const PhaseSpace& space, const DeviceView<KinematicCut>& cuts, std::uint64_t seed,
                  std::uint32_t stream, IndexRange points, const PointBatch& batch) {
   const GlobalIndex first = points.begin;
@@ -151,8 +144,7 @@ Integrand::Integrand(Context& context, const RunSetup& setup, int group, const P
       group_(group),
       element_(context, setup.groups[group].process, Precision::double_precision, TChannelWidths::gauge_invariant,
                peak_resolution(setup.beams)),
-      off_shell_(OffShellShare::of(context, setup.groups[group].process, peak_resolution(setup.beams),
-                                   setup.resonance_window)),
+      off_shell_(OffShellShare::of(context, setup, setup.groups[group].process)),
       helicity_frame_(setup.helicity_frame),
       has_strong_coupling_(setup.groups[group].process.model().alpha_s > 0),
       constant_factor_(setup.groups[group].factor * spin_factor(setup.groups[group].process, setup.beams) *

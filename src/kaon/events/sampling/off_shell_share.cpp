@@ -1,6 +1,7 @@
 #include "kaon/events/sampling/off_shell_share.hpp"
 
 #include "kaon/core/launch.hpp"
+#include "kaon/events/sampling/diagram_squares.hpp"
 
 namespace kaon::detail::events {
 
@@ -18,8 +19,7 @@ int place_among(std::vector<Item>& known, const Item& item) {
 
 }  // namespace
 
-std::optional<OffShellShare> OffShellShare::of(Context& context, const Process& process,
-                                               const PeakResolution& resolution, double widths) {
+std::optional<OffShellShare> OffShellShare::of(Context& context, const RunSetup& setup, const Process& process) {
   if (std::ranges::all_of(process.parts(), [](const ProcessPart& part) { return part.off_shell.empty(); }))
     return std::nullopt;
   std::vector<Resonance> resonances;
@@ -38,9 +38,8 @@ std::optional<OffShellShare> OffShellShare::of(Context& context, const Process& 
     details.push_back(place_among(resonances_of_detail, bits));
   }
   if (resonances.empty()) return std::nullopt;
-  const amplitude::TableOptions options =
-      amplitude::table_options(context, process, true, TChannelWidths::gauge_invariant, resolution);
-  OffShellShare share(context, process, amplitude::build_diagram_table(process, options, details), widths);
+  OffShellShare share(diagram_squares(context, setup, process.without_squared_orders(), details),
+                      setup.resonance_window);
   share.resonances_ = upload(context, "kaon::events::off_shell", resonances);
   share.resonances_of_detail_ = upload(context, "kaon::events::off_shell", resonances_of_detail);
   return share;

@@ -9,14 +9,14 @@
 #include "kaon/amplitude/evaluation/executable.hpp"
 #include "kaon/amplitude/table/diagram_table.hpp"
 #include "kaon/events/sampling/point_batch.hpp"
+#include "kaon/events/setup/run_setup.hpp"
 
 namespace kaon::detail::events {
 
 class OffShellShare {
  public:
-  /// Nothing unless a diagram has such an s-channel. `widths` is bwcutoff.
-  static std::optional<OffShellShare> of(Context& context, const Process& process, const PeakResolution& resolution,
-                                         double widths);
+  /// Nothing unless a diagram has such an s-channel.
+  static std::optional<OffShellShare> of(Context& context, const RunSetup& setup, const Process& process);
 
   struct Resonance {
     amplitude::LegSet products = 0;
@@ -30,13 +30,13 @@ class OffShellShare {
   void apply(Context& context, const PointBatch& batch, const DeviceView<const double>& alpha_s) const;
 
  private:
-  OffShellShare(Context& context, const Process& process, const amplitude::Table& table, double widths)
-      : squares_(context, process, table), widths_(widths) {}
+  OffShellShare(amplitude::Executable<double> squares, double widths) : squares_(std::move(squares)), widths_(widths) {}
 
   amplitude::Executable<double> squares_;
   DeviceView<Resonance> resonances_;
   /// Each detail adds up the diagrams that have the same resonances, for which this has a bit each.
   DeviceView<std::uint64_t> resonances_of_detail_;
+  /// bwcutoff.
   double widths_;
 };
 

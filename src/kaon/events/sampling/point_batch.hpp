@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kaon/amplitude/momenta.hpp"
+#include "kaon/events/kinematics/stored_momenta.hpp"
 #include "kaon/events/phase_space/phase_space.hpp"
 #include "kaon/events/scales/clustered_point.hpp"
 
@@ -11,9 +11,7 @@ namespace kaon::detail::events {
 struct PointBatch {
   PointBatch(int legs, LocalIndex room, bool has_clustering = false, bool has_helicity_frame = false);
 
-  KAON_INLINE FourMomentum momentum(LocalIndex slot, int leg) const {
-    return {momenta(slot, leg, 0), momenta(slot, leg, 1), momenta(slot, leg, 2), momenta(slot, leg, 3)};
-  }
+  KAON_INLINE FourMomentum momentum(LocalIndex slot, int leg) const { return load_momentum(momenta, slot, leg); }
 
   KAON_INLINE PhaseSpacePoint point(const PhaseSpace& space, LocalIndex slot) const {
     PhaseSpacePoint found;

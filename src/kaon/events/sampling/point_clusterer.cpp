@@ -3,12 +3,9 @@
 #include <numeric>
 
 #include "kaon/amplitude/evaluation/weighted_draw.hpp"
-#include "kaon/amplitude/event_details.hpp"
-#include "kaon/amplitude/flat_phase_space.hpp"
-#include "kaon/amplitude/table/diagram_table.hpp"
 #include "kaon/core/launch.hpp"
 #include "kaon/core/math/random.hpp"
-#include "kaon/events/phase_space/peak_resolution.hpp"
+#include "kaon/events/sampling/diagram_squares.hpp"
 #include "kaon/events/scales/dynamic_scale.hpp"
 #include "kaon/events/scales/history_scales.hpp"
 
@@ -40,36 +37,6 @@ struct ChannelWeights {
   }
 };
 
-/// MadEvent leaves a combination of helicities out of its diagrams' squares if their sum vanishes for it. In V + jet
-/// that halves the s-channel's share. With more legs such combinations are few, and not worth a further table.
-std::vector<int> vanishing_helicities(Context& context, const RunSetup& setup, const Process& process) {
-  constexpr int most_searched_legs = 5, points = 8;
-  if (process.legs() > most_searched_legs || setup.helicity_frame != 0) return {};
-  double energy = 100;
-  for (int leg = 0; leg < process.legs(); ++leg) energy += 2 * process.particle(leg).mass;
-  const Momenta momenta(process.legs(), points);
-  FlatPhaseSpace(process, energy, 1).generate(context, 0, momenta);
-  const auto sums = allocate<DeviceView<double>>(cluster_label, points);
-  const DetailedMatrixElement element(context, process);
-  const HelicityValues values = element.evaluate(momenta, sums);
-  const int combinations = process.helicity_combinations();
-  const auto contributes = allocate<DeviceView<int>>(cluster_label, combinations);
-  for_each(
-      context, {cluster_label}, combinations, KOKKOS_LAMBDA(LocalIndex combination) {
-        contributes(combination) = 0;
-        for (int point = 0; point < points; ++point) {
-          if (values.helicity_value(point, combination) > 1e-8 * sums(point) / combinations)
-            contributes(combination) = 1;
-        }
-      });
-  const std::vector<int> found = download(context, contributes);
-  std::vector<int> vanishing;
-  for (int combination = 0; combination < combinations; ++combination) {
-    if (found[combination] == 0) vanishing.push_back(combination);
-  }
-  return vanishing;
-}
-
 }  // namespace
 
 PointClusterer::PointClusterer(Context& context, const RunSetup& setup, const SubprocessGroup& group)
@@ -92,11 +59,7 @@ PointClusterer::PointClusterer(Context& context, const RunSetup& setup, const Pr
   if (!draws_channel_ || !scales_.clustering.weighs_by_squares) return;
   std::vector<int> details(index_.diagrams);
   std::iota(details.begin(), details.end(), 0);
-  const amplitude::TableOptions options =
-      amplitude::table_options(context, process, true, TChannelWidths::gauge_invariant, peak_resolution(setup.beams));
-  squares_.emplace(
-      context, process,
-      amplitude::build_diagram_table(process, options, details, vanishing_helicities(context, setup, process)));
+  squares_.emplace(diagram_squares(context, setup, process, details));
 }
 
 void PointClusterer::cluster(const PhaseSpace& space, std::uint64_t seed, std::uint32_t stream,

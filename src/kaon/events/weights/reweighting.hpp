@@ -22,6 +22,9 @@ class Reweighting {
   /// The factors on the events' weights, as [parameter point][event].
   std::vector<double> factors(std::span<const KeptPoint> points);
 
+  struct Batch;
+  struct Values;
+
  private:
   struct Element {
     std::optional<DetailedMatrixElement> by_helicity;
@@ -41,7 +44,8 @@ class Reweighting {
   const std::string& process_of(const KeptPoint& point);
   int number_of(ParameterPoint& parameters, const KeptPoint& point);
   Element element_for(ParameterPoint& parameters, const KeptPoint& point);
-  std::vector<double> values(ParameterPoint& parameters, std::span<const KeptPoint> points);
+  Batch batch_of(const std::vector<const KeptPoint*>& points) const;
+  static Values values_of(const Element& element, const Batch& batch);
 
   Context& context_;
   const RunSetup& setup_;

@@ -123,17 +123,21 @@ class MemberReader {
     const std::size_t digits = path.rfind('_') + 1;
     const auto count =
         static_cast<int>(std::min(members_[known].info.number("NumMembers").value_or(1), 1.0 * most_variations));
+    std::vector<int> found, missing;
     for (int member = 0; member < count && count > 1; ++member) {
       const int place = place_of(
           fmt::format("{}{:04}{}", path.substr(0, digits), member, path.substr(std::min(digits + 4, path.size()))));
-      if (place < 0) {
-        return setup_.notices.push_back(
-            fmt::format("member {} of the {} of {} is not to be found, so events have no weights from it on", member,
-                        count, members_[known].name));
-      }
-      places_.push_back(place);
+      (place < 0 ? missing : found).push_back(place < 0 ? member : place);
     }
-    if (count <= 1) places_.push_back(known);
+    const std::string& name = members_[known].name;
+    // Some of a set's members would pass for all, and give too narrow a band.
+    if (!missing.empty() && found.size() > 1)
+      fail("the PDF {} lacks {} of its {} members, from member {} on; install all of it, or name single members in {}",
+           name, missing.size(), count, missing[0], arguments_key);
+    if (!missing.empty())
+      setup_.notices.push_back(fmt::format("only one member of {} is installed, so it gives no error band", name));
+    if (found.size() <= 1) found = {known};
+    places_.insert(places_.end(), found.begin(), found.end());
   }
 
   /// -1 if there is no such member.

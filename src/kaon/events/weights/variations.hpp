@@ -23,7 +23,8 @@ struct Variation {
 };
 
 struct Variations {
-  /// None without use_syst. Reads the members, and adds a notice for those that are not to be found. Collective.
+  /// None without use_syst. Reads the members. A set that is not installed gets a notice, and one that is installed in
+  /// part an Error. Collective.
   Variations(const Communicator& ranks, RunSetup& setup);
 
   /// In MadGraph's order.
