@@ -42,6 +42,8 @@ kaon_find_dependency(Threads PRIVATE)
 find_package(utf8cpp REQUIRED CONFIG)
 kaon_find_dependency(yaml-cpp PRIVATE CONFIG)
 kaon_find_dependency(ZLIB PRIVATE)
+find_library(ISAL_LIBRARY isal REQUIRED)
+find_path(ISAL_INCLUDE_DIR isa-l.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 

@@ -19,6 +19,7 @@ add_executable(kaon_tests)
 kaon_unit(kaon_tests core
   core/access_test.cpp
   core/numbers_test.cpp
+  core/pack_functions_test.cpp
   sparse/algebra_test.cpp
   sparse/assembly_test.cpp
   sparse/files_test.cpp

@@ -44,7 +44,7 @@ void warn_of_doubtful_settings(Context& context, const CommonOptions& options, R
     report.warn(fmt::format("no kernel took the schedule for {}; --profile lists the labels", quote(label)));
   }
   const auto cores = std::ssize(allowed_cores());
-  if (options.threads > 1 && options.threads != backend::host_threads()) {
+  if (options.threads > 1 && options.threads != backend::task_threads()) {
     report.warn(fmt::format("--threads has no effect on the {} back end", KAON_BACKEND_NAME));
   } else if (options.threads > cores) {
     report.warn(fmt::format("{} threads share {} core{}; under mpirun, add --bind-to none or --map-by slot:PE={}",

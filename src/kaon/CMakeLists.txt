@@ -51,6 +51,16 @@ if(KAON_BACKEND STREQUAL cuda AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.4
 endif()
 kaon_compile_flags(kaon_kernels)
 
+# Adds host code that uses Eigen, each file as a translation unit of its own.
+function(kaon_eigen_sources)
+  target_sources(kaon_host PRIVATE ${ARGN})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC doubts the deliberately undefined registers in its own AVX-512 intrinsics, once Eigen's code is inlined.
+    set_source_files_properties(${ARGN} TARGET_DIRECTORY kaon_host
+      PROPERTIES COMPILE_OPTIONS "-Wno-maybe-uninitialized;-Wno-uninitialized")
+  endif()
+endfunction()
+
 foreach(part core sparse solve pde amplitude events bindings)
   add_subdirectory(${part})
 endforeach()

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -96,7 +97,9 @@ std::string write_queued_rounds(const Communicator& ranks, const std::string& pa
   OutputFile file(ranks, path);
   std::string expected;
   for (int round = 0; round < 5; ++round) {
-    file.queue_in_rank_order([&](std::string& text) { text += text_of(round, ranks.rank()); });
+    const std::string own = text_of(round, ranks.rank());
+    const std::string halves[] = {file.encode(own.substr(0, own.size() / 2)), file.encode(own.substr(own.size() / 2))};
+    file.queue_in_rank_order(file.joined(halves));
     for (int rank = 0; rank < ranks.size(); ++rank) expected += text_of(round, rank);
     if (round != 2) continue;
     file.write("between");
@@ -113,7 +116,19 @@ TEST_F(CoreFiles, QueuedTextKeepsItsPlace) {
   }
 }
 
-// As on several nodes, only the root can write here.
+TEST_F(CoreFiles, PartsThatAreWrittenUnderLocksJoinUp) {
+  const std::string path = folder.write("parts.txt", "");
+  const int descriptor = open(path.c_str(), O_WRONLY);
+  const auto part_of = [](int rank) { return std::string(1000, static_cast<char>('a' + rank)); };
+  EXPECT_EQ(write_under_lock(descriptor, part_of(ranks.rank()), GlobalIndex{1000} * ranks.rank()), 0);
+  close(descriptor);
+  ranks.barrier();
+  std::string expected;
+  for (int rank = 0; rank < ranks.size(); ++rank) expected += part_of(rank);
+  EXPECT_EQ(folder.read("parts.txt"), expected);
+}
+
+// Only the root can write here.
 TEST_F(CoreFiles, QueuedTextKeepsItsPlaceInAPipe) {
   for (const std::string name : {"pipe", "pipe.gz"}) {
     std::future<void> reader;
@@ -136,10 +151,8 @@ TEST_F(CoreFiles, TheLastRanksFailureToWriteKeepsTheOlderFile) {
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   const auto write_too_much = [&] {
     OutputFile file(ranks, path);
-    file.queue_in_rank_order([&](std::string& text) {
-      text.assign(1000, 'x');
-      setrlimit(RLIMIT_FSIZE, &all_but_the_end);
-    });
+    setrlimit(RLIMIT_FSIZE, &all_but_the_end);
+    file.queue_in_rank_order(std::string(1000, 'x'));
     file.commit();
   };
   EXPECT_REFUSED(write_too_much(), "File too large");

@@ -2,6 +2,7 @@
 
 #include "kaon/core/schedule.hpp"
 #include "kaon/core/startup/placement.hpp"
+#include "kaon/core/text/scientific.hpp"
 #include "kaon/core/text/xml.hpp"
 #include "support/errors.hpp"
 
@@ -76,6 +77,18 @@ TEST(CoreSchedule, IsSetByLabel) {
 }
 
 TEST(CorePlacement, FormatsRunsOfCores) { EXPECT_EQ(format_cores({0, 1, 2, 5, 7, 8}), "0-2,5,7-8"); }
+
+TEST(CoreText, ScientificNumbersAreThoseOfPrintf) {
+  for (int exponent = -14; exponent < 16; ++exponent) {
+    for (const double mantissa : {1.0, -1.0, 0.99999999999999, 9.9999999999, 1.23456789012341, -7.7e-1, 0.0}) {
+      const double value = mantissa * std::pow(10.0, exponent);
+      std::string text;
+      append_scientific<12>(value, text);
+      append_scientific<7>(value, text);
+      EXPECT_EQ(text, fmt::format("{0:.12e}{0:.7e}", value));
+    }
+  }
+}
 
 }  // namespace
 }  // namespace kaon::detail

@@ -3,6 +3,7 @@ kaon_unit(kaon_host_tests host
   setup_test.cpp
 )
 kaon_unit(kaon_tests physics
+  guess_test.cpp
   pdf_test.cpp
   sampling_test.cpp
 )

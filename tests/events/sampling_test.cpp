@@ -91,7 +91,7 @@ TEST_F(EventsSampling, TheDensityOfManyParticlesHasTheRightVolume) {
   constexpr GlobalIndex points = 60000;
   double volume = 0;
   for (GlobalIndex first = 0; first < points; first += batch.capacity) {
-    integrand.evaluate(StreamPurpose::integration, {first, std::min(first + batch.capacity, points)}, batch);
+    integrand.evaluate(StreamPurpose::events, IndexRange{first, std::min(first + batch.capacity, points)}, batch);
     const std::vector<double> weights = download(context, batch.weights);
     const std::vector<double> values = download(context, batch.matrix_elements);
     for (LocalIndex slot = 0; slot < batch.size; ++slot) volume += 2 * 91.188 * weights[slot] / values[slot] / points;

@@ -6,7 +6,7 @@ kaon_unit(kaon_host core
   io/file_target.cpp
   io/gzip_pieces.cpp
   io/input_file.cpp
-  io/node_writer.cpp
+  io/part_writer.cpp
   io/output_file.cpp
   io/partial_file.cpp
   io/run_files.cpp
@@ -23,7 +23,8 @@ kaon_unit(kaon_host core
   text/unicode.cpp
   text/xml.cpp
 )
-target_link_libraries(kaon_host PRIVATE pugixml::pugixml $<BUILD_INTERFACE:utf8::cpp>)
+target_link_libraries(kaon_host PRIVATE ${ISAL_LIBRARY} pugixml::pugixml $<BUILD_INTERFACE:utf8::cpp>)
+target_include_directories(kaon_host SYSTEM PRIVATE ${ISAL_INCLUDE_DIR})
 # toml++ needs NDEBUG off, which must not reach other files. It reads a few lines a run, so optimising it is wasted.
 target_sources(kaon_host PRIVATE text/read_toml.cpp)
 set_source_files_properties(text/read_toml.cpp TARGET_DIRECTORY kaon_host
@@ -40,6 +41,7 @@ kaon_unit(kaon_kernels core
   launch/batched_launch.cpp
   launch/chunked_loops.cpp
   launch/context.cpp
+  launch/host_tasks.cpp
   launch/kernel.cpp
   math/exact_sum.cpp
   startup/runtime.cpp

@@ -65,6 +65,8 @@ std::optional<double> device_memory_bytes(const Device& device);
 /// GPU multiprocessors, or CPU threads: how many teams run at once when each fills one.
 int processors(const Device& device);
 int host_threads();
+/// The threads for work that is no kernel: those of the kernels, or beside a GPU those that Kokkos was started with.
+int task_threads();
 
 /// An instance whose work may overlap with that of `device`.
 Device concurrent_instance(const Device& device);

@@ -1,9 +1,13 @@
 kaon_unit(kaon_host events
+  adaptation/adaptation.cpp
+  adaptation/choice_kinds.cpp
   cuts/cut_rules.cpp
   cuts/cut_setting.cpp
   cuts/kinematic_bounds.cpp
   decays/branching_ratio.cpp
   decays/decay_channels.cpp
+  guess/thinning.cpp
+  guess/training_samples.cpp
   pdf/pdf_info.cpp
   pdf/pdf_search.cpp
   pdf/pdf_set.cpp
@@ -16,7 +20,6 @@ kaon_unit(kaon_host events
   processes/poles.cpp
   processes/process_pattern.cpp
   processes/subprocesses.cpp
-  sampling/adaptation.cpp
   sampling/weight_totals.cpp
   setup/beam_setup.cpp
   setup/cut_setup.cpp
@@ -32,6 +35,7 @@ kaon_unit(kaon_host events
   unweighting/maximum_weights.cpp
   unweighting/resonances.cpp
 )
+kaon_eigen_sources(guess/network_fit.cpp)
 kaon_unit(kaon_host cards
   output/hdf5_table.cpp
   output/lhe_format.cpp
@@ -59,6 +63,7 @@ kaon_unit(kaon_kernels events
   cuts/divergences.cpp
   cuts/limit_probes.cpp
   decays/decay_widths.cpp
+  guess/guess_trainer.cpp
   output/event_file.cpp
   pdf/parton_densities.cpp
   run/extrapolated_share.cpp
@@ -69,12 +74,18 @@ kaon_unit(kaon_kernels events
   sampling/off_shell_share.cpp
   sampling/point_batch.cpp
   sampling/point_clusterer.cpp
+  sampling/promising_points.cpp
   sampling/weight_tally.cpp
   scales/diagram_tables.cpp
   unweighting/event_rounds.cpp
   unweighting/event_stream.cpp
   unweighting/kept_point.cpp
   unweighting/unweighter.cpp
+)
+kaon_unit(kaon_kernels sampling
+  guess/first_stage.cpp
+  guess/guess_inputs.cpp
+  sampling/channel_sampler.cpp
 )
 kaon_unit(kaon_kernels finishing
   decays/decay_choice.cpp

@@ -73,10 +73,4 @@ if(KAON_MUMPS)
     COMPILE_DEFINITIONS "KAON_MUMPS_LIBRARY=\"${KAON_MUMPS_LIBRARY}\";KAON_COMPLEX_MUMPS_LIBRARY=\"${KAON_COMPLEX_MUMPS_LIBRARY}\"")
   target_include_directories(kaon_host SYSTEM PRIVATE ${MUMPS_INCLUDE_DIR})
 endif()
-set(eigen_sources factor/dense.cpp factor/eigen_factors.cpp)
-target_sources(kaon_host PRIVATE ${eigen_sources})
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # GCC doubts the deliberately undefined registers in its own AVX-512 intrinsics, once Eigen's code is inlined.
-  set_source_files_properties(${eigen_sources} TARGET_DIRECTORY kaon_host
-    PROPERTIES COMPILE_OPTIONS "-Wno-maybe-uninitialized;-Wno-uninitialized")
-endif()
+kaon_eigen_sources(factor/dense.cpp factor/eigen_factors.cpp)

@@ -62,6 +62,19 @@ class GaugeInvarianceTest(WidthsTest):
             found = self.integral("e+ e- > e- ve~ u d~", "--sqrt-s", energy, *options, *cuts("etalmin=10"))
             self.assert_agree(found, (expected, 0.003 * expected), energy)
 
+    def test_two_photon_fusion_grows_with_the_cube_of_a_logarithm(self):
+        # Landau and Lifshitz: the cross section is a cubic in ln s, which starts with 28 alpha^4 / (27 pi m^2).
+        options = ["--model", "sm-lepton_masses", *NO_CUTS]
+        found = [
+            self.integral("e+ e- > e+ e- mu+ mu-", "--sqrt-s", 10 * 5**step, *options, rtol=0.003) for step in range(5)
+        ]
+        third_difference = 6 * math.log(25) ** 3 * 28 / 27 / math.pi / 132.507**4 / 0.10566**2 * 389379660
+        for first in range(2):
+            terms = list(zip((-1, 3, -3, 1), found[first:], strict=False))
+            error = math.hypot(*(factor * error for factor, (_, error) in terms))
+            total = sum(factor * value for factor, (value, _) in terms)
+            self.assertAlmostEqual(total, third_difference, delta=3.5 * error)
+
     def test_a_particle_that_is_both_outgoing_and_resonant(self):
         options = ["--sqrt-s", 500, *NO_CUTS, *self.card({11: 0.000511})]
         pairs, _ = self.integral("e+ e- > e+ e- w+ w- / z h ve", *options, rtol=0.01)

@@ -85,7 +85,7 @@
   X(propagate_massless_vector, 8)  \
   X(propagate_massive_vector, 34)  \
   X(propagate_unstable_vector, 36) \
-  X(propagate_coulomb_vector, 28)  \
+  X(propagate_coulomb_vector, 36)  \
   X(propagate_dirac, 50)           \
   X(propagate_unstable_dirac, 58)  \
   X(propagate_left, 18)            \

@@ -73,16 +73,25 @@ KAON_OPERATION(propagate_massive_vector) { propagate_vector(state, code, state.f
 /// The scalar arg[2] is 1 / (M^2 - i M Gamma).
 KAON_OPERATION(propagate_unstable_vector) { propagate_vector(state, code, state.load(code.arg[2], 0)); }
 
-/// A spacelike photon, less the multiple of its momentum that leaves its three-vector transverse. A gauge-invariant
-/// amplitude does not feel that multiple; in any other it is what blows up in forward scattering.
+/// A beam's spacelike photon, less the multiple of its momentum k that leaves its three-vector transverse. A
+/// gauge-invariant amplitude does not feel that multiple, but in forward scattering it is by far the largest part, and
+/// magnifies any rounding or lack of invariance. It is taken off where -k^2 is below the value times |k|^2.
 KAON_OPERATION(propagate_coulomb_vector) {
   using Real = typename State::Real;
   const auto p = state.template vector<real>(code.arg[1]);
+  const Real inverse_virtuality = inverse_denominator(state, code).re,
+             length_squared = p[1] * p[1] + p[2] * p[2] + p[3] * p[3];
+  const auto is_forward = -inverse_virtuality * length_squared * state.factor(code) > splat<Real>(1);
+  const Real inverse_length_squared = choose(is_forward, splat<Real>(1) / length_squared, Real{});
+  // The current is conserved, so its time component is left with -k^2 / |k|^2 of itself.
+  const auto temporal =
+      times(choose(is_forward, -inverse_length_squared / inverse_virtuality, splat<Real>(1)), state.sum[0]);
   typename State::Number along{};
   KAON_UNROLL
   for (int axis = 1; axis < 4; ++axis) add_product(along, p[axis], state.sum[axis]);
-  add_vector<-1>(state, times(splat<Real>(1) / (p[1] * p[1] + p[2] * p[2] + p[3] * p[3]), along), p);
-  store_multiple<4>(state, code, inverse_denominator(state, code).re, state.sum);
+  add_vector<-1>(state, times(inverse_length_squared, along), p);
+  state.sum[0] = temporal;
+  store_multiple<4>(state, code, inverse_virtuality, state.sum);
 }
 
 template <class State, class Weight>

@@ -53,8 +53,12 @@ Step SourceNodes::propagation(const Current& current, NodeValue::Kind kind) {
   }
   const bool is_photon = particle.colour == Colour::singlet && !particle.is_colour_trace;
   const bool may_lack_invariance = widths_.has_mixed_line() || widths_.narrowest_peak() < resolution_.window;
-  return step(is_photon && may_lack_invariance && scattered_beam(current) >= 0 ? Op::propagate_coulomb_vector
-                                                                               : Op::propagate_massless_vector);
+  const int beam = is_photon ? scattered_beam(current) : -1;
+  if (beam >= 0 && may_lack_invariance) return step(Op::propagate_coulomb_vector, /*always=*/1e20);
+  // Only a beam with a mass can do without a cut on its angle.
+  if (beam >= 0 && widths_.is_gauge_invariant() && process_.particle(beam).mass > 0)
+    return step(Op::propagate_coulomb_vector, 1e-4);
+  return step(Op::propagate_massless_vector);
 }
 
 Wavefunction SourceNodes::external(int leg, int state) {

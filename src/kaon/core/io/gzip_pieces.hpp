@@ -10,6 +10,8 @@
 namespace kaon::detail {
 
 std::string compress_piece(std::string_view bytes);
+/// Makes one piece of two.
+void append_piece(std::string& piece, std::string_view next);
 
 /// Leaves in `piece` what belongs in the stream, and returns the rest, which GzipStream::take still has to see.
 std::string cut_summary(std::string& piece);

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <charconv>
 #include <cstring>
-#include <memory>
+#include <numeric>
 #include <utility>
 
 #include "kaon/core/io/file_endings.hpp"
@@ -94,59 +94,37 @@ void OutputFile::fail_if_unwritten() const {
   });
 }
 
-void OutputFile::start_queued_on_node() {
-  if (first_errno_ == 0) first_errno_ = node_writer_->wait();
-  if (gzip_) {
-    for (const std::string& summary : communicator_.gather(cut_summary(*queued_))) gzip_->take(summary);
-  }
-  node_writer_->start(std::move(*queued_));
-}
-
 void OutputFile::flush_queue() {
-  if (!queued_) return;
-  if (node_writer_->is_usable()) {
-    start_queued_on_node();
-    queued_.reset();
-    if (first_errno_ == 0) first_errno_ = node_writer_->wait();
-    // The root must not rename a file that another rank is still writing, or has failed to write.
-    fail_if_unwritten();
-  } else if (communicator_.is_root()) {
-    for (int rank = 1; rank < communicator_.size(); ++rank) {
-      const auto piece = communicator_.receive<std::string>(rank);
-      put(gzip_ ? gzip_->take(piece) : piece);
-    }
-  } else {
-    communicator_.send(*queued_, 0);
-  }
-  queued_.reset();
+  if (!part_writer_ || !part_writer_->is_usable()) return;
+  if (first_errno_ == 0) first_errno_ = part_writer_->wait();
+  // The root must not rename a file that another rank is still writing, or has failed to write.
+  fail_if_unwritten();
 }
 
-void OutputFile::queue_in_rank_order(const std::function<void(std::string&)>& format) {
-  fail_if_unwritten();
-  if (!node_writer_) node_writer_.emplace(communicator_, descriptor_, partial_.path());
-  std::string text;
-  if (node_writer_->is_usable()) {
-    if (queued_) start_queued_on_node();
-    format(text);
-    queued_ = gzip_ ? compress_piece(text) : std::move(text);
-    return;
-  }
-  if (communicator_.is_root()) {
+std::string OutputFile::encode(std::string text) const { return gzip_ ? compress_piece(text) : std::move(text); }
+
+std::string OutputFile::joined(std::span<const std::string> pieces) const {
+  std::string whole = encode("");
+  whole.reserve(std::accumulate(pieces.begin(), pieces.end(), whole.size(),
+                                [](std::size_t sum, const std::string& piece) { return sum + piece.size(); }));
+  for (const std::string& piece : pieces) gzip_ ? append_piece(whole, piece) : void(whole += piece);
+  return whole;
+}
+
+void OutputFile::queue_in_rank_order(std::string piece) {
+  if (!part_writer_) part_writer_.emplace(communicator_, descriptor_, partial_.path());
+  if (part_writer_->is_usable()) {
     flush_queue();
-    format(text);
-    append(text);
-    queued_.emplace();
-    return;
+    for (const std::string& summary : gzip_ ? communicator_.gather(cut_summary(piece)) : std::vector<std::string>())
+      gzip_->take(summary);
+    return part_writer_->start(std::move(piece));
   }
-  MPI_Request request = MPI_REQUEST_NULL;
-  const auto wait = [](MPI_Request* pending) { MPI_Wait(pending, MPI_STATUS_IGNORE); };
-  // Should `format` throw, the buffer must still outlast the send.
-  std::unique_ptr<MPI_Request, decltype(wait)> sending(&request, wait);
-  if (queued_) request = communicator_.start_send(*queued_, 0);
-  format(text);
-  if (gzip_) text = compress_piece(text);
-  sending.reset();
-  queued_ = std::move(text);
+  if (!communicator_.is_root()) communicator_.send(piece, 0);
+  for (int rank = 0; communicator_.is_root() && rank < communicator_.size(); ++rank) {
+    if (rank > 0) piece = communicator_.receive<std::string>(rank);
+    put(gzip_ ? gzip_->take(piece) : piece);
+  }
+  fail_if_unwritten();
 }
 
 void OutputFile::write(std::string_view bytes) {

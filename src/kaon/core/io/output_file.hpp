@@ -8,7 +8,7 @@
 
 #include "kaon/core/communicator.hpp"
 #include "kaon/core/io/gzip_pieces.hpp"
-#include "kaon/core/io/node_writer.hpp"
+#include "kaon/core/io/part_writer.hpp"
 #include "kaon/core/io/partial_file.hpp"
 
 namespace kaon::detail {
@@ -32,9 +32,13 @@ class OutputFile {
   /// Appends every rank's items in rank order. `format` adds a short range of this rank's items to a buffer.
   void write_in_rank_order(GlobalIndex items, const std::function<void(IndexRange, std::string&)>& format);
 
-  /// Appends the text that `format` makes on each rank, in rank order. It is written during the next call, while the
-  /// ranks work on. A failure to write is also reported later.
-  void queue_in_rank_order(const std::function<void(std::string&)>& format);
+  /// A piece of the file with this text, and one piece for several. These two are not collective, and any thread may
+  /// call them.
+  std::string encode(std::string text) const;
+  std::string joined(std::span<const std::string> pieces) const;
+  /// Appends every rank's piece in rank order. A regular file is written while the ranks work on, so a failure may be
+  /// reported by a later call.
+  void queue_in_rank_order(std::string piece);
 
   /// Appends every rank's numbers in rank order, `columns` to a line, with the 17 digits that identify a double.
   void write_numbers(std::span<const double> numbers, int columns = 1, char separator = ' ');
@@ -51,7 +55,6 @@ class OutputFile {
   void open();
   void put(std::string_view bytes);
   void append(std::string_view bytes);
-  void start_queued_on_node();
   void flush_queue();
   void fail_if_unwritten() const;
 
@@ -63,9 +66,7 @@ class OutputFile {
   int descriptor_ = -1;
   std::optional<GzipStream> gzip_;
   int first_errno_ = 0;
-  /// Set on all ranks or on none. The root's is empty if it writes for all.
-  std::optional<std::string> queued_;
-  std::optional<NodeWriter> node_writer_;
+  std::optional<PartWriter> part_writer_;
 };
 
 }  // namespace kaon::detail

@@ -13,7 +13,15 @@
 namespace kaon::detail::backend {
 
 #if KOKKOS_VERSION >= 30700
+namespace {
+
+/// Like Kokkos's own state, it is set once in a process.
+int started_threads = 1;
+
+}  // namespace
+
 void initialize_kokkos(const Settings& settings) {
+  started_threads = settings.threads;
   auto kokkos = Kokkos::InitializationSettings().set_num_threads(settings.threads).set_disable_warnings(true);
   if (on_gpu) kokkos.set_device_id(settings.device);
   Kokkos::initialize(kokkos);
@@ -80,9 +88,11 @@ int processors(const Device& device) { return device.concurrency(); }
 
 #ifdef KAON_GPU
 int host_threads() { return 1; }
+int task_threads() { return started_threads; }
 Device concurrent_instance(const Device& device) { return Kokkos::Experimental::partition_space(device, 1, 1)[1]; }
 #else
 int host_threads() { return Device().concurrency(); }
+int task_threads() { return host_threads(); }
 Device concurrent_instance(const Device& device) { return device; }
 #endif
 

@@ -15,8 +15,10 @@ namespace kaon::detail {
 /// not depend on ranks, threads or batches. Another `stream` gives the same item independent numbers.
 class RandomSequence {
  public:
-  KOKKOS_INLINE_FUNCTION RandomSequence(std::uint64_t seed, std::uint64_t item, std::uint32_t stream = 0)
-      : key_{{low(seed), low(seed >> 32)}}, counter_{{0, stream, low(item), low(item >> 32)}} {}
+  /// It starts after twice `skipped_pairs` numbers.
+  KOKKOS_INLINE_FUNCTION RandomSequence(std::uint64_t seed, std::uint64_t item, std::uint32_t stream = 0,
+                                        std::uint32_t skipped_pairs = 0)
+      : key_{{low(seed), low(seed >> 32)}}, counter_{{skipped_pairs, stream, low(item), low(item >> 32)}} {}
 
   /// Uniform in (0, 1), never 0 or 1.
   KOKKOS_INLINE_FUNCTION double next() {

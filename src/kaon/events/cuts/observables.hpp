@@ -24,6 +24,7 @@ class Observables {
         if (!is_isolated(*cut)) return false;
         continue;
       }
+      if (cut->observable == Observable::separation && is_plainly_apart(*cut)) continue;
       const double found = value(*cut);
       const bool above = found >= cut->least;
       const bool below = found <= cut->most;
@@ -36,7 +37,8 @@ class Observables {
   KOKKOS_INLINE_FUNCTION double value(const KinematicCut& cut) const {
     const OutgoingSet set = cut.particles;
     switch (cut.observable) {
-      case Observable::transverse_momentum: return total(set).transverse();
+      case Observable::transverse_momentum:
+        return (set & (set - 1)) == 0 ? transverse_[first_of(set)] : total(set).transverse();
       case Observable::mass: return root_or_zero(total(set).dot(total(set)));
       case Observable::energy: return total(set).e;
       case Observable::rapidity: return std::abs(rapidity_[first_of(set)]);
@@ -54,9 +56,8 @@ class Observables {
   }
 
   KAON_INLINE static int first_of(OutgoingSet set) {
-    int index = 0;
-    while (!has_bit(set, index)) ++index;
-    return index;
+    // The exponent of its lowest bit.
+    return static_cast<int>(__builtin_bit_cast(std::uint32_t, static_cast<float>(set & (0 - set))) >> 23) - 127;
   }
 
   KAON_INLINE FourMomentum total(OutgoingSet set) const {
@@ -69,6 +70,14 @@ class Observables {
 
   KAON_INLINE double separation(int first, int second) const {
     return distance(first, second, rapidity_[first] - rapidity_[second]);
+  }
+
+  /// Most pairs pass by their rapidities alone, or by 2 - 2 cos(phi) <= phi^2, which saves the arccosine.
+  KAON_INLINE bool is_plainly_apart(const KinematicCut& cut) const {
+    const int first = first_of(cut.particles), second = first_of(cut.particles & (cut.particles - 1));
+    const FourMomentum &p = momenta_[first], &q = momenta_[second];
+    const double chord_squared = 2 - 2 * (p.x * q.x + p.y * q.y) / (transverse_[first] * transverse_[second]);
+    return cut.most >= unbounded && square(rapidity_[first] - rapidity_[second]) + chord_squared > square(cut.least);
   }
 
   KAON_INLINE double durham_scale(int first, int second, double radius) const {

@@ -2,26 +2,56 @@
 
 #include <cerrno>
 #include <cstring>
+#include <future>
 #include <random>
 
 #include "kaon/core/io/file_target.hpp"
 #include "kaon/core/io/input_file.hpp"
 #include "kaon/core/io/output_file.hpp"
+#include "kaon/core/launch/host_tasks.hpp"
 #include "kaon/core/profile.hpp"
 #include "kaon/events/output/lheh5_file.hpp"
 
 namespace kaon::detail::events {
 namespace {
 
-/// The file writes this round while the caller makes the next.
-void queue_round(const EventStream& stream, const LheFormat& format, OutputFile& file) {
-  file.queue_in_rank_order([&](std::string& text) {
+/// Formats and compresses a round on all host threads, a short run of events at a time.
+std::string piece_of(const EventRounds& stream, const EventRound& round, const LheFormat& format,
+                     const OutputFile& file) {
+  constexpr std::size_t events_in_task = 1024;
+  const std::size_t events = round.points.size();
+  std::vector<std::string> pieces((events + events_in_task - 1) / events_in_task);
+  run_host_tasks(static_cast<int>(pieces.size()), [&](int task) {
+    std::string text;
     Event event;
-    for (GlobalIndex index = 0; index < stream.size(); ++index) {
-      stream.get(index, event);
+    for (std::size_t index = task * events_in_task; index < std::min((task + 1) * events_in_task, events); ++index) {
+      stream.get(round, index, event);
       format.append(event, text);
+      if (index % events_in_task == 0) text.reserve(text.size() * events_in_task * 5 / 4);
     }
+    pieces[task] = file.encode(std::move(text));
   });
+  return file.joined(pieces);
+}
+
+/// Returns the time for which that kept the ranks from making events.
+double write_rounds(const Communicator& ranks, EventRounds& stream, const LheFormat& format, OutputFile& file,
+                    const GeneratorMonitor& monitor) {
+  double seconds = 0;
+  for (bool has_round = true; has_round;) {
+    // The host works on one round while a GPU makes the next. On a CPU, both need the same cores.
+    std::future<std::string> piece =
+        std::async(on_gpu ? std::launch::async : std::launch::deferred,
+                   [&, round = stream.round()] { return piece_of(stream, *round, format, file); });
+    if (on_gpu) has_round = stream.next(monitor);
+    const Stopwatch writing;
+    std::string bytes;
+    ranks.agree([&] { bytes = piece.get(); });
+    file.queue_in_rank_order(std::move(bytes));
+    seconds += writing.seconds();
+    if (!on_gpu) has_round = stream.next(monitor);
+  }
+  return seconds;
 }
 
 /// With event_norm = sum, the weights add up to the cross section only over all the events that were asked for.
@@ -54,14 +84,16 @@ void copy_with_scaled_weights(const Communicator& ranks, const std::string& draf
   OutputFile file(ranks, path);
   file.write(lhe_opening(header, usual_weight * factor));
   for (TextBlock block; input.deal(block, lhe_event_end);) {
-    file.queue_in_rank_order([&](std::string& text) { append_with_scaled_weights(block.text, factor, text); });
+    std::string text;
+    append_with_scaled_weights(block.text, factor, text);
+    file.queue_in_rank_order(file.encode(std::move(text)));
   }
   file.commit();
 }
 
 /// The stream has made its first round, or has no events to make.
 double write_lheh5_file(const Communicator& ranks, const std::string& path, const LheHeader& header,
-                        EventStream& stream, const GeneratorMonitor& monitor) {
+                        EventRounds& stream, const GeneratorMonitor& monitor) {
   const int rows = header.most_particles;
   std::optional<Lheh5File> file;
   ranks.agree([&] {
@@ -72,8 +104,8 @@ double write_lheh5_file(const Communicator& ranks, const std::string& path, cons
     const Stopwatch writing;
     std::vector<double> numbers;
     Event event;
-    for (GlobalIndex index = 0; index < stream.size(); ++index) {
-      stream.get(index, event);
+    for (std::size_t index = 0; index < stream.round()->points.size(); ++index) {
+      stream.get(*stream.round(), index, event);
       Lheh5File::pack(event, rows, numbers);
     }
     const std::map<int, std::vector<double>> by_rank = ranks.exchange<double>({{0, std::move(numbers)}});
@@ -91,7 +123,7 @@ double write_lheh5_file(const Communicator& ranks, const std::string& path, cons
 }  // namespace
 
 double write_event_file(const Communicator& ranks, const std::string& path, const LheHeader& header,
-                        EventStream& stream, const GeneratorMonitor& monitor) {
+                        EventRounds& stream, const GeneratorMonitor& monitor) {
   // The file is opened only once there is an event, so that an early stop leaves an older one alone.
   const StreamTotals& totals = stream.totals();
   bool has_round = stream.next(monitor);
@@ -104,13 +136,7 @@ double write_event_file(const Communicator& ranks, const std::string& path, cons
   const std::string first_path = is_summed ? correctable_path(ranks, path, temporary_folder) : path;
   OutputFile file(ranks, first_path);
   file.write(lhe_opening(header, stream.usual_weight()));
-  const LheFormat format(header);
-  double seconds = 0;
-  for (; has_round; has_round = stream.next(monitor)) {
-    const Stopwatch writing;
-    queue_round(stream, format, file);
-    seconds += writing.seconds();
-  }
+  const double seconds = has_round ? write_rounds(ranks, stream, LheFormat(header), file, monitor) : 0;
   const Stopwatch closing;
   file.write(lhe_closing(totals.events, header.setup.events));
   if (is_summed && (totals.interrupted || first_path != path)) {

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "kaon/core/text/scientific.hpp"
 #include "kaon/core/text/xml.hpp"
 
 namespace kaon::detail::events {
@@ -20,9 +21,8 @@ class NumberLine {
   NumberLine& operator<<(int value) { return finish(std::to_chars(end_, std::end(text_), value).ptr); }
 
   NumberLine& operator<<(double value) {
-    constexpr int decimals = 12;
     if (std::abs(value) < 1e9 && value == static_cast<int>(value)) return *this << static_cast<int>(value);
-    return finish(std::to_chars(end_, std::end(text_), value, std::chars_format::scientific, decimals).ptr);
+    return finish(write_scientific<12>(end_, value));
   }
 
   void append_to(std::string& text) {
@@ -44,26 +44,22 @@ class NumberLine {
 
 void append_history(const ScaleHistory& history, std::string& text) {
   const auto out = std::back_inserter(text);
-  fmt::format_to(out, "<mgrwt>\n<rscale>{} {:.8e}</rscale>\n<asrwt>{}", history.hard_power, history.renormalisation,
-                 history.emissions);
-  for (const double scale : std::span(history.emission_scales, history.emissions))
-    fmt::format_to(out, " {:.8e}", scale);
+  const auto add = [&](double value) { append_scientific<8>(value, text += ' '); };
+  fmt::format_to(out, "<mgrwt>\n<rscale>{}", history.hard_power);
+  add(history.renormalisation);
+  fmt::format_to(out, "</rscale>\n<asrwt>{}", history.emissions);
+  for (const double scale : std::span(history.emission_scales, history.emissions)) add(scale);
   text += "</asrwt>\n";
   for (const int beam : {0, 1}) {
     const std::span partons(history.partons[beam], history.parton_counts[beam]);
     fmt::format_to(out, "<pdfrwt beam=\"{}\">{}", beam + 1, partons.size());
     for (const ScaleHistory::Parton& parton : partons) fmt::format_to(out, " {}", parton.pdg);
-    for (const ScaleHistory::Parton& parton : partons) fmt::format_to(out, " {:.8e}", parton.x);
-    for (const ScaleHistory::Parton& parton : partons) fmt::format_to(out, " {:.8e}", parton.scale);
+    for (const ScaleHistory::Parton& parton : partons) add(parton.x);
+    for (const ScaleHistory::Parton& parton : partons) add(parton.scale);
     text += "</pdfrwt>\n";
   }
-  fmt::format_to(out, "<totfact>{:.8e}</totfact>\n</mgrwt>\n", history.product);
-}
-
-void append_weight(double weight, std::string& text) {
-  constexpr int decimals = 7;
-  char digits[32];
-  text.append(digits, std::to_chars(digits, std::end(digits), weight, std::chars_format::scientific, decimals).ptr);
+  append_scientific<8>(history.product, text += "<totfact>");
+  text += "</totfact>\n</mgrwt>\n";
 }
 
 /// Moves `rest` to `text` up to the number at `begin`, and that with a factor.
@@ -110,7 +106,7 @@ void LheFormat::append(const Event& event, std::string& text) const {
   if (!event.weights.empty()) text += "<rwgt>\n";
   for (std::size_t index = 0; index < event.weights.size(); ++index) {
     text += weight_openings_[index];
-    append_weight(event.weights[index], text);
+    append_scientific<7>(event.weights[index], text);
     text += weight_end;
   }
   if (!event.weights.empty()) text += "</rwgt>\n";

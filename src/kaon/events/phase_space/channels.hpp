@@ -75,12 +75,12 @@ struct Split {
   /// The exchanged particle's squared mass, and the least -t that the cuts allow.
   double exchanged = 0;
   double least_transfer = -unbounded;
-  int angle_grid = 0;
+  int angle_grid = -1;
 
   /// These serve only a split of all outgoing particles, which also draws the partons' energy and rapidity.
   double least_transverse = 0;
   MassMap energy;
-  int rapidity_grid = 0;
+  int rapidity_grid = -1;
 };
 
 /// A set of outgoing particles, and its ways to split.

@@ -15,66 +15,80 @@
 namespace kaon::detail::events {
 
 /// The r that a map takes to some value, and the map's density there.
+template <class Real>
 struct Preimage {
-  double place;
-  double density;
+  Real place, density;
 };
 
 /// A squared mass between two limits.
+template <class Real>
 struct MassRange {
-  double least, most, origin;
+  Real least, most, origin;
 
-  KAON_INLINE double value(const MassTerm& term, double place) const {
-    if (term.pole_width == 0) return origin + (least - origin) * std::pow((most - origin) / (least - origin), place);
-    const double start = (least - term.pole) / term.pole_width;
-    const double tangent = std::tan(place * phase(term, most));
-    return term.pole + term.pole_width * (start + tangent) / (1 - start * tangent);
+  /// Each lane has a MassTerm of its own.
+  KAON_INLINE Real value(const Real& pole, const Real& pole_width, const Real& place) const {
+    Real s{};
+    if (lanes_of < Real >> 1 || any_lane(pole_width == 0))
+      s = origin + (least - origin) * exponential(place * logarithm((most - origin) / (least - origin)));
+    if (any_lane(pole_width != 0)) {
+      const Real start = (least - pole) / pole_width;
+      const auto [cosine, sine] = cosine_and_sine(place * phase(pole, pole_width, most));
+      s = pole_width != 0 ? pole + pole_width * (start * cosine + sine) / (cosine - start * sine) : s;
+    }
+    return clamped(s, least, most);
   }
 
-  KAON_INLINE Preimage locate(const MassTerm& term, double s) const {
+  KAON_INLINE Preimage<Real> locate(const MassTerm& term, const Real& s) const {
     if (term.pole_width == 0) {
-      const double distance = larger(s, least) - origin;
-      const double length = std::log((most - origin) / (least - origin));
-      return {std::log(distance / (least - origin)) / length, 1 / (length * distance)};
+      const Real distance = larger(s, least) - origin, inverse_start = 1 / (least - origin);
+      const Real density = 1 / (logarithm((most - origin) * inverse_start) * distance);
+      return {logarithm(distance * inverse_start) * distance * density, density};
     }
-    const double length = phase(term, most);
-    return {phase(term, larger(s, least)) / length,
-            term.pole_width / (length * (square(s - term.pole) + square(term.pole_width)))};
+    const Real pole = in_lanes<Real>(term.pole), pole_width = in_lanes<Real>(term.pole_width);
+    const Real inverse_length = 1 / phase(pole, pole_width, most);
+    return {phase(pole, pole_width, larger(s, least)) * inverse_length,
+            pole_width * inverse_length / (square(s - pole) + square(pole_width))};
   }
 
   /// What atan((s - M^2) / (M Gamma)) has gained since `least`. Far from a narrow peak the two arctangents nearly
   /// cancel, so their difference is taken by the addition theorem.
-  KAON_INLINE double phase(const MassTerm& term, double s) const {
-    const double cosine = square(term.pole_width) + (s - term.pole) * (least - term.pole);
-    return std::atan(term.pole_width * (s - least) / cosine) + (cosine < 0 ? pi : 0);
+  KAON_INLINE Real phase(const Real& pole, const Real& pole_width, const Real& s) const {
+    return angle_of(square(pole_width) + (s - pole) * (least - pole), pole_width * (s - least));
   }
 };
 
 /// A polar angle as v = 1 - cos(theta), between two limits. The density has poles at v = -near and v = 2 + far.
+template <class Real>
 struct AngleRange {
   static constexpr double no_pole = 1e3;
 
-  double least = 0;
-  double most = 2;
-  double near = no_pole;
-  double far = no_pole;
+  Real least{};
+  Real most = in_lanes<Real>(2);
+  Real near = in_lanes<Real>(no_pole);
+  Real far = in_lanes<Real>(no_pole);
 
-  KAON_INLINE double ratio(double v) const { return (v + near) / (2 - v + far); }
-  KAON_INLINE bool is_flat() const { return near == no_pole && far == no_pole; }
-
-  KAON_INLINE double value(double place) const {
-    if (is_flat()) return least + place * (most - least);
-    const double drawn = ratio(least) * std::pow(ratio(most) / ratio(least), place);
-    return larger(least, smaller((drawn * (2 + far) - near) / (1 + drawn), most));
+  KAON_INLINE MaskOf<Real> is_flat() const { return near == in_lanes<Real>(no_pole) && far == near; }
+  /// (v + near) / (2 - v + far), over the same at `least`.
+  KAON_INLINE Real growth(const Real& v) const {
+    return (v + near) * (2 - least + far) / ((2 - v + far) * (least + near));
   }
 
-  KAON_INLINE Preimage locate(double v) const {
-    if (is_flat()) return {(v - least) / (most - least), 1 / (most - least)};
-    v = larger(least, smaller(v, most));
-    const double inverse_start = (2 - least + far) / (least + near);
-    const double inverse_length = 1 / std::log(ratio(most) * inverse_start);
-    return {std::log(ratio(v) * inverse_start) * inverse_length,
-            inverse_length * (2 + near + far) / ((v + near) * (2 - v + far))};
+  KAON_INLINE Real value(const Real& place) const {
+    const Real drawn = (least + near) * exponential(place * logarithm(growth(most))), start = 2 - least + far;
+    return is_flat() ? least + place * (most - least)
+                     : clamped((drawn * (2 + far) - near * start) / (start + drawn), least, most);
+  }
+
+  /// `has_poles` is false if all lanes are known to be flat.
+  KAON_INLINE Preimage<Real> locate(Real v, bool has_poles) const {
+    v = clamped(v, least, most);
+    if (!has_poles) {
+      const Real density = 1 / (most - least);
+      return {(v - least) * density, density};
+    }
+    const Real sides = (v + near) * (2 - v + far);
+    const Real inverse = 1 / (logarithm(growth(most)) * sides);
+    return {logarithm(growth(v)) * sides * inverse, (2 + near + far) * inverse};
   }
 };
 

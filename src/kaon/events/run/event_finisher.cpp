@@ -35,31 +35,26 @@ int EventFinisher::most_particles() const {
   return most;
 }
 
-void EventFinisher::start_round(std::span<KeptPoint> points, std::vector<ScaleHistory> histories) {
-  round_size_ = points.size();
-  histories_ = std::move(histories);
-  if (points.empty()) return;
-  if (systematics_) varied_ = systematics_->factors(points, histories_);
-  if (reweighting_) reweighted_ = reweighting_->factors(points);
-  if (decays_) decayed_ = decays_->decay(points);
-  for (std::size_t index = 0; index < points.size(); ++index) {
-    if (const Event* event = decayed(index)) points[index].weight *= event->weight;
+void EventFinisher::complete(EventRound& round) {
+  if (round.points.empty()) return;
+  if (systematics_) round.varied = systematics_->factors(round.points, round.histories);
+  if (reweighting_) round.reweighted = reweighting_->factors(round.points);
+  if (decays_) round.decayed = decays_->decay(round.points);
+  for (std::size_t index = 0; index < round.decayed.size(); ++index) {
+    if (round.has_decayed(index)) round.points[index].weight *= round.decayed[index].weight;
   }
 }
 
-const Event* EventFinisher::decayed(std::size_t index) const {
-  return decays_ && !decayed_[index].particles.empty() ? &decayed_[index] : nullptr;
-}
-
-void EventFinisher::finish(std::size_t index, const KeptPoint& point, Event& event) const {
+void EventFinisher::finish(const EventRound& round, std::size_t index, Event& event) const {
+  const KeptPoint& point = round.points[index];
   event.process = setup_.groups[point.group].number;
-  event.history = histories_.empty() ? std::nullopt : std::optional(histories_[index]);
+  event.history = round.histories.empty() ? std::nullopt : std::optional(round.histories[index]);
   event.weights.resize(labels_.size());
-  const std::size_t variations = varied_.size() / round_size_;
+  const std::size_t variations = round.varied.size() / round.points.size();
   for (std::size_t label = 0; label < variations; ++label)
-    event.weights[label] = event.weight * varied_[index * variations + label];
+    event.weights[label] = event.weight * round.varied[index * variations + label];
   for (std::size_t label = variations; label < labels_.size(); ++label)
-    event.weights[label] = event.weight * reweighted_[(label - variations) * round_size_ + index];
+    event.weights[label] = event.weight * round.reweighted[(label - variations) * round.points.size() + index];
   if (least_lifetime_ >= 0) draw_lifetimes(point, event);
 }
 

@@ -3,6 +3,7 @@
 // What a run's cards add to its events once they are unweighted: further weights, decays and lifetimes.
 
 #include "kaon/events/decays/spin_decays.hpp"
+#include "kaon/events/run/event_round.hpp"
 #include "kaon/events/weights/reweighting.hpp"
 #include "kaon/events/weights/systematics.hpp"
 
@@ -19,13 +20,11 @@ class EventFinisher {
   /// Whether a round has fixed costs, for matrix elements that are compiled anew, and so should be long.
   bool prefers_long_rounds() const { return reweighting_ || decays_; }
 
-  /// Works on this rank's points of a round. They are in their final order, and so are their histories if there are
-  /// any. A decay may make a point overweight.
-  void start_round(std::span<KeptPoint> points, std::vector<ScaleHistory> histories);
-  /// That round's event with decays, or null if it has none. It lacks what finish() adds.
-  const Event* decayed(std::size_t index) const;
-  /// `event` must have its weight.
-  void finish(std::size_t index, const KeptPoint& point, Event& event) const;
+  /// Adds the further weights and the decays to a round that has its points and histories. A decay may make a point
+  /// overweight.
+  void complete(EventRound& round);
+  /// Gives them to one of its events, which must have its particles and its weight. Any thread may call it.
+  void finish(const EventRound& round, std::size_t index, Event& event) const;
 
  private:
   void draw_lifetimes(const KeptPoint& point, Event& event) const;
@@ -37,12 +36,6 @@ class EventFinisher {
   std::optional<Reweighting> reweighting_;
   std::optional<SpinDecays> decays_;
   std::vector<WeightLabel> labels_;
-
-  std::size_t round_size_ = 0;
-  std::vector<ScaleHistory> histories_;
-  /// On the weights, as [event][variation] and as [parameter point][event].
-  std::vector<double> varied_, reweighted_;
-  std::vector<Event> decayed_;
 };
 
 }  // namespace kaon::detail::events

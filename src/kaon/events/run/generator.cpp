@@ -101,8 +101,8 @@ EventGenerator::EventGenerator(Context& context, std::string_view process, const
     int legs = 0;
     for (int group = 0; group < std::ssize(setup.groups); ++group) {
       legs = std::max(legs, setup.groups[group].process.legs());
-      capacity =
-          std::max(capacity, state.integrands.emplace_back(context, setup, group, *state.densities).batch_size());
+      capacity = std::max(capacity,
+                          state.integrands.emplace_back(context, setup, group, *state.densities).largest_batch_size());
     }
     state.batch.emplace(legs, capacity, setup.scales.clustering.is_needed, setup.helicity_frame != 0);
   });
@@ -131,7 +131,10 @@ void EventGenerator::save_grid(const std::string& path) {
     fail("the integration was stopped, so there is no grid for {}", path);
   grid.integral.warnings.erase(grid.integral.warnings.begin(),
                                grid.integral.warnings.begin() + std::ssize(state.setup.notices));
-  for (const events::Integrand& integrand : state.integrands) grid.probabilities.push_back(integrand.probabilities());
+  for (const events::Integrand& integrand : state.integrands) {
+    grid.probabilities.push_back(integrand.sampler().probabilities());
+    grid.guesses.push_back(integrand.first_stage().guess());
+  }
   OutputFile file(state.context.communicator(), path);
   file.write(grid.text(state.setup));
   file.commit();
@@ -141,8 +144,14 @@ void EventGenerator::load_grid(const std::string& path) {
   State& state = *state_;
   events::SavedGrid grid =
       events::SavedGrid::parse(SharedInput(state.context.communicator(), path).read_all(), path, state.setup);
-  for (std::size_t group = 0; group < state.integrands.size(); ++group)
-    state.integrands[group].set_probabilities(std::move(grid.probabilities[group]));
+  for (std::size_t group = 0; group < state.integrands.size(); ++group) {
+    events::Integrand& integrand = state.integrands[group];
+    const auto parameters = std::ssize(grid.guesses[group].parameters);
+    if (parameters > 0 && parameters != events::NetworkLayout{integrand.first_stage().inputs()}.size())
+      fail("the grid {} has a guess for another matrix element", path);
+    integrand.sampler().set_probabilities(std::move(grid.probabilities[group]));
+    integrand.first_stage().set_guess(std::move(grid.guesses[group]));
+  }
   grid.integral.warnings.insert(grid.integral.warnings.begin(), state.setup.notices.begin(), state.setup.notices.end());
   state.integration = {std::move(grid.integral), std::move(grid.totals)};
 }
@@ -169,7 +178,8 @@ WrittenEvents EventGenerator::write_events(const std::string& path, std::string_
   check_events(path);
   const events::LheHeader header{state_->setup, integrate(monitor), weight_labels(), command,
                                  state_->finisher.value().most_particles()};
-  EventStream stream = events();
+  const EventStream events_to_write = events();
+  events::EventRounds& stream = *events_to_write.rounds_;
   WrittenEvents written{.warnings = header.integral.warnings};
   written.write_seconds = events::write_event_file(state_->context.communicator(), path, header, stream, monitor);
   written.totals = stream.totals();

@@ -2,19 +2,13 @@
 
 #include "kaon/core/launch.hpp"
 #include "kaon/events/cuts/decay_window.hpp"
-#include "kaon/events/cuts/observables.hpp"
 #include "kaon/events/kinematics/rest_frame.hpp"
-#include "kaon/events/phase_space/draw_point.hpp"
 #include "kaon/events/phase_space/peak_resolution.hpp"
-#include "kaon/events/phase_space/point_density.hpp"
-#include "kaon/events/sampling/adaptation.hpp"
 
 namespace kaon::detail::events {
 namespace {
 
 constexpr double picobarns_in_inverse_square_gev = 389379660;
-/// A point is as much work as this many elements of an array.
-constexpr int point_weight = 32;
 
 std::vector<PartonPair> parton_pairs(const SubprocessGroup& group, const Beams& beams) {
   std::vector<PartonPair> pairs;
@@ -57,33 +51,6 @@ double window_factor(const Process& process, const RunSetup& setup) {
   return factor;
 }
 
-void draw_points(Context& context, const PhaseSpace& space, const DeviceView<KinematicCut>& cuts, std::uint64_t seed,
-                 std::uint32_t stream, IndexRange points, const PointBatch& batch) {
-  const GlobalIndex first = points.begin;
-  const auto count = static_cast<LocalIndex>(points.size());
-  for_each(
-      context, {"kaon::events::draw_and_cut", batch.momenta.first(count).bytes(), point_weight}, count,
-      KOKKOS_LAMBDA(LocalIndex index) {
-        PointDrawer drawer(space, RandomSequence(seed, first + index, stream));
-        PhaseSpacePoint point;
-        if (!drawer.draw(point)) return;
-        const Observables observables(point.momenta, space.outgoing, point.rapidity + space.beams.rapidity);
-        if (!observables.pass(cuts.data(), static_cast<int>(cuts.size()))) return;
-        const LocalIndex slot = batch.claim();
-        batch.numbers(slot) = first + index;
-        batch.s(slot) = point.s;
-        batch.rapidities(slot) = point.rapidity;
-        for (int leg = 0; leg < space.incoming + space.outgoing; ++leg) {
-          const FourMomentum p =
-              leg < space.incoming ? space.incoming_momentum(leg, point.s) : point.momenta[leg - space.incoming];
-          store_momentum(batch.momenta, slot, leg, p);
-        }
-        for (int choice = 0; choice < drawer.choices(); ++choice)
-          batch.alternative(slot, choice) = drawer.alternative(choice);
-        batch.alternative(slot, drawer.choices()) = -1;
-      });
-}
-
 void boost_to_helicity_frame(Context& context, std::uint32_t frame, const PointBatch& batch) {
   for_each(
       context, {"kaon::events::helicity_frame", 2 * batch.momenta.first(batch.size).bytes(), 8}, batch.size,
@@ -102,6 +69,7 @@ void weigh_partons(Context& context, const PhaseSpace& space, const Luminosity& 
       context, {"kaon::events::parton_densities", batch.momenta.first(batch.size).bytes(), point_weight}, batch.size,
       KOKKOS_LAMBDA(LocalIndex slot) {
         const ClusteredPoint* clustered = batch.clustering_of(slot);
+        batch.survivals(slot) = 1;
         if (clustered != nullptr && !clustered->passes) {
           batch.alpha_s(slot) = batch.weights(slot) = batch.magnitudes(slot) = 0;
           return;
@@ -121,13 +89,26 @@ void weigh_partons(Context& context, const PhaseSpace& space, const Luminosity& 
       });
 }
 
-template <int Capacity>
-void divide_by_density(Context& context, const PhaseSpace& space, const PointBatch& batch) {
+void gather_arguments(Context& context, const PointBatch& batch, const SlotList& slots, const Momenta& momenta) {
   for_each(
-      context, {"kaon::events::channel_density", batch.momenta.first(batch.size).bytes(), point_weight}, batch.size,
-      KOKKOS_LAMBDA(LocalIndex slot) {
-        const PhaseSpacePoint point = batch.point(space, slot);
-        const double density = batch.magnitudes(slot) == 0 ? 0 : PointDensity<Capacity>(space, point).value();
+      context, {"kaon::events::survivors", 2 * momenta.bytes(), 8}, slots.size, KOKKOS_LAMBDA(LocalIndex index) {
+        for (int leg = 0; leg < momenta.legs(); ++leg)
+          store_momentum(momenta, index, leg, load_momentum(batch.helicity_momenta, slots[index], leg));
+        batch.listed_alpha_s(index) = batch.alpha_s(slots[index]);
+      });
+}
+
+void scatter_elements(Context& context, const PointBatch& batch, const SlotList& slots) {
+  for_each(
+      context, {"kaon::events::survivors", 20.0 * slots.size}, slots.size,
+      KOKKOS_LAMBDA(LocalIndex index) { batch.matrix_elements(slots[index]) = batch.listed_elements(index); });
+}
+
+void complete_weights(Context& context, const PointBatch& batch, const SlotList& slots) {
+  for_each(
+      context, {"kaon::events::weights", 64.0 * slots.size, 2}, slots.size, KOKKOS_LAMBDA(LocalIndex index) {
+        const LocalIndex slot = slots[index];
+        const double density = batch.magnitudes(slot) == 0 ? 0 : batch.densities(slot) * batch.survivals(slot);
         // Rounding can put a point just outside the range that it was drawn from.
         const double factor = density == 0 ? 0 : batch.matrix_elements(slot) / density;
         const double weight = batch.weights(slot) *= factor;
@@ -149,24 +130,9 @@ Integrand::Integrand(Context& context, const RunSetup& setup, int group, const P
       has_strong_coupling_(setup.groups[group].process.model().alpha_s > 0),
       constant_factor_(setup.groups[group].factor * spin_factor(setup.groups[group].process, setup.beams) *
                        window_factor(setup.groups[group].process, setup)),
-      channels_(setup.groups[group], setup.beams),
-      host_probabilities_(initial_probabilities(channels_)),
-      nodes_(upload(context, "kaon::events::nodes", channels_.nodes)),
-      splits_(upload(context, "kaon::events::splits", channels_.splits)),
-      terms_(upload(context, "kaon::events::mass_terms", channels_.terms)),
-      probabilities_(upload(context, "kaon::events::probabilities", host_probabilities_)),
-      cuts_(upload(context, "kaon::events::cuts", setup.groups[group].cuts)) {
-  const Process& process = setup.groups[group].process;
-  space_ = {nodes_.data(),
-            static_cast<int>(nodes_.size()),
-            splits_.data(),
-            terms_.data(),
-            probabilities_.data(),
-            setup.beams,
-            process.incoming(),
-            process.legs() - process.incoming(),
-            {}};
-  for (int leg = 0; leg < process.legs(); ++leg) space_.masses[leg] = square(process.particle(leg).mass);
+      can_guess_(!off_shell_ && !setup.groups[group].process.has_squared_orders()),
+      sampler_(context, setup.groups[group], setup.beams),
+      first_stage_(context, setup.groups[group], sampler_.channels()) {
   const std::vector<PartonPair> pairs = parton_pairs(setup.groups[group], setup.beams);
   subprocesses_ = upload(context, "kaon::events::subprocesses", pairs);
   luminosity_ = {setup.scales,         densities.coupling(),           densities.pdf(),
@@ -177,9 +143,17 @@ Integrand::Integrand(Context& context, const RunSetup& setup, int group, const P
   }
 }
 
-LocalIndex Integrand::batch_size() const {
-  const double affordable =
-      (on_gpu ? 2e11 : 3e8) / (element_.summary().program.arithmetic + (clusterer_ ? clusterer_->arithmetic() : 0));
+PointCosts Integrand::costs() const {
+  const auto splits = static_cast<double>(sampler_.channels().splits.size());
+  const double clustering = clusterer_ ? clusterer_->arithmetic() + 5000.0 * space().outgoing : 0;
+  return {.drawing = 1500.0 * space().outgoing,
+          .common = 3000 + clustering,
+          .guessing = 5000 + 100 * splits,
+          .weighing = element_.summary().program.arithmetic + 300 * splits};
+}
+
+LocalIndex Integrand::batch_size_for(double work_for_point) const {
+  const double affordable = (on_gpu ? 4e11 : 5e8) / work_for_point;
   // A point may be kept, and then has a value for each helicity.
   const double fitting =
       context_.device_bytes() / 4 /
@@ -188,31 +162,40 @@ LocalIndex Integrand::batch_size() const {
   return static_cast<LocalIndex>(std::clamp(affordable, 32.0, 4096.0)) * backend::processors(context_.device());
 }
 
-void Integrand::evaluate(StreamPurpose purpose, IndexRange points, PointBatch& batch) const {
-  batch.momenta = batch.room_for_momenta.with_legs(space_.incoming + space_.outgoing);
-  batch.helicity_momenta = batch.room_for_helicity_momenta.with_legs(batch.momenta.legs());
-  draw_points(context_, space_, cuts_, seed_, stream(purpose), points, batch);
-  batch.size = batch.claimed(context_);
-  if (helicity_frame_ != 0) boost_to_helicity_frame(context_, helicity_frame_, batch);
-  if (clusterer_) clusterer_->cluster(space_, seed_, stream(purpose), batch);
-  weigh_partons(context_, space_, luminosity_, constant_factor_, batch);
-  element_.evaluate(batch.helicity_momenta.first(batch.size), batch.matrix_elements, couplings(batch.alpha_s));
+LocalIndex Integrand::largest_batch_size() const { return batch_size_for(costs().common); }
+
+LocalIndex Integrand::batch_size() const {
+  // The floor of the survival is about a tenth of its mean.
+  const double surviving = std::min(10 * first_stage_.guess().least_survival, 1.0);
+  return batch_size_for(costs().common + surviving * costs().weighing);
+}
+
+void Integrand::find_elements(const PointBatch& batch, const SlotList& slots) const {
+  if (slots.list == nullptr) {
+    element_.evaluate(batch.helicity_momenta.first(slots.size), batch.matrix_elements, couplings(batch.alpha_s));
+  } else {
+    const Momenta momenta = batch.room_for_listed_momenta.with_legs(batch.momenta.legs()).first(slots.size);
+    gather_arguments(context_, batch, slots, momenta);
+    element_.evaluate(momenta, batch.listed_elements, couplings(batch.listed_alpha_s));
+    scatter_elements(context_, batch, slots);
+  }
   if (off_shell_) off_shell_->apply(context_, batch, couplings(batch.alpha_s));
-  // A GPU reserves the larger kernel's arrays for all its threads, which takes gigabytes.
-  constexpr int few = 5, many = 8;
-  (space_.outgoing <= few    ? divide_by_density<few>
-   : space_.outgoing <= many ? divide_by_density<many>
-                             : divide_by_density<most_outgoing>)(context_, space_, batch);
 }
 
-void Integrand::set_probabilities(std::vector<Probability> probabilities) {
-  host_probabilities_ = std::move(probabilities);
-  copy_to_device(context_, probabilities_, view_of(host_probabilities_));
-}
-
-void Integrand::adapt(std::span<const double> moments) {
-  events::adapt(channels_, moments, host_probabilities_);
-  copy_to_device(context_, probabilities_, view_of(host_probabilities_));
+void Integrand::evaluate(StreamPurpose purpose, const PointNumbers& points, PointBatch& batch) const {
+  sampler_.draw(seed_, stream(purpose), points, batch);
+  if (helicity_frame_ != 0) boost_to_helicity_frame(context_, helicity_frame_, batch);
+  if (clusterer_) clusterer_->cluster(space(), seed_, stream(purpose), batch);
+  weigh_partons(context_, space(), luminosity_, constant_factor_, batch);
+  SlotList slots{batch.size};
+  if (first_stage_.has_guess()) {
+    first_stage_.guess_elements(batch);
+    sampler_.find_rough_densities(batch, slots);
+  }
+  if (first_stage_.has_guess() || clusterer_) slots = first_stage_.thin(seed_, stream(purpose), batch);
+  find_elements(batch, slots);
+  sampler_.find_densities(batch, slots);
+  complete_weights(context_, batch, slots);
 }
 
 }  // namespace kaon::detail::events

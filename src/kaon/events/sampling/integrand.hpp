@@ -8,7 +8,10 @@
 // momentum p, and 2 sqrt(s) for a decay. Without hadrons, the bracket is just the number of subprocesses.
 
 #include "kaon/amplitude/matrix_element.hpp"
+#include "kaon/events/guess/first_stage.hpp"
+#include "kaon/events/guess/thinning.hpp"
 #include "kaon/events/pdf/parton_densities.hpp"
+#include "kaon/events/sampling/channel_sampler.hpp"
 #include "kaon/events/sampling/luminosity.hpp"
 #include "kaon/events/sampling/off_shell_share.hpp"
 #include "kaon/events/sampling/point_batch.hpp"
@@ -17,36 +20,48 @@
 
 namespace kaon::detail::events {
 
-/// Each group has a stream of random numbers for each of these: the points of adaptation and integration, the points
-/// of unweighting, and what unweighting decides about them.
-enum class StreamPurpose : std::uint32_t { integration, events, decisions };
+/// Each group has a stream of random numbers for each of these: the points of adaptation, those of the integral and
+/// the events, and what unweighting decides about them.
+enum class StreamPurpose : std::uint32_t { adaptation, events, decisions };
 
 /// One group's cross section as a function of a point's number. Nothing here communicates.
 class Integrand {
  public:
   Integrand(Context& context, const RunSetup& setup, int group, const PartonDensities& densities);
 
-  /// Draws the points with these numbers, which are at most batch_size(), and weighs those that pass the cuts.
-  void evaluate(StreamPurpose purpose, IndexRange points, PointBatch& batch) const;
-  /// See events::adapt.
-  void adapt(std::span<const double> moments);
+  /// Draws the points with these numbers, which are at most batch_size(), and weighs those that pass the cuts. With a
+  /// guess, most get the weight zero and the others a larger one.
+  void evaluate(StreamPurpose purpose, const PointNumbers& points, PointBatch& batch) const;
+  /// For a batch of the adaptation; see FirstStage.
+  void add_samples(const PointBatch& batch, double typical, double rate, TrainingSamples& samples) const {
+    first_stage_.add_samples(seed_, stream(StreamPurpose::adaptation), batch, typical, rate, samples);
+  }
 
   /// Enough to fill the device, and little enough to end soon.
   LocalIndex batch_size() const;
-  /// The state of the sampling, as events::adapt has it.
-  const std::vector<Probability>& probabilities() const { return host_probabilities_; }
-  void set_probabilities(std::vector<Probability> probabilities);
+  /// The most that batch_size() can be, with any guess.
+  LocalIndex largest_batch_size() const;
+  PointCosts costs() const;
+  /// False if the matrix element has zeros or steps, which its logarithm's guess could not follow.
+  bool can_guess() const { return can_guess_; }
+  ChannelSampler& sampler() { return sampler_; }
+  const ChannelSampler& sampler() const { return sampler_; }
+  FirstStage& first_stage() { return first_stage_; }
+  const FirstStage& first_stage() const { return first_stage_; }
   const MatrixElement& element() const { return element_; }
-  int alternatives() const { return channels_.alternatives(); }
+  std::uint64_t seed() const { return seed_; }
   std::uint32_t stream(StreamPurpose purpose) const { return 3 * group_ + static_cast<std::uint32_t>(purpose); }
   /// What a matrix element is to be given of the points' strong couplings: none if the model has no such parameter.
   DeviceView<const double> couplings(const DeviceView<double>& alpha_s) const {
     return has_strong_coupling_ ? alpha_s : DeviceView<double>();
   }
-  const PhaseSpace& space() const { return space_; }
+  const PhaseSpace& space() const { return sampler_.space(); }
   const Luminosity& luminosity() const { return luminosity_; }
 
  private:
+  void find_elements(const PointBatch& batch, const SlotList& slots) const;
+  LocalIndex batch_size_for(double work_for_point) const;
+
   Context& context_;
   std::uint64_t seed_;
   int group_;
@@ -57,15 +72,10 @@ class Integrand {
   std::uint32_t helicity_frame_;
   bool has_strong_coupling_;
   double constant_factor_;
-  Channels channels_;
-  std::vector<Probability> host_probabilities_;
-  DeviceView<ChannelNode> nodes_;
-  DeviceView<Split> splits_;
-  DeviceView<MassTerm> terms_;
-  DeviceView<Probability> probabilities_;
-  DeviceView<KinematicCut> cuts_;
+  bool can_guess_;
+  ChannelSampler sampler_;
+  FirstStage first_stage_;
   DeviceView<PartonPair> subprocesses_;
-  PhaseSpace space_;
   Luminosity luminosity_;
 };
 

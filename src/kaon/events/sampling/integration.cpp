@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kaon/core/kernel.hpp"
+#include "kaon/core/launch/host_tasks.hpp"
+#include "kaon/events/adaptation/adaptation.hpp"
+#include "kaon/events/guess/guess_trainer.hpp"
 #include "kaon/events/sampling/weight_tally.hpp"
 #include "kaon/events/unweighting/maximum_weights.hpp"
 
 namespace kaon::detail::events {
 namespace {
 
-constexpr GlobalIndex least_points_for_group = 400;
+constexpr GlobalIndex least_points_for_group = 100;
 constexpr double first_points_for_group = 1500;
 constexpr double round_growth = 1.3;
 constexpr int least_adapting_rounds = 6;
@@ -32,7 +36,8 @@ class Integrator {
         monitor_(monitor),
         groups_(integrands.size()),
         typical_(integrands.size()),
-        next_point_(integrands.size()) {}
+        next_point_(integrands.size()),
+        trainer_(context, integrands) {}
 
   Integration run() {
     adapt();
@@ -43,66 +48,129 @@ class Integrator {
     integral.ending = ending;
     integral.adaptation_points = adaptation_points;
     integral.adaptation_seconds = adaptation_seconds;
-    return {integral, groups_};
+    Integration found{integral, groups_};
+    const std::vector<double> maxima = MaximumWeights(groups_).weights;
+    for (std::size_t group = 0; group < promising_.size() && !stopped_; ++group)
+      found.known.push_back(promising_[group].known(context_.communicator(), groups_[group].points, maxima[group]));
+    return found;
   }
 
  private:
   /// Rounds of growing length. Each one updates the sampling, and only its own points count in groups_.
   void adapt() {
     double alternatives = 0;
-    for (const Integrand& integrand : integrands_) alternatives += integrand.alternatives();
-    double points = first_points_for_group * static_cast<double>(integrands_.size());
+    for (const Integrand& integrand : integrands_) alternatives += integrand.sampler().channels().alternatives();
+    // Groups learn from each other, so many of them need fewer points each.
+    double points = first_points_for_group * std::pow(static_cast<double>(integrands_.size()), 0.7);
     for (int rounds = 0;; points = std::min(points * round_growth, most_points_in_round)) {
       std::vector<WeightTally> tallies = make_tallies(true);
-      std::vector<GlobalIndex> shares = share_out(points, 0.3);
+      std::vector<GlobalIndex> shares = share_out(points, 0.15);
       for (GlobalIndex& share : shares) share = std::min(share, WeightTally::most_adapting_points);
       if (!run_round(shares, tallies)) return;
+      adapt_samplers();
       for (std::size_t group = 0; group < groups_.size(); ++group) {
         const WeightTotals& totals = groups_[group];
-        if (typical_[group] > 0) integrands_[group].adapt(totals.moments);
         if (totals.nonzero > 0) typical_[group] = totals.magnitude / static_cast<double>(totals.nonzero);
       }
       const Estimate estimate(groups_);
       require_some_weight(estimate);
       if (estimate.nonzero < 100 && spent_ <= 10 * most_fruitless_points) continue;
-      points_left_ = points_to_integrate() + points_for_events();
+      const std::vector<PointDemand> demands = demands_for(static_cast<double>(setup_.planned_events));
+      points_left_ = points_in(demands);
       const bool has_cost_enough = static_cast<double>(spent_) > adaptation_share * points_left_;
       const bool is_saturated =
           points > std::min(most_points_for_alternative * alternatives, 0.99 * most_points_in_round);
-      if (++rounds >= least_adapting_rounds && (has_cost_enough || is_saturated)) return;
+      const bool is_last = ++rounds >= least_adapting_rounds && (has_cost_enough || is_saturated);
+      trainer_.update(groups_, demands, is_last);
+      if (is_last) return;
     }
   }
 
-  /// With the sampling frozen, adds rounds until the error is small enough. A round at most doubles the points.
+  void adapt_samplers() {
+    const KernelTimer timer(context_, context_.device(), {"kaon::events::adapt"});
+    const auto count = static_cast<int>(groups_.size());
+    kinds_.resize(count);
+    std::vector<std::optional<AdaptationStep>> steps(count);
+    run_host_tasks(count, [&](int group) {
+      const ChannelSampler& sampler = integrands_[group].sampler();
+      if (!kinds_[group]) kinds_[group].emplace(setup_.groups[group], sampler.channels());
+      // The moments of a first round are in an arbitrary unit, and may be clipped.
+      if (typical_[group] > 0)
+        steps[group].emplace(sampler.channels(), *kinds_[group], groups_[group].moments, sampler.probabilities());
+    });
+    AdaptationStep::Consensuses consensuses;
+    for (const std::optional<AdaptationStep>& step : steps) {
+      if (step) step->add_to(consensuses);
+    }
+    std::vector<std::vector<Probability>> adapted(count);
+    run_host_tasks(count, [&](int group) {
+      if (steps[group]) adapted[group] = std::move(*steps[group]).probabilities(consensuses);
+    });
+    for (int group = 0; group < count; ++group) {
+      if (steps[group]) integrands_[group].sampler().set_probabilities(std::move(adapted[group]));
+    }
+  }
+
+  /// With the sampling frozen, adds rounds until the error is small enough, and there are enough points to place the
+  /// maximum weights. A round at most doubles the points.
   Integral::Ending refine() {
     status_.stage = GeneratorStatus::Stage::integrating;
+    std::ranges::fill(next_point_, 0);
+    const double events = events_for_maxima();
+    const MaximumWeights maxima(groups_);
+    for (const double maximum : maxima.weights) {
+      const double reusable = 2 * std::min(static_cast<double>(setup_.events), 3 * events) * maximum / maxima.covered;
+      promising_.emplace_back(maximum / 4,
+                              maximum > 0 ? static_cast<GlobalIndex>(std::min(2 * reusable, most_points)) : 0);
+    }
     std::vector<WeightTally> tallies = make_tallies(false);
     // The first round is long enough for its error to mean something.
-    double points =
-        std::max(points_to_integrate() / 2, 10 * first_points_for_group * static_cast<double>(groups_.size()));
-    while (run_round(share_out(std::min(points, most_points_in_round), 0.05), tallies)) {
+    const double least = 10 * first_points_for_group * std::sqrt(static_cast<double>(groups_.size()));
+    std::vector<GlobalIndex> shares =
+        share_out(std::clamp(points_in(demands_for(events)) / 2, least, most_points_in_round), 0.05);
+    while (run_round(shares, tallies)) {
       const Estimate estimate(groups_);
       const auto taken = static_cast<double>(estimate.points);
       const double variance_ratio = square(estimate.error / (setup_.relative_tolerance * estimate.scale()));
-      const double needed = std::max(taken * variance_ratio, points_for_maxima());
-      if (needed <= taken) return Integral::Ending::converged;
-      if (!(needed < most_points)) return Integral::Ending::unreachable;
-      points = std::min(needed - taken, taken) + 0.03 * taken;
-      points_left_ = needed - taken + points_for_events();
+      if (!(taken * variance_ratio < most_points)) return Integral::Ending::unreachable;
+      std::vector<double> missing;
+      for (PointDemand demand : demands_for(events)) {
+        demand.for_error *= variance_ratio > 1 ? 1.03 : 0;
+        missing.push_back(std::max(demand.points() - static_cast<double>(groups_[missing.size()].points), 0.0));
+      }
+      const double all_missing = std::accumulate(missing.begin(), missing.end(), 0.0);
+      // Unweighting can make up for a few.
+      if (variance_ratio <= 1 && all_missing < 0.05 * taken) return Integral::Ending::converged;
+      const double part = std::min({1.0, taken / all_missing, most_points_in_round / all_missing});
+      for (std::size_t group = 0; group < shares.size(); ++group)
+        shares[group] = static_cast<GlobalIndex>(std::ceil(1.05 * part * missing[group]));
+      points_left_ = std::max(all_missing, points_in(demands_for(static_cast<double>(setup_.events))) - taken);
     }
     return Integral::Ending::interrupted;
   }
 
-  double points_for(double events) const { return events > 0 ? events / MaximumWeights(groups_).efficiency : 0; }
-  double points_for_events() const { return points_for(static_cast<double>(setup_.planned_events)); }
-  /// The maximum weights are found from the largest weights, which are rare. This many points hold enough of them.
-  double points_for_maxima() const {
-    return points_for(std::min(static_cast<double>(setup_.planned_events), 30 / excess_share));
+  /// The maximum weights are found from the largest weights, which are rare. The points for so many events hold enough
+  /// of them, in all groups.
+  double events_for_maxima() const {
+    const double wanted = std::clamp(1.5 * static_cast<double>(groups_.size()), 30.0, 300.0) / excess_share;
+    return std::min(static_cast<double>(setup_.planned_events), wanted);
   }
 
-  double points_to_integrate() const {
+  /// Each group's points for the tolerance and for so many events, going by the last totals.
+  std::vector<PointDemand> demands_for(double events) const {
     const Estimate estimate(groups_);
-    return std::max(square(estimate.deviation / (setup_.relative_tolerance * estimate.scale())), points_for_maxima());
+    const MaximumWeights maxima(groups_);
+    const double for_deviation = estimate.deviation / square(setup_.relative_tolerance * estimate.scale());
+    std::vector<PointDemand> demands;
+    for (const WeightTotals& group : groups_)
+      demands.push_back({for_deviation * group.deviation(), events * maxima.weights[demands.size()] / maxima.covered});
+    return demands;
+  }
+
+  static double points_in(const std::vector<PointDemand>& demands) {
+    double points = 0;
+    for (const PointDemand& demand : demands) points += demand.points();
+    return points;
   }
 
   std::vector<WeightTally> make_tallies(bool adapting) const {
@@ -111,7 +179,7 @@ class Integrator {
     std::vector<WeightTally> tallies;
     for (std::size_t group = 0; group < groups_.size(); ++group) {
       tallies.emplace_back(typical_[group] > 0 ? typical_[group] : fallback,
-                           adapting ? integrands_[group].alternatives() : 0);
+                           adapting ? integrands_[group].sampler().channels().alternatives() : 0);
     }
     return tallies;
   }
@@ -131,15 +199,19 @@ class Integrator {
   /// False if it was stopped; the totals then are those of the round before.
   bool run_round(const std::vector<GlobalIndex>& shares, std::vector<WeightTally>& tallies) {
     const Communicator& ranks = context_.communicator();
+    const bool adapts = status_.stage == GeneratorStatus::Stage::adapting;
     ranks.agree([&] {
       for (std::size_t group = 0; group < shares.size(); ++group) {
         const IndexRange mine = even_share(shares[group], ranks.rank(), ranks.size());
         const Integrand& integrand = integrands_[group];
         for (GlobalIndex begin = mine.begin; begin < mine.end && keep_going(); begin += integrand.batch_size()) {
           const GlobalIndex count = std::min<GlobalIndex>(integrand.batch_size(), mine.end - begin);
-          integrand.evaluate(StreamPurpose::integration,
-                             {next_point_[group] + begin, next_point_[group] + begin + count}, batch_);
+          const GlobalIndex first = next_point_[group] + begin;
+          integrand.evaluate(adapts ? StreamPurpose::adaptation : StreamPurpose::events,
+                             IndexRange{first, first + count}, batch_);
           tallies[group].add(context_, batch_, count);
+          adapts ? trainer_.take_samples(static_cast<int>(group), batch_, shares[group])
+                 : promising_[group].note(context_, integrand, batch_, first);
           done_in_round_ += count * ranks.size();
         }
         next_point_[group] += shares[group];
@@ -195,6 +267,9 @@ class Integrator {
   std::vector<double> typical_;
   /// Each group's first point that no round has used.
   std::vector<GlobalIndex> next_point_;
+  GuessTrainer trainer_;
+  std::vector<std::optional<ChoiceKinds>> kinds_;
+  std::vector<PromisingPoints> promising_;
   GlobalIndex spent_ = 0;
   GlobalIndex done_in_round_ = 0;
   double points_left_ = 0;

@@ -8,7 +8,7 @@
 // strata by the same rule.
 
 #include "kaon/events/integrator.hpp"
-#include "kaon/events/sampling/integrand.hpp"
+#include "kaon/events/sampling/promising_points.hpp"
 #include "kaon/events/sampling/weight_totals.hpp"
 
 namespace kaon::detail::events {
@@ -17,6 +17,8 @@ struct Integration {
   Integral integral;
   /// The weights behind it, from which unweighting takes each group's maximum.
   std::vector<WeightTotals> groups;
+  /// By group, or empty if the integral was made elsewhere.
+  std::vector<KnownPoints> known;
 };
 
 /// Adapts the integrands, and then integrates with fresh points, so that the estimate is unbiased. How many points it

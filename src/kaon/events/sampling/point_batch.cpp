@@ -10,8 +10,11 @@ PointBatch::PointBatch(int legs, LocalIndex room, bool has_clustering, bool has_
       momenta(legs, room),
       room_for_momenta(momenta),
       room_for_helicity_momenta(has_helicity_frame ? Momenta(legs, room) : momenta),
-      clustered(allocate<DeviceView<ClusteredPoint>>("kaon::events::clustered", has_clustering ? room : 0)) {
-  for (DeviceView<double>* column : {&s, &rapidities, &alpha_s, &matrix_elements, &weights, &magnitudes, &squares}) {
+      clustered(allocate<DeviceView<ClusteredPoint>>("kaon::events::clustered", has_clustering ? room : 0)),
+      listed(allocate<DeviceView<LocalIndex>>("kaon::events::listed", room)),
+      room_for_listed_momenta(legs, room) {
+  for (DeviceView<double>* column : {&s, &rapidities, &alpha_s, &matrix_elements, &densities, &survivals,
+                                     &listed_alpha_s, &listed_elements, &weights, &magnitudes, &squares}) {
     *column = allocate<DeviceView<double>>("kaon::events::points", room);
   }
 }

@@ -6,6 +6,19 @@
 
 namespace kaon::detail::events {
 
+/// To a launch, a point is as much work as this many elements of an array.
+inline constexpr int point_weight = 32;
+
+/// Some of a batch's slots: those in a list in device memory, or without one the first `size`.
+struct SlotList {
+  LocalIndex size = 0;
+  const LocalIndex* list = nullptr;
+
+  KAON_INLINE LocalIndex operator[](LocalIndex index) const { return list != nullptr ? list[index] : index; }
+  /// For the lanes of a last pack, which may not be full.
+  KAON_INLINE LocalIndex at_or_last(LocalIndex index) const { return (*this)[index < size ? index : size - 1]; }
+};
+
 /// The points of a batch that pass the cuts, in device memory. Threads claim their slots in any order, and no result
 /// depends on that order. Copies share the memory.
 struct PointBatch {
@@ -50,7 +63,13 @@ struct PointBatch {
   /// The memory of both, for the most particles that any group has.
   Momenta room_for_momenta, room_for_helicity_momenta;
   DeviceView<ClusteredPoint> clustered;
-  DeviceView<double> s, rapidities, alpha_s, matrix_elements;
+  DeviceView<double> s, rapidities, alpha_s, matrix_elements, densities;
+  /// The probability with which each was to survive the first stage. The weights are divided by it.
+  DeviceView<double> survivals;
+  /// Room for a list of slots, and for the matrix elements' arguments and values in its order.
+  DeviceView<LocalIndex> listed;
+  Momenta room_for_listed_momenta;
+  DeviceView<double> listed_alpha_s, listed_elements;
   /// In pb or GeV. A magnitude is the weight with each subprocess taken positive, and a square is the weight's.
   DeviceView<double> weights, magnitudes, squares;
 };

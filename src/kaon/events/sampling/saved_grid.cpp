@@ -98,12 +98,14 @@ std::vector<Probability> probabilities_of(const std::vector<double>& values, con
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WeightTotals, points, nonzero, nonfinite, sum, magnitude, squares, typical,
                                    histogram)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementGuess, parameters, ceiling, least_survival)
 
 std::string SavedGrid::text(const RunSetup& setup) const {
   json found{{"adaptation_points", integral.adaptation_points},
              {"converged", integral.ending == Integral::Ending::converged},
              {"warnings", integral.warnings},
-             {"totals", totals}};
+             {"totals", totals},
+             {"guesses", guesses}};
   for (const std::vector<Probability>& group : probabilities) {
     json& values = found["probabilities"].emplace_back();
     for (const Probability& probability : group) values.push_back(probability.value);
@@ -129,12 +131,14 @@ SavedGrid SavedGrid::parse(const std::string& text, const std::string& name, con
   const json& found = file.at("found");
   if (file.at("checksum") != checksum_of(found.dump())) fail("the grid {} is damaged: its checksum is wrong", name);
   require_same_conditions(file.at("conditions"), name, setup);
-  SavedGrid grid{.totals = found.at("totals")};
+  SavedGrid grid{.totals = found.at("totals"),
+                 .guesses = found.value("guesses", std::vector<ElementGuess>(setup.groups.size()))};
   for (std::size_t group = 0; group < setup.groups.size(); ++group)
     grid.probabilities.push_back(
         probabilities_of(found.at("probabilities").at(group), Channels(setup.groups[group], setup.beams), name));
   const auto is_whole = [](const WeightTotals& totals) { return totals.histogram.size() == weight_bins; };
-  if (grid.totals.size() != setup.groups.size() || !std::ranges::all_of(grid.totals, is_whole))
+  if (grid.totals.size() != setup.groups.size() || grid.guesses.size() != setup.groups.size() ||
+      !std::ranges::all_of(grid.totals, is_whole))
     fail("the grid {} is damaged", name);
   grid.integral = integral_of(grid.totals);
   grid.integral.ending = found.at("converged") ? Integral::Ending::converged : Integral::Ending::unreachable;

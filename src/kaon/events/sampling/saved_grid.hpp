@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "kaon/events/guess/element_guess.hpp"
 #include "kaon/events/integrator.hpp"
 #include "kaon/events/phase_space/channels.hpp"
 #include "kaon/events/sampling/weight_totals.hpp"
@@ -18,9 +19,10 @@ struct SavedGrid {
 
   /// Without its time, and with only those warnings that the integration added.
   Integral integral;
-  /// These two are by group.
+  /// These are by group.
   std::vector<WeightTotals> totals;
   std::vector<std::vector<Probability>> probabilities;
+  std::vector<ElementGuess> guesses;
 };
 
 }  // namespace kaon::detail::events

@@ -28,11 +28,16 @@ struct WeightTotals {
   double squares = 0;
   /// The unit of weight in the histogram and the moments.
   double typical = 0;
+  /// In adaptation, this and `nonzero` are estimates of what they would be without a first stage.
   std::vector<GlobalIndex> histogram;
   /// As events::adapt takes them.
   std::vector<double> moments;
+  /// The points that survived the first stage, and have a weight.
+  GlobalIndex weighed = 0;
 
   double mean(double total) const { return points > 0 ? total / static_cast<double>(points) : 0; }
+  /// At the lower edge of a bin of the histogram.
+  double weight_at(double bin) const { return typical * std::exp2(bin / bins_in_octave - octaves_below); }
   /// The standard deviation of one point's weight.
   double deviation() const;
 };

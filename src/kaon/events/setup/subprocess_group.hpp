@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -51,6 +52,19 @@ struct SubprocessGroup {
   int outgoing() const { return process.legs() - process.incoming(); }
   OutgoingSet all() const { return (1U << outgoing()) - 1; }
   const Particle& outgoing(int index) const { return process.particle(process.incoming() + index); }
+  /// The first outgoing particle that could change places with this one, and leave the matrix element as it is.
+  int first_identical(int index) const {
+    const int leg = process.incoming() + index;
+    for (int other = process.incoming(); other < leg && !process.is_polarised(leg); ++other) {
+      const auto has_both_or_none = [&](const ProcessPart& part) {
+        return (part.legs >> leg & 1) == (part.legs >> other & 1);
+      };
+      if (process.particle(other).pdg == process.particle(leg).pdg && !process.is_polarised(other) &&
+          std::ranges::all_of(process.parts(), has_both_or_none))
+        return other - process.incoming();
+    }
+    return index;
+  }
   const Particle& particle_of(const Pole& pole) const { return process.model().particles[pole.particle]; }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kaon/core/launch/host_tasks.hpp"
 #include "kaon/events/unweighting/maximum_weights.hpp"
 
 namespace kaon::detail::events {
@@ -10,7 +11,9 @@ namespace {
 
 /// A round aims to last this long, unless its events would take too much memory.
 constexpr double seconds_for_round = 0.2, seconds_for_long_round = 20;
-constexpr double most_events_for_rank = 1 << 14;
+/// A stopped run still formats its last round, so that may be longer only with more threads.
+constexpr double most_events_for_thread = 1 << 14;
+constexpr int most_counted_threads = 8;
 constexpr GlobalIndex mean_share = 1 << 10;
 
 }  // namespace
@@ -22,6 +25,7 @@ EventRounds::EventRounds(Context& context, const RunSetup& setup, const std::vec
       integrands_(integrands),
       batch_(batch),
       finisher_(finisher),
+      known_(integration.known),
       share_(mean_share),
       shares_before_(mean_share * context.communicator().rank()),
       all_shares_(mean_share * context.communicator().size()),
@@ -37,8 +41,11 @@ EventRounds::EventRounds(Context& context, const RunSetup& setup, const std::vec
       rates_.push_back(maxima.weights[group] / maxima.covered);
     }
   });
-  round_length_ = maxima.efficiency * integrands[0].batch_size() * context.communicator().size();
-  round_length_ = std::min(context.communicator().min(round_length_), most_events_for_rank);
+  const Communicator& ranks = context.communicator();
+  longest_round_ = most_events_for_thread * ranks.sum(std::min(backend::task_threads(), most_counted_threads));
+  round_length_ = std::min(ranks.sum(maxima.efficiency * integrands[0].batch_size()), longest_round_);
+  // All ranks must have the very same length.
+  ranks.broadcast(round_length_);
 }
 
 double EventRounds::position_of(const KeptPoint& point) const {
@@ -53,6 +60,7 @@ bool EventRounds::next(const GeneratorMonitor& monitor) {
   const Communicator& ranks = context_.communicator();
   kept_.clear();
   histories_.clear();
+  round_ = std::make_shared<EventRound>(0);
   if (totals_.interrupted || totals_.events >= setup_.events) return false;
   // Three standard deviations more than the missing events make it likely that this round is the last.
   const auto missing = static_cast<double>(setup_.events - totals_.events);
@@ -74,13 +82,13 @@ bool EventRounds::next(const GeneratorMonitor& monitor) {
   if (totals_.interrupted) return false;
 
   put_in_order();
-  ranks.agree([&] { finisher_.start_round(kept_, std::move(histories_)); });
+  ranks.agree([&] { finisher_.complete(*round_); });
   round_start_ = edge(all_shares_);
   add_to_totals(round_start_);
   balance(busy_seconds);
   const double growth = finisher_.prefers_long_rounds() ? seconds_for_long_round / ranks.max(fill_seconds)
                                                         : std::min(seconds_for_round / ranks.max(fill_seconds), 4.0);
-  round_length_ = std::clamp(length * growth, 1.0 * ranks.size(), most_events_for_rank * ranks.size());
+  round_length_ = std::clamp(length * growth, 1.0 * ranks.size(), longest_round_);
   status_.events = totals_.events;
   status_.seconds_left = stopwatch_.seconds() / round_start_ * static_cast<double>(setup_.events - totals_.events);
   since_last_round_ = {};
@@ -92,16 +100,18 @@ void EventRounds::put_in_order() {
   order.reserve(kept_.size());
   for (std::size_t index = 0; index < kept_.size(); ++index) order.emplace_back(position_of(kept_[index]), index);
   std::ranges::sort(order);
+  const GlobalIndex size = std::ssize(kept_);
   order.resize(std::clamp<GlobalIndex>(
-      setup_.events - totals_.events - context_.communicator().sum_of_lower_ranks(size()), 0, size()));
-  const auto reorder = [&]<class Item>(std::vector<Item>& items) {
-    std::vector<Item> sorted;
-    sorted.reserve(items.size());
-    for (const auto& entry : order) sorted.push_back(items[entry.second]);
-    items = std::move(sorted);
-  };
-  reorder(kept_);
-  if (!histories_.empty()) reorder(histories_);
+      setup_.events - totals_.events - context_.communicator().sum_of_lower_ranks(size), 0, size));
+  round_ = std::make_shared<EventRound>(order.size());
+  round_->histories.resize(histories_.empty() ? 0 : order.size());
+  run_host_tasks(most_counted_threads, [&](int task) {
+    const IndexRange own = even_share(std::ssize(order), task, most_counted_threads);
+    for (GlobalIndex index = own.begin; index < own.end; ++index) {
+      round_->points[index] = kept_[order[index].second];
+      if (!histories_.empty()) round_->histories[index] = histories_[order[index].second];
+    }
+  });
 }
 
 void EventRounds::balance(double busy_seconds) {
@@ -117,11 +127,25 @@ void EventRounds::balance(double busy_seconds) {
 
 bool EventRounds::fill(double begin, double end, const GeneratorMonitor& monitor) {
   for (std::size_t group = 0; group < rates_.size(); ++group) {
-    const GlobalIndex last = points_before(group, end);
-    const GlobalIndex step = integrands_[group].batch_size();
-    for (GlobalIndex first = points_before(group, begin); first < last; first += step) {
+    GlobalIndex first = points_before(group, begin);
+    const GlobalIndex last = points_before(group, end), step = integrands_[group].batch_size();
+    const auto add = [&](const PointNumbers& points) {
       if (monitor && !monitor(status_)) return false;
-      unweighters_[group].add_events({first, std::min(first + step, last)}, batch_, kept_, histories_);
+      unweighters_[group].add_events(points, batch_, kept_, histories_);
+      return true;
+    };
+    if (!known_.empty() && first < known_[group].end) {
+      const std::vector<GlobalIndex>& kept = known_[group].kept;
+      for (std::span rest(std::ranges::lower_bound(kept, first), std::ranges::lower_bound(kept, last));
+           !rest.empty();) {
+        const std::vector<GlobalIndex> numbers(rest.begin(), rest.begin() + std::min(step, std::ssize(rest)));
+        if (!add(upload(context_, "kaon::events::known_points", numbers))) return false;
+        rest = rest.subspan(numbers.size());
+      }
+      first = known_[group].end;
+    }
+    for (; first < last; first += step) {
+      if (!add(IndexRange{first, std::min(first + step, last)})) return false;
     }
   }
   return true;
@@ -129,9 +153,10 @@ bool EventRounds::fill(double begin, double end, const GeneratorMonitor& monitor
 
 void EventRounds::add_to_totals(double end) {
   const Communicator& ranks = context_.communicator();
-  GlobalIndex counts[] = {size(), 0, 0};
+  const std::span<const KeptPoint> points = round_->points;
+  GlobalIndex counts[] = {std::ssize(points), 0, 0};
   double excess = 0;
-  for (const KeptPoint& point : kept_) {
+  for (const KeptPoint& point : points) {
     const double weight = point.weight;
     counts[1] += std::abs(weight) > 1 ? 1 : 0;
     counts[2] += weight < 0 ? 1 : 0;
@@ -144,21 +169,21 @@ void EventRounds::add_to_totals(double end) {
   totals_.negative += counts[2];
   totals_.excess += ranks.sum(excess);
   totals_.largest_weight = ranks.max(totals_.largest_weight);
-  if (totals_.events == setup_.events) end = ranks.max(kept_.empty() ? 0 : position_of(kept_.back()));
+  if (totals_.events == setup_.events) end = ranks.max(points.empty() ? 0 : position_of(points.back()));
   double rate = 0;
   for (const double of_group : rates_) rate += of_group;
   totals_.points = std::max(static_cast<GlobalIndex>(end * rate), totals_.events);
 }
 
-void EventRounds::get(GlobalIndex index, Event& event) const {
-  const KeptPoint& point = kept_[index];
-  if (const Event* decayed = finisher_.decayed(index)) {
-    event = *decayed;
+void EventRounds::get(const EventRound& round, std::size_t index, Event& event) const {
+  const KeptPoint& point = round.points[index];
+  if (round.has_decayed(index)) {
+    event = round.decayed[index];
   } else {
     unweighters_[point.group].describe(point, event);
   }
   event.weight = usual_weight_ * point.weight;
-  finisher_.finish(index, point, event);
+  finisher_.finish(round, index, event);
 }
 
 }  // namespace kaon::detail::events

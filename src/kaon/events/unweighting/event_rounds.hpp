@@ -26,8 +26,9 @@ class EventRounds {
               const Integration& integration, EventFinisher& finisher);
 
   bool next(const GeneratorMonitor& monitor);
-  GlobalIndex size() const { return std::ssize(kept_); }
-  void get(GlobalIndex index, Event& event) const;
+  const std::shared_ptr<EventRound>& round() const { return round_; }
+  /// Any thread may call it, also while a later round is made.
+  void get(const EventRound& round, std::size_t index, Event& event) const;
   double usual_weight() const { return usual_weight_; }
   const StreamTotals& totals() const { return totals_; }
 
@@ -36,7 +37,7 @@ class EventRounds {
   GlobalIndex points_before(std::size_t group, double position) const;
   /// Unweights the points between two positions. False if the monitor stopped it.
   bool fill(double begin, double end, const GeneratorMonitor& monitor);
-  /// Sorts the kept points, and drops those beyond the last event that was asked for.
+  /// Makes the round of the kept points, but for those beyond the last event that was asked for.
   void put_in_order();
   void add_to_totals(double end);
   void balance(double busy_seconds);
@@ -46,6 +47,7 @@ class EventRounds {
   const std::vector<Integrand>& integrands_;
   PointBatch& batch_;
   EventFinisher& finisher_;
+  const std::vector<KnownPoints>& known_;
   std::vector<Unweighter> unweighters_;
   /// r_k: each group's points for one event.
   std::vector<double> rates_;
@@ -58,6 +60,9 @@ class EventRounds {
   GlobalIndex shares_before_;
   GlobalIndex all_shares_;
   Stopwatch since_last_round_;
+  double longest_round_ = 0;
+  std::shared_ptr<EventRound> round_ = std::make_shared<EventRound>(0);
+  /// Of the round that is being made, by group.
   std::vector<KeptPoint> kept_;
   std::vector<ScaleHistory> histories_;
   StreamTotals totals_;

@@ -9,8 +9,8 @@ EventStream::EventStream(EventStream&& other) noexcept = default;
 EventStream::~EventStream() = default;
 
 bool EventStream::next(const GeneratorMonitor& monitor) { return rounds_->next(monitor); }
-GlobalIndex EventStream::size() const { return rounds_->size(); }
-void EventStream::get(GlobalIndex index, Event& event) const { rounds_->get(index, event); }
+GlobalIndex EventStream::size() const { return std::ssize(rounds_->round()->points); }
+void EventStream::get(GlobalIndex index, Event& event) const { rounds_->get(*rounds_->round(), index, event); }
 double EventStream::usual_weight() const { return rounds_->usual_weight(); }
 const StreamTotals& EventStream::totals() const { return rounds_->totals(); }
 

@@ -6,6 +6,8 @@
 // those, and a point with |w| > W_k becomes an overweight event. The excess, the sum of <max(|w| - W_k, 0)>_k, is held
 // to a small share of the cross section. Its derivative by W_k is minus the fraction of the group's points above W_k.
 // So for a given excess, the sum of the maxima is least if that fraction is the same in every group.
+// Fresh points have a larger excess than those from which the maxima were found. Leaving out one at a time estimates
+// it.
 
 #include <span>
 #include <vector>

@@ -165,25 +165,20 @@ void append_from_device(Context& context, std::vector<Item>& items, const Device
 }  // namespace
 
 Unweighter::Unweighter(Context& context, const RunSetup& setup, int group, const Integrand& integrand, double maximum)
-    : context_(context),
-      setup_(setup),
-      group_(group),
-      integrand_(integrand),
-      maximum_(maximum),
-      slots_(allocate<DeviceView<LocalIndex>>("kaon::events::kept_slots", integrand.batch_size())) {}
+    : context_(context), setup_(setup), group_(group), integrand_(integrand), maximum_(maximum) {}
 
-void Unweighter::add_events(IndexRange points, PointBatch& batch, std::vector<KeptPoint>& kept,
+void Unweighter::add_events(const PointNumbers& points, PointBatch& batch, std::vector<KeptPoint>& kept,
                             std::vector<ScaleHistory>& histories) {
   const UnweightingDecisions decisions{setup_.seed, integrand_.stream(StreamPurpose::decisions), maximum_, group_};
   integrand_.evaluate(StreamPurpose::events, points, batch);
-  const LocalIndex count = keep_points(context_, decisions, batch, slots_);
+  const LocalIndex count = keep_points(context_, decisions, batch, batch.listed);
   if (count == 0) return;
   if (!element_) {
     resonances_.emplace(setup_, setup_.groups[group_]);
     element_.emplace(context_, setup_.groups[group_].process.without_squared_orders(), TChannelWidths::gauge_invariant,
                      peak_resolution(setup_.beams), resonances_->junctions());
   }
-  const DeviceView<LocalIndex> slots = part_of(slots_, 0, count);
+  const DeviceView<LocalIndex> slots = part_of(batch.listed, 0, count);
   const DrawInputs inputs = draw_inputs(context_, decisions, batch, slots);
   // Its values are not needed, and neither are the weights' squares any more.
   const Momenta momenta = batch.helicity_momenta.select(context_, slots);

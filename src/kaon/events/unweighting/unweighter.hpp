@@ -21,7 +21,7 @@ class Unweighter {
 
   /// Appends those of the points with these numbers that are kept, with their flavours, helicities and colours drawn.
   /// With use_syst, it appends their histories too.
-  void add_events(IndexRange points, PointBatch& batch, std::vector<KeptPoint>& kept,
+  void add_events(const PointNumbers& points, PointBatch& batch, std::vector<KeptPoint>& kept,
                   std::vector<ScaleHistory>& histories);
 
   /// Fills in all of `event` but its weight, from one of this group's kept points.
@@ -38,7 +38,6 @@ class Unweighter {
   /// Made for the first event, which a small group may never have.
   std::optional<DetailedMatrixElement> element_;
   std::optional<ResonanceDrawer> resonances_;
-  DeviceView<LocalIndex> slots_;
 };
 
 }  // namespace kaon::detail::events

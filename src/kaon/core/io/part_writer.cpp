@@ -1,4 +1,4 @@
-#include "kaon/core/io/node_writer.hpp"
+#include "kaon/core/io/part_writer.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -29,21 +29,37 @@ int write_whole(int descriptor, std::string_view bytes, GlobalIndex offset) {
   return 0;
 }
 
-NodeWriter::NodeWriter(const Communicator& ranks, int descriptor, const std::filesystem::path& path) : ranks_(ranks) {
+// An NFS client writes back whole pages, and would overwrite another node's part of one, unless the range is locked.
+// Lustre and GPFS keep their caches coherent, and may refuse the lock.
+int write_under_lock(int descriptor, std::string_view bytes, GlobalIndex offset) {
+  if (bytes.empty()) return 0;
+  struct flock range {
+    .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = offset, .l_len = std::ssize(bytes)
+  };
+  while (::fcntl(descriptor, F_SETLKW, &range) != 0 && errno == EINTR) continue;
+  int error = write_whole(descriptor, bytes, offset);
+  if (error == 0 && ::fdatasync(descriptor) != 0) error = errno;
+  range.l_type = F_UNLCK;
+  ::fcntl(descriptor, F_SETLK, &range);
+  return error;
+}
+
+PartWriter::PartWriter(const Communicator& ranks, int descriptor, const std::filesystem::path& path) : ranks_(ranks) {
   std::error_code ignored;
   std::string name = std::filesystem::absolute(path, ignored);
   ranks.broadcast(name);
-  if (name.empty() || ranks.size() == 1 || ranks.node().size() < ranks.size()) return;
+  if (name.empty()) return;
+  locks_ = ranks.any(ranks.node().size() < ranks.size());
   descriptor_ = ranks.is_root() ? ::dup(descriptor) : ::open(name.c_str(), O_WRONLY);
   is_usable_ = !ranks.any(descriptor_ < 0);
 }
 
-NodeWriter::~NodeWriter() {
+PartWriter::~PartWriter() {
   if (writing_.valid()) writing_.wait();
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-void NodeWriter::start(std::string bytes) {
+void PartWriter::start(std::string bytes) {
   wait();
   const GlobalIndex size = std::ssize(bytes);
   const GlobalIndex total = ranks_.sum(size);
@@ -53,10 +69,12 @@ void NodeWriter::start(std::string bytes) {
   const GlobalIndex offset = end - total + ranks_.sum_of_lower_ranks(size);
   if (end < 0) return;
   // The kernel admits one writer at a time, so a thread waits its turn while the rank works on.
-  writing_ = std::async([this, offset, bytes = std::move(bytes)] { return write_whole(descriptor_, bytes, offset); });
+  writing_ = std::async([this, offset, bytes = std::move(bytes)] {
+    return locks_ ? write_under_lock(descriptor_, bytes, offset) : write_whole(descriptor_, bytes, offset);
+  });
 }
 
-int NodeWriter::wait() {
+int PartWriter::wait() {
   const int last = writing_.valid() ? writing_.get() : 0;
   if (first_errno_ == 0) first_errno_ = last;
   return first_errno_;

@@ -10,19 +10,20 @@ namespace kaon::detail {
 
 /// Writes all of `bytes`, at `offset` or else at the descriptor's position, and returns errno or 0.
 int write_whole(int descriptor, std::string_view bytes, GlobalIndex offset = -1);
+/// The same for a file that other nodes write to. The bytes are on its server when this returns.
+int write_under_lock(int descriptor, std::string_view bytes, GlobalIndex offset);
 
-/// Lets each rank append its own part to a file that the root has open. Sending it to the root would stall them all
-/// wherever MPI cannot read another process's memory, as in most containers.
-class NodeWriter {
+/// Lets each rank append its own part to a file that the root has open. Sending it to the root would pass all bytes
+/// through one link.
+class PartWriter {
  public:
   /// `descriptor` and `path` are the root's; an empty path stands for a pipe or device. Collective.
-  NodeWriter(const Communicator& ranks, int descriptor, const std::filesystem::path& path);
-  NodeWriter(const NodeWriter&) = delete;
-  NodeWriter& operator=(const NodeWriter&) = delete;
-  ~NodeWriter();
+  PartWriter(const Communicator& ranks, int descriptor, const std::filesystem::path& path);
+  PartWriter(const PartWriter&) = delete;
+  PartWriter& operator=(const PartWriter&) = delete;
+  ~PartWriter();
 
-  /// Whether there are several ranks, on one node, and all could open the file. Caches of different nodes could
-  /// overwrite each other's parts of a page.
+  /// Whether all ranks could open the file, which they cannot if it is on a disk of the root's node alone.
   bool is_usable() const { return is_usable_; }
 
   /// Starts to append every rank's `bytes` in rank order, and moves the root's position past them. Collective.
@@ -35,6 +36,7 @@ class NodeWriter {
   const Communicator& ranks_;
   int descriptor_ = -1;
   bool is_usable_ = false;
+  bool locks_ = false;
   int first_errno_ = 0;
   std::future<int> writing_;
 };
