@@ -44,9 +44,9 @@ def project_one(counts: list[Record], size: int, seconds: float, gpus: int, netw
     reductions = extrapolated(counts, "reductions", nearest, doublings)
     if gpus == 1:
         messages = volume = reductions = 0.0
-    elif WORKLOADS[job].sends_to_first_rank:
-        messages = nearest.messages * (gpus - 1)
-        volume = nearest.bytes * growth * (gpus - 1)
+    elif WORKLOADS[job].writes_files:
+        messages = nearest.messages
+        volume = (nearest.bytes + nearest.written / nearest.point.ranks) * growth
     else:
         messages = extrapolated(counts, "messages", nearest, doublings)
         volume = nearest.bytes * growth ** (2 / 3)

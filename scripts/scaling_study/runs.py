@@ -47,6 +47,8 @@ class Record:
     messages: int
     bytes: int
     reductions: int
+    # The bytes in its output file.
+    written: int = 0
 
 
 def report_of(command: list[str], environment: dict[str, str] | None = None) -> Report:
@@ -77,12 +79,9 @@ def measure(kaon: Path, launcher: str, point: Point, scratch: Path) -> Record:
         for word in shlex.split(launcher)
     ]
     command += map(str, [kaon, *workload.arguments(point.whole_size, scratch), "--threads", point.threads, "--json"])
-    if point.mode == "count":
-        # Only the first rank writes to a device, so the others send it their events as they would from other nodes.
-        scratch.unlink(missing_ok=True)
-        scratch.symlink_to(os.devnull)
     try:
         report = report_of(command, {"OMP_NUM_THREADS": str(point.threads)})
+        written = scratch.stat().st_size if scratch.exists() else 0
     finally:
         scratch.unlink(missing_ok=True)
     if (report["ranks"], report["threads"]) != (point.ranks, point.threads):
@@ -92,7 +91,7 @@ def measure(kaon: Path, launcher: str, point: Point, scratch: Path) -> Record:
         )
     if point.job == "multigrid" and not report["converged"]:
         raise StudyError(f"{shlex.join(command)} did not converge: {report['message']}")
-    return Record(point, workload.work(point.whole_size, report), workload.seconds(report), **report["traffic"])
+    return Record(point, workload.work(point.whole_size, report), workload.seconds(report), **report["traffic"], written=written)
 
 
 def run_missing(kaon: Path, launcher: str, points: list[Point], folder: Path) -> None:

@@ -24,8 +24,8 @@ class Workload:
     work: Callable[[int, Report], float]
     unit: str
     stages: tuple[str, ...]
-    # A rank sends either the surface of its box to its neighbours, or all that it makes to the first rank.
-    sends_to_first_rank: bool = False
+    # A rank sends either the surface of its box to its neighbours, or all that it makes to a file server.
+    writes_files: bool = False
 
     def seconds(self, report: Report) -> float:
         return float(sum(report["seconds"][stage] for stage in self.stages))

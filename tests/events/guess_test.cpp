@@ -24,9 +24,9 @@ class EventsGuess : public testing::Test {
   }
 
   WeightTotals totals_of(GlobalIndex points) {
-    WeightTally tally(1, 0);
-    for_batches(StreamPurpose::events, points, [&](GlobalIndex count) { tally.add(context, batch, count); });
-    return tally.over_ranks(context);
+    WeightTally tally({1}, {0});
+    for_batches(StreamPurpose::events, points, [&](GlobalIndex count) { tally.add(context, 0, batch, count); });
+    return tally.end_round(context)[0];
   }
 
   TrainingSamples samples_of(GlobalIndex points, double typical) {
@@ -46,7 +46,7 @@ class EventsGuess : public testing::Test {
   Context context{MPI_COMM_SELF};
   const RunSetup setup = partonic_setup();
   const PartonDensities densities{context, nullptr, setup.coupling};
-  Integrand integrand{context, setup, 0, densities};
+  Integrand integrand = Integrand::all_of(context, setup, densities)[0];
   PointBatch batch{5, 4096};
 };
 

@@ -86,7 +86,7 @@ TEST_F(EventsSampling, TheDensityOfManyParticlesHasTheRightVolume) {
   // Six outgoing particles take the density kernel with the larger arrays.
   const RunSetup setup = test::setup_of("z > ve ve~ vm vm~ vt vt~");
   const PartonDensities densities(context, nullptr, setup.coupling);
-  const Integrand integrand(context, setup, 0, densities);
+  const Integrand integrand = Integrand::all_of(context, setup, densities)[0];
   PointBatch batch(7, integrand.batch_size());
   constexpr GlobalIndex points = 60000;
   double volume = 0;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "kaon/amplitude/evaluation/weighted_draw.hpp"
@@ -96,6 +97,11 @@ class DetailedMatrixElement {
   DetailedMatrixElement(Context& context, const Process& process, TChannelWidths widths = TChannelWidths::kept,
                         const PeakResolution& resolution = {}, Junctions junctions = Junctions::reduced);
 
+  /// The same for several processes, each with its junctions. They are compiled on all host threads.
+  static std::vector<DetailedMatrixElement> of_each(Context& context, std::span<const Process> processes,
+                                                    TChannelWidths widths, const PeakResolution& resolution,
+                                                    std::span<const Junctions> junctions);
+
   /// The colour lines of an event file, as [flow][leg][colour, anticolour]. Lines count from 1, and 0 means none.
   const std::vector<std::vector<std::array<int, 2>>>& colour_flows() const;
   /// The device memory that one event's details take, by which to limit the size of a batch.
@@ -106,6 +112,9 @@ class DetailedMatrixElement {
                         const DeviceView<const double>& alpha_s = {}) const;
 
  private:
+  explicit DetailedMatrixElement(std::shared_ptr<const detail::amplitude::DetailPrograms> programs)
+      : programs_(std::move(programs)) {}
+
   std::shared_ptr<const detail::amplitude::DetailPrograms> programs_;
 };
 

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "kaon/amplitude/model/process.hpp"
 #include "kaon/amplitude/momenta.hpp"
@@ -59,6 +61,11 @@ class MatrixElement {
   MatrixElement(Context& context, const Process& process, Precision precision = Precision::double_precision,
                 TChannelWidths widths = TChannelWidths::kept, const PeakResolution& resolution = {});
 
+  /// The same for several processes, in double precision. They are compiled on all host threads.
+  static std::vector<MatrixElement> of_each(Context& context, std::span<const Process* const> processes,
+                                            TChannelWidths widths = TChannelWidths::kept,
+                                            const PeakResolution& resolution = {});
+
   /// The size of the compiled process.
   const MatrixElementSummary& summary() const;
 
@@ -72,6 +79,8 @@ class MatrixElement {
 
  private:
   struct Programs;
+
+  explicit MatrixElement(std::shared_ptr<Programs> programs) : programs_(std::move(programs)) {}
 
   std::shared_ptr<Programs> programs_;
 };

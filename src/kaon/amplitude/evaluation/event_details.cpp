@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "kaon/amplitude/evaluation/executable.hpp"
+#include "kaon/amplitude/evaluation/parallel_tables.hpp"
 #include "kaon/amplitude/table/flow_table.hpp"
 #include "kaon/core/launch.hpp"
 #include "kaon/core/math/random.hpp"
@@ -154,6 +155,26 @@ DetailedMatrixElement::DetailedMatrixElement(Context& context, const Process& pr
   amplitude::TableOptions options = amplitude::table_options(context, process, true, widths, resolution);
   options.junctions = junctions;
   programs_ = std::make_shared<amplitude::DetailPrograms>(context, process, amplitude::DrawTables(process, options));
+}
+
+std::vector<DetailedMatrixElement> DetailedMatrixElement::of_each(Context& context, std::span<const Process> processes,
+                                                                  TChannelWidths widths,
+                                                                  const PeakResolution& resolution,
+                                                                  std::span<const Junctions> junctions) {
+  std::vector<amplitude::TableOptions> options;
+  for (const Process& process : processes) {
+    options.push_back(amplitude::table_options(context, process, true, widths, resolution));
+    options.back().junctions = junctions[options.size() - 1];
+  }
+  std::vector<DetailedMatrixElement> elements;
+  amplitude::build_on_all_threads(
+      options,
+      [&](int index, const amplitude::TableOptions& own) { return amplitude::DrawTables(processes[index], own); },
+      [&](int index, const amplitude::DrawTables& tables) {
+        elements.push_back(
+            DetailedMatrixElement(std::make_shared<amplitude::DetailPrograms>(context, processes[index], tables)));
+      });
+  return elements;
 }
 
 const std::vector<std::vector<amplitude::ColourLines>>& DetailedMatrixElement::colour_flows() const {

@@ -4,6 +4,7 @@
 
 #include "kaon/amplitude/evaluation/double_fallback.hpp"
 #include "kaon/amplitude/evaluation/executable.hpp"
+#include "kaon/amplitude/evaluation/parallel_tables.hpp"
 #include "kaon/core/text/choice.hpp"
 
 namespace kaon {
@@ -39,6 +40,22 @@ MatrixElement::MatrixElement(Context& context, const Process& process, Precision
                              const PeakResolution& resolution) {
   const amplitude::TableOptions options = amplitude::table_options(context, process, false, widths, resolution);
   programs_ = std::make_shared<Programs>(context, process, precision, amplitude::build_table(process, options));
+}
+
+std::vector<MatrixElement> MatrixElement::of_each(Context& context, std::span<const Process* const> processes,
+                                                  TChannelWidths widths, const PeakResolution& resolution) {
+  std::vector<amplitude::TableOptions> options;
+  for (const Process* process : processes)
+    options.push_back(amplitude::table_options(context, *process, false, widths, resolution));
+  std::vector<MatrixElement> elements;
+  amplitude::build_on_all_threads(
+      options,
+      [&](int index, const amplitude::TableOptions& own) { return amplitude::build_table(*processes[index], own); },
+      [&](int index, const amplitude::Table& table) {
+        elements.push_back(
+            MatrixElement(std::make_shared<Programs>(context, *processes[index], Precision::double_precision, table)));
+      });
+  return elements;
 }
 
 const MatrixElementSummary& MatrixElement::summary() const { return programs_->summary; }

@@ -96,13 +96,12 @@ EventGenerator::EventGenerator(Context& context, std::string_view process, const
   context.communicator().agree([&] {
     require_finite_groups(setup);
     state.densities.emplace(context, setup.pdf ? &*setup.pdf : nullptr, setup.coupling);
-    state.integrands.reserve(setup.groups.size());
+    state.integrands = events::Integrand::all_of(context, setup, *state.densities);
     LocalIndex capacity = 0;
     int legs = 0;
     for (int group = 0; group < std::ssize(setup.groups); ++group) {
       legs = std::max(legs, setup.groups[group].process.legs());
-      capacity = std::max(capacity,
-                          state.integrands.emplace_back(context, setup, group, *state.densities).largest_batch_size());
+      capacity = std::max(capacity, state.integrands[group].largest_batch_size());
     }
     state.batch.emplace(legs, capacity, setup.scales.clustering.is_needed, setup.helicity_frame != 0);
   });

@@ -119,12 +119,24 @@ void complete_weights(Context& context, const PointBatch& batch, const SlotList&
 
 }  // namespace
 
-Integrand::Integrand(Context& context, const RunSetup& setup, int group, const PartonDensities& densities)
+std::vector<Integrand> Integrand::all_of(Context& context, const RunSetup& setup, const PartonDensities& densities) {
+  std::vector<const Process*> processes;
+  processes.reserve(setup.groups.size());
+  for (const SubprocessGroup& group : setup.groups) processes.push_back(&group.process);
+  std::vector<Integrand> all;
+  all.reserve(processes.size());
+  for (MatrixElement& element :
+       MatrixElement::of_each(context, processes, TChannelWidths::gauge_invariant, peak_resolution(setup.beams)))
+    all.push_back(Integrand(context, setup, static_cast<int>(all.size()), densities, std::move(element)));
+  return all;
+}
+
+Integrand::Integrand(Context& context, const RunSetup& setup, int group, const PartonDensities& densities,
+                     MatrixElement element)
     : context_(context),
       seed_(setup.seed),
       group_(group),
-      element_(context, setup.groups[group].process, Precision::double_precision, TChannelWidths::gauge_invariant,
-               peak_resolution(setup.beams)),
+      element_(std::move(element)),
       off_shell_(OffShellShare::of(context, setup, setup.groups[group].process)),
       helicity_frame_(setup.helicity_frame),
       has_strong_coupling_(setup.groups[group].process.model().alpha_s > 0),

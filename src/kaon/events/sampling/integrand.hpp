@@ -27,7 +27,8 @@ enum class StreamPurpose : std::uint32_t { adaptation, events, decisions };
 /// One group's cross section as a function of a point's number. Nothing here communicates.
 class Integrand {
  public:
-  Integrand(Context& context, const RunSetup& setup, int group, const PartonDensities& densities);
+  /// One for each group.
+  static std::vector<Integrand> all_of(Context& context, const RunSetup& setup, const PartonDensities& densities);
 
   /// Draws the points with these numbers, which are at most batch_size(), and weighs those that pass the cuts. With a
   /// guess, most get the weight zero and the others a larger one.
@@ -59,6 +60,9 @@ class Integrand {
   const Luminosity& luminosity() const { return luminosity_; }
 
  private:
+  Integrand(Context& context, const RunSetup& setup, int group, const PartonDensities& densities,
+            MatrixElement element);
+
   void find_elements(const PointBatch& batch, const SlotList& slots) const;
   LocalIndex batch_size_for(double work_for_point) const;
 

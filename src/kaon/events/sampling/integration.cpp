@@ -58,15 +58,18 @@ class Integrator {
  private:
   /// Rounds of growing length. Each one updates the sampling, and only its own points count in groups_.
   void adapt() {
-    double alternatives = 0;
-    for (const Integrand& integrand : integrands_) alternatives += integrand.sampler().channels().alternatives();
+    std::vector<int> counts;
+    counts.reserve(integrands_.size());
+    for (const Integrand& integrand : integrands_) counts.push_back(integrand.sampler().channels().alternatives());
+    const double alternatives = std::accumulate(counts.begin(), counts.end(), 0.0);
+    WeightTally tally(units_of_weight(), counts);
     // Groups learn from each other, so many of them need fewer points each.
     double points = first_points_for_group * std::pow(static_cast<double>(integrands_.size()), 0.7);
-    for (int rounds = 0;; points = std::min(points * round_growth, most_points_in_round)) {
-      std::vector<WeightTally> tallies = make_tallies(true);
+    for (int rounds = 0;; points = std::min(points * growth_after(points, rounds), most_points_in_round)) {
+      tally.restart(units_of_weight());
       std::vector<GlobalIndex> shares = share_out(points, 0.15);
       for (GlobalIndex& share : shares) share = std::min(share, WeightTally::most_adapting_points);
-      if (!run_round(shares, tallies)) return;
+      if (!run_round(shares, tally)) return;
       adapt_samplers();
       for (std::size_t group = 0; group < groups_.size(); ++group) {
         const WeightTotals& totals = groups_[group];
@@ -84,6 +87,11 @@ class Integrator {
       trainer_.update(groups_, demands, is_last);
       if (is_last) return;
     }
+  }
+
+  /// A round has fixed costs for each group, so those that are negligible beside the last ones grow faster.
+  double growth_after(double points, int rounds) const {
+    return rounds > 1 && 40 * points < adaptation_share * points_left_ ? 2 : round_growth;
   }
 
   void adapt_samplers() {
@@ -123,12 +131,12 @@ class Integrator {
       promising_.emplace_back(maximum / 4,
                               maximum > 0 ? static_cast<GlobalIndex>(std::min(2 * reusable, most_points)) : 0);
     }
-    std::vector<WeightTally> tallies = make_tallies(false);
+    WeightTally tally(units_of_weight(), std::vector<int>(groups_.size()));
     // The first round is long enough for its error to mean something.
     const double least = 10 * first_points_for_group * std::sqrt(static_cast<double>(groups_.size()));
     std::vector<GlobalIndex> shares =
         share_out(std::clamp(points_in(demands_for(events)) / 2, least, most_points_in_round), 0.05);
-    while (run_round(shares, tallies)) {
+    while (run_round(shares, tally)) {
       const Estimate estimate(groups_);
       const auto taken = static_cast<double>(estimate.points);
       const double variance_ratio = square(estimate.error / (setup_.relative_tolerance * estimate.scale()));
@@ -173,15 +181,12 @@ class Integrator {
     return points;
   }
 
-  std::vector<WeightTally> make_tallies(bool adapting) const {
+  std::vector<double> units_of_weight() const {
     // A group that has had no nonzero weight yet may have one now.
     const double fallback = std::ranges::max(typical_) > 0 ? 1e-3 * std::ranges::max(typical_) : 1;
-    std::vector<WeightTally> tallies;
-    for (std::size_t group = 0; group < groups_.size(); ++group) {
-      tallies.emplace_back(typical_[group] > 0 ? typical_[group] : fallback,
-                           adapting ? integrands_[group].sampler().channels().alternatives() : 0);
-    }
-    return tallies;
+    std::vector<double> units = typical_;
+    std::ranges::replace(units, 0.0, fallback);
+    return units;
   }
 
   /// The points for each group: `even_part` of them are shared evenly, and the rest by the standard deviations.
@@ -197,7 +202,7 @@ class Integrator {
   }
 
   /// False if it was stopped; the totals then are those of the round before.
-  bool run_round(const std::vector<GlobalIndex>& shares, std::vector<WeightTally>& tallies) {
+  bool run_round(const std::vector<GlobalIndex>& shares, WeightTally& tally) {
     const Communicator& ranks = context_.communicator();
     const bool adapts = status_.stage == GeneratorStatus::Stage::adapting;
     ranks.agree([&] {
@@ -209,7 +214,7 @@ class Integrator {
           const GlobalIndex first = next_point_[group] + begin;
           integrand.evaluate(adapts ? StreamPurpose::adaptation : StreamPurpose::events,
                              IndexRange{first, first + count}, batch_);
-          tallies[group].add(context_, batch_, count);
+          tally.add(context_, static_cast<int>(group), batch_, count);
           adapts ? trainer_.take_samples(static_cast<int>(group), batch_, shares[group])
                  : promising_[group].note(context_, integrand, batch_, first);
           done_in_round_ += count * ranks.size();
@@ -221,7 +226,7 @@ class Integrator {
     if (stopped_) return false;
     spent_ += std::accumulate(shares.begin(), shares.end(), GlobalIndex{0});
     done_in_round_ = 0;
-    for (std::size_t group = 0; group < groups_.size(); ++group) groups_[group] = tallies[group].over_ranks(context_);
+    groups_ = tally.end_round(context_);
     const Estimate estimate(groups_);
     require_finite_weights(estimate);
     status_.value = estimate.value;

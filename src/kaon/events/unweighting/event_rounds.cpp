@@ -11,6 +11,8 @@ namespace {
 
 /// A round aims to last this long, unless its events would take too much memory.
 constexpr double seconds_for_round = 0.2, seconds_for_long_round = 20;
+/// But it lasts at least this long for each group, whose kernels take some time however few points they have.
+constexpr double seconds_for_group = on_gpu ? 0.05 : 0.005;
 /// A stopped run still formats its last round, so that may be longer only with more threads.
 constexpr double most_events_for_thread = 1 << 14;
 constexpr int most_counted_threads = 8;
@@ -40,6 +42,13 @@ EventRounds::EventRounds(Context& context, const RunSetup& setup, const std::vec
       unweighters_.emplace_back(context, setup, group, integrands[group], maxima.weights[group]);
       rates_.push_back(maxima.weights[group] / maxima.covered);
     }
+    const double own_events = static_cast<double>(setup.events) / context.communicator().size();
+    std::vector<Unweighter*> likely;
+    for (std::size_t group = 0; group < unweighters_.size() && backend::task_threads() > 1; ++group) {
+      const WeightTotals& totals = integration.groups[group];
+      if (own_events * totals.mean(totals.magnitude) > maxima.covered / 4) likely.push_back(&unweighters_[group]);
+    }
+    Unweighter::prepare(likely);
   });
   const Communicator& ranks = context.communicator();
   longest_round_ = most_events_for_thread * ranks.sum(std::min(backend::task_threads(), most_counted_threads));
@@ -86,8 +95,10 @@ bool EventRounds::next(const GeneratorMonitor& monitor) {
   round_start_ = edge(all_shares_);
   add_to_totals(round_start_);
   balance(busy_seconds);
-  const double growth = finisher_.prefers_long_rounds() ? seconds_for_long_round / ranks.max(fill_seconds)
-                                                        : std::min(seconds_for_round / ranks.max(fill_seconds), 4.0);
+  const double seconds = std::max(seconds_for_round, seconds_for_group * static_cast<double>(rates_.size()));
+  const double growth = finisher_.prefers_long_rounds()
+                            ? seconds_for_long_round / ranks.max(fill_seconds)
+                            : std::min(seconds / ranks.max(fill_seconds), on_gpu ? 16.0 : 4.0);
   round_length_ = std::clamp(length * growth, 1.0 * ranks.size(), longest_round_);
   status_.events = totals_.events;
   status_.seconds_left = stopwatch_.seconds() / round_start_ * static_cast<double>(setup_.events - totals_.events);

@@ -3,6 +3,7 @@
 #include <cfloat>
 
 #include "kaon/core/launch.hpp"
+#include "kaon/core/launch/host_tasks.hpp"
 #include "kaon/core/math/random.hpp"
 #include "kaon/events/phase_space/peak_resolution.hpp"
 #include "kaon/events/unweighting/scale_histories.hpp"
@@ -167,17 +168,30 @@ void append_from_device(Context& context, std::vector<Item>& items, const Device
 Unweighter::Unweighter(Context& context, const RunSetup& setup, int group, const Integrand& integrand, double maximum)
     : context_(context), setup_(setup), group_(group), integrand_(integrand), maximum_(maximum) {}
 
+void Unweighter::prepare(std::span<Unweighter* const> unweighters) {
+  if (unweighters.empty()) return;
+  const RunSetup& setup = unweighters[0]->setup_;
+  run_host_tasks(static_cast<int>(unweighters.size()), [&](int index) {
+    unweighters[index]->resonances_.emplace(setup, setup.groups[unweighters[index]->group_]);
+  });
+  std::vector<Process> processes;
+  std::vector<Junctions> junctions;
+  for (const Unweighter* unweighter : unweighters) {
+    processes.push_back(setup.groups[unweighter->group_].process.without_squared_orders());
+    junctions.push_back(unweighter->resonances_->junctions());
+  }
+  const std::vector<DetailedMatrixElement> elements = DetailedMatrixElement::of_each(
+      unweighters[0]->context_, processes, TChannelWidths::gauge_invariant, peak_resolution(setup.beams), junctions);
+  for (std::size_t index = 0; index < elements.size(); ++index) unweighters[index]->element_ = elements[index];
+}
+
 void Unweighter::add_events(const PointNumbers& points, PointBatch& batch, std::vector<KeptPoint>& kept,
                             std::vector<ScaleHistory>& histories) {
   const UnweightingDecisions decisions{setup_.seed, integrand_.stream(StreamPurpose::decisions), maximum_, group_};
   integrand_.evaluate(StreamPurpose::events, points, batch);
   const LocalIndex count = keep_points(context_, decisions, batch, batch.listed);
   if (count == 0) return;
-  if (!element_) {
-    resonances_.emplace(setup_, setup_.groups[group_]);
-    element_.emplace(context_, setup_.groups[group_].process.without_squared_orders(), TChannelWidths::gauge_invariant,
-                     peak_resolution(setup_.beams), resonances_->junctions());
-  }
+  if (!element_) prepare(std::array{this});
   const DeviceView<LocalIndex> slots = part_of(batch.listed, 0, count);
   const DrawInputs inputs = draw_inputs(context_, decisions, batch, slots);
   // Its values are not needed, and neither are the weights' squares any more.

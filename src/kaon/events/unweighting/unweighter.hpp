@@ -19,6 +19,9 @@ class Unweighter {
   /// A point is kept with the probability of its weight over `maximum`.
   Unweighter(Context& context, const RunSetup& setup, int group, const Integrand& integrand, double maximum);
 
+  /// Compiles what these need for their first event, on all host threads. Any other does so when it has one.
+  static void prepare(std::span<Unweighter* const> unweighters);
+
   /// Appends those of the points with these numbers that are kept, with their flavours, helicities and colours drawn.
   /// With use_syst, it appends their histories too.
   void add_events(const PointNumbers& points, PointBatch& batch, std::vector<KeptPoint>& kept,
