@@ -3,6 +3,7 @@
 import os
 import unittest
 
+import h5py
 import pylhe
 from event_records import PROTONS, cuts, events_in
 from harness import KaonTest
@@ -27,6 +28,15 @@ class Lheh5Test(KaonTest):
                     self.assertEqual([particle.id, particle.color1], [expected.pdg, expected.colour])
                     self.assertAlmostEqual(particle.pz, expected.z, places=6)
         return None
+
+    def test_the_tables_have_the_shape_that_pythia_assumes(self):
+        if os.environ["KAON_HDF5"] != "1":
+            self.skipTest("this build lacks HDF5")
+        self.kaon("generate", "p p > e+ e- @0", "p p > e+ e- j @70", *PROTONS, "--events", 100, "-o", "a.hdf5")
+        with h5py.File(self.folder / "a.hdf5") as file:
+            rows = len(file["particles"]) / len(file["events"])
+            self.assertEqual(file["procInfo"][:, :2].tolist(), [[1, rows], [2, rows]])
+            self.assertEqual(set(file["events"][:, 0]), {1, 2})
 
     def test_a_file_that_cannot_be_written_is_refused(self):
         for name in ("absent/a.hdf5", "a.hdf5.gz"):

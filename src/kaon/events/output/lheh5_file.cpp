@@ -73,10 +73,13 @@ void Lheh5File::pack(const Event& event, int particle_rows, std::vector<double>&
 
 void Lheh5File::append(std::span<const double> numbers) {
   const std::size_t columns = tables_->events.columns(), length = columns + particle_rows_ * particle_column_count;
+  const std::map<int, PartialIntegral> processes = header_.processes();
   std::vector<double> events, particles;
   for (; !numbers.empty(); numbers = numbers.subspan(length)) {
     const std::size_t start = tables_->particles.rows() + particles.size() / particle_column_count;
     std::ranges::copy(numbers.first(columns), std::back_inserter(events));
+    double& process = events[events.size() - columns];
+    process = static_cast<double>(1 + std::distance(processes.begin(), processes.find(static_cast<int>(process))));
     events[events.size() - columns + start_column] = static_cast<double>(start);
     std::ranges::copy(numbers.first(length).subspan(columns), std::back_inserter(particles));
   }
@@ -87,9 +90,12 @@ void Lheh5File::append(std::span<const double> numbers) {
 void Lheh5File::commit(double usual_weight, double factor) {
   if (factor != 1) tables_->events.scale_columns(weight_column, factor);
   std::vector<double> processes;
-  for (const auto& [number, part] : header_.processes())
-    processes.insert(processes.end(),
-                     {1.0 * number, -1, -1, part.value, part.error, factor * usual_weight / picobarns_in_unit});
+  // Pythia finds a process's row by its number, and takes npLO for the rows of an event.
+  double place = 0;
+  for (const auto& [number, part] : header_.processes()) {
+    processes.insert(processes.end(), {++place, 1.0 * particle_rows_, -1, part.value, part.error,
+                                       factor * usual_weight / picobarns_in_unit});
+  }
   Hdf5File& file = tables_->file;
   Hdf5Table(file, "procInfo", column_names("procId npLO npNLO xSection error unitWeight")).append(processes);
   file.add_list(
