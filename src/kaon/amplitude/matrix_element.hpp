@@ -61,10 +61,14 @@ class MatrixElement {
   MatrixElement(Context& context, const Process& process, Precision precision = Precision::double_precision,
                 TChannelWidths widths = TChannelWidths::kept, const PeakResolution& resolution = {});
 
-  /// The same for several processes, in double precision. They are compiled on all host threads.
+  /// The same for several processes, each with its precision. They are compiled on all host threads.
   static std::vector<MatrixElement> of_each(Context& context, std::span<const Process* const> processes,
+                                            std::span<const Precision> precisions,
                                             TChannelWidths widths = TChannelWidths::kept,
                                             const PeakResolution& resolution = {});
+
+  /// A copy that works in double precision throughout. Nothing is compiled for it.
+  MatrixElement in_double_precision() const;
 
   /// The size of the compiled process.
   const MatrixElementSummary& summary() const;
@@ -83,6 +87,7 @@ class MatrixElement {
   explicit MatrixElement(std::shared_ptr<Programs> programs) : programs_(std::move(programs)) {}
 
   std::shared_ptr<Programs> programs_;
+  bool keeps_to_double_ = false;
 };
 
 }  // namespace kaon

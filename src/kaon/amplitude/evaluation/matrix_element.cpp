@@ -43,7 +43,8 @@ MatrixElement::MatrixElement(Context& context, const Process& process, Precision
 }
 
 std::vector<MatrixElement> MatrixElement::of_each(Context& context, std::span<const Process* const> processes,
-                                                  TChannelWidths widths, const PeakResolution& resolution) {
+                                                  std::span<const Precision> precisions, TChannelWidths widths,
+                                                  const PeakResolution& resolution) {
   std::vector<amplitude::TableOptions> options;
   for (const Process* process : processes)
     options.push_back(amplitude::table_options(context, *process, false, widths, resolution));
@@ -53,9 +54,15 @@ std::vector<MatrixElement> MatrixElement::of_each(Context& context, std::span<co
       [&](int index, const amplitude::TableOptions& own) { return amplitude::build_table(*processes[index], own); },
       [&](int index, const amplitude::Table& table) {
         elements.push_back(
-            MatrixElement(std::make_shared<Programs>(context, *processes[index], Precision::double_precision, table)));
+            MatrixElement(std::make_shared<Programs>(context, *processes[index], precisions[index], table)));
       });
   return elements;
+}
+
+MatrixElement MatrixElement::in_double_precision() const {
+  MatrixElement copy = *this;
+  copy.keeps_to_double_ = true;
+  return copy;
 }
 
 const MatrixElementSummary& MatrixElement::summary() const { return programs_->summary; }
@@ -63,7 +70,7 @@ const MatrixElementSummary& MatrixElement::summary() const { return programs_->s
 LocalIndex MatrixElement::evaluate(const Momenta& momenta, const DeviceView<double>& values,
                                    const DeviceView<const double>& alpha_s) const {
   Programs& programs = *programs_;
-  if (!programs.in_single) {
+  if (!programs.in_single || keeps_to_double_) {
     programs.in_double.run(momenta, alpha_s, values);
     return 0;
   }

@@ -51,6 +51,20 @@ double window_factor(const Process& process, const RunSetup& setup) {
   return factor;
 }
 
+/// Mixed precision pays for large processes, unless much cancels: among longitudinal bosons, in an interference, or in
+/// a massive beam's forward scattering. Unweighting must also be able to take the exact value from the events' details.
+bool suits_mixed_precision(const Process& process) {
+  int coloured = 0;
+  for (int leg = 0; leg < process.legs(); ++leg) {
+    const Particle& particle = process.particle(leg);
+    if (particle.mass > 0 && (leg < process.incoming() || particle.spin >= Spin::vector)) return false;
+    coloured += particle.colour == Colour::octet ? 2 : particle.colour == Colour::singlet ? 0 : 1;
+  }
+  const auto has_off_shell = [](const ProcessPart& part) { return !part.off_shell.empty(); };
+  return coloured >= 8 && process.legs() >= 6 && !process.has_squared_orders() &&
+         std::ranges::none_of(process.parts(), has_off_shell);
+}
+
 void boost_to_helicity_frame(Context& context, std::uint32_t frame, const PointBatch& batch) {
   for_each(
       context, {"kaon::events::helicity_frame", 2 * batch.momenta.first(batch.size).bytes(), 8}, batch.size,
@@ -121,12 +135,15 @@ void complete_weights(Context& context, const PointBatch& batch, const SlotList&
 
 std::vector<Integrand> Integrand::all_of(Context& context, const RunSetup& setup, const PartonDensities& densities) {
   std::vector<const Process*> processes;
-  processes.reserve(setup.groups.size());
-  for (const SubprocessGroup& group : setup.groups) processes.push_back(&group.process);
+  std::vector<Precision> precisions;
+  for (const SubprocessGroup& group : setup.groups) {
+    processes.push_back(&group.process);
+    precisions.push_back(suits_mixed_precision(group.process) ? Precision::mixed : Precision::double_precision);
+  }
   std::vector<Integrand> all;
   all.reserve(processes.size());
-  for (MatrixElement& element :
-       MatrixElement::of_each(context, processes, TChannelWidths::gauge_invariant, peak_resolution(setup.beams)))
+  for (MatrixElement& element : MatrixElement::of_each(context, processes, precisions, TChannelWidths::gauge_invariant,
+                                                       peak_resolution(setup.beams)))
     all.push_back(Integrand(context, setup, static_cast<int>(all.size()), densities, std::move(element)));
   return all;
 }
@@ -143,6 +160,7 @@ Integrand::Integrand(Context& context, const RunSetup& setup, int group, const P
       constant_factor_(setup.groups[group].factor * spin_factor(setup.groups[group].process, setup.beams) *
                        window_factor(setup.groups[group].process, setup)),
       can_guess_(!off_shell_ && !setup.groups[group].process.has_squared_orders()),
+      has_mixed_precision_(suits_mixed_precision(setup.groups[group].process)),
       sampler_(context, setup.groups[group], setup.beams),
       first_stage_(context, setup.groups[group], sampler_.channels()) {
   const std::vector<PartonPair> pairs = parton_pairs(setup.groups[group], setup.beams);
@@ -182,19 +200,20 @@ LocalIndex Integrand::batch_size() const {
   return batch_size_for(costs().common + surviving * costs().weighing);
 }
 
-void Integrand::find_elements(const PointBatch& batch, const SlotList& slots) const {
+void Integrand::find_elements(const MatrixElement& element, const PointBatch& batch, const SlotList& slots) const {
   if (slots.list == nullptr) {
-    element_.evaluate(batch.helicity_momenta.first(slots.size), batch.matrix_elements, couplings(batch.alpha_s));
+    element.evaluate(batch.helicity_momenta.first(slots.size), batch.matrix_elements, couplings(batch.alpha_s));
   } else {
     const Momenta momenta = batch.room_for_listed_momenta.with_legs(batch.momenta.legs()).first(slots.size);
     gather_arguments(context_, batch, slots, momenta);
-    element_.evaluate(momenta, batch.listed_elements, couplings(batch.listed_alpha_s));
+    element.evaluate(momenta, batch.listed_elements, couplings(batch.listed_alpha_s));
     scatter_elements(context_, batch, slots);
   }
   if (off_shell_) off_shell_->apply(context_, batch, couplings(batch.alpha_s));
 }
 
-void Integrand::evaluate(StreamPurpose purpose, const PointNumbers& points, PointBatch& batch) const {
+void Integrand::evaluate(StreamPurpose purpose, const PointNumbers& points, PointBatch& batch,
+                         Precision precision) const {
   sampler_.draw(seed_, stream(purpose), points, batch);
   if (helicity_frame_ != 0) boost_to_helicity_frame(context_, helicity_frame_, batch);
   if (clusterer_) clusterer_->cluster(space(), seed_, stream(purpose), batch);
@@ -205,7 +224,7 @@ void Integrand::evaluate(StreamPurpose purpose, const PointNumbers& points, Poin
     sampler_.find_rough_densities(batch, slots);
   }
   if (first_stage_.has_guess() || clusterer_) slots = first_stage_.thin(seed_, stream(purpose), batch);
-  find_elements(batch, slots);
+  find_elements(precision == Precision::mixed ? element_ : element(), batch, slots);
   sampler_.find_densities(batch, slots);
   complete_weights(context_, batch, slots);
 }

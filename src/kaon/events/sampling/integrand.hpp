@@ -31,8 +31,11 @@ class Integrand {
   static std::vector<Integrand> all_of(Context& context, const RunSetup& setup, const PartonDensities& densities);
 
   /// Draws the points with these numbers, which are at most batch_size(), and weighs those that pass the cuts. With a
-  /// guess, most get the weight zero and the others a larger one.
-  void evaluate(StreamPurpose purpose, const PointNumbers& points, PointBatch& batch) const;
+  /// guess, most get the weight zero and the others a larger one. Mixed precision is used only if
+  /// has_mixed_precision().
+  void evaluate(StreamPurpose purpose, const PointNumbers& points, PointBatch& batch,
+                Precision precision = Precision::double_precision) const;
+  bool has_mixed_precision() const { return has_mixed_precision_; }
   /// For a batch of the adaptation; see FirstStage.
   void add_samples(const PointBatch& batch, double typical, double rate, TrainingSamples& samples) const {
     first_stage_.add_samples(seed_, stream(StreamPurpose::adaptation), batch, typical, rate, samples);
@@ -49,7 +52,7 @@ class Integrand {
   const ChannelSampler& sampler() const { return sampler_; }
   FirstStage& first_stage() { return first_stage_; }
   const FirstStage& first_stage() const { return first_stage_; }
-  const MatrixElement& element() const { return element_; }
+  MatrixElement element() const { return element_.in_double_precision(); }
   std::uint64_t seed() const { return seed_; }
   std::uint32_t stream(StreamPurpose purpose) const { return 3 * group_ + static_cast<std::uint32_t>(purpose); }
   /// What a matrix element is to be given of the points' strong couplings: none if the model has no such parameter.
@@ -63,7 +66,7 @@ class Integrand {
   Integrand(Context& context, const RunSetup& setup, int group, const PartonDensities& densities,
             MatrixElement element);
 
-  void find_elements(const PointBatch& batch, const SlotList& slots) const;
+  void find_elements(const MatrixElement& element, const PointBatch& batch, const SlotList& slots) const;
   LocalIndex batch_size_for(double work_for_point) const;
 
   Context& context_;
@@ -77,6 +80,7 @@ class Integrand {
   bool has_strong_coupling_;
   double constant_factor_;
   bool can_guess_;
+  bool has_mixed_precision_;
   ChannelSampler sampler_;
   FirstStage first_stage_;
   DeviceView<PartonPair> subprocesses_;

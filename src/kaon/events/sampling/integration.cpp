@@ -213,7 +213,8 @@ class Integrator {
           const GlobalIndex count = std::min<GlobalIndex>(integrand.batch_size(), mine.end - begin);
           const GlobalIndex first = next_point_[group] + begin;
           integrand.evaluate(adapts ? StreamPurpose::adaptation : StreamPurpose::events,
-                             IndexRange{first, first + count}, batch_);
+                             IndexRange{first, first + count}, batch_,
+                             adapts ? Precision::mixed : Precision::double_precision);
           tally.add(context_, static_cast<int>(group), batch_, count);
           adapts ? trainer_.take_samples(static_cast<int>(group), batch_, shares[group])
                  : promising_[group].note(context_, integrand, batch_, first);

@@ -109,9 +109,11 @@ bool EventRounds::next(const GeneratorMonitor& monitor) {
 void EventRounds::put_in_order() {
   std::vector<std::pair<double, std::size_t>> order;
   order.reserve(kept_.size());
-  for (std::size_t index = 0; index < kept_.size(); ++index) order.emplace_back(position_of(kept_[index]), index);
+  for (std::size_t index = 0; index < kept_.size(); ++index) {
+    if (kept_[index].weight != 0) order.emplace_back(position_of(kept_[index]), index);
+  }
   std::ranges::sort(order);
-  const GlobalIndex size = std::ssize(kept_);
+  const GlobalIndex size = std::ssize(order);
   order.resize(std::clamp<GlobalIndex>(
       setup_.events - totals_.events - context_.communicator().sum_of_lower_ranks(size), 0, size));
   round_ = std::make_shared<EventRound>(order.size());

@@ -17,6 +17,10 @@ struct UnweightingDecisions {
   std::uint32_t stream;
   double maximum;
   int group;
+  /// Whether the batch's weights are in mixed precision. They then only select candidates, with a margin.
+  bool is_rough;
+
+  KAON_INLINE double with_margin(double weight) const { return is_rough ? 1.002 * weight : weight; }
 
   /// Where each decision's numbers start in the sequence.
   enum First { keeping = 0, subprocess_and_diagram = 1, helicity_and_flow = 3, strong_power = 5 };
@@ -32,7 +36,7 @@ LocalIndex keep_points(Context& context, const UnweightingDecisions& decisions, 
                        const DeviceView<LocalIndex>& slots) {
   for_each(
       context, {"kaon::events::unweight", 16.0 * batch.size, 4}, batch.size, KOKKOS_LAMBDA(LocalIndex slot) {
-        const double weight = batch.magnitudes(slot);
+        const double weight = decisions.with_margin(batch.magnitudes(slot));
         const double needed =
             decisions.for_point(batch.numbers(slot), UnweightingDecisions::keeping).next() * decisions.maximum;
         if (weight > needed && weight <= DBL_MAX) slots(batch.claim()) = slot;
@@ -70,6 +74,17 @@ KAON_INLINE int draw_subprocess(const PointLuminosity& partons, int subprocesses
   return chosen;
 }
 
+/// A candidate's weight as an event, or zero if it is rejected after all. `value` is its exact matrix element. Should
+/// the margin have been too small, the event makes up for that, so that mixed precision leaves no bias.
+KAON_INLINE double event_weight(const UnweightingDecisions& decisions, const PointBatch& batch, LocalIndex slot,
+                                double value) {
+  const double selected = batch.magnitudes(slot);
+  const double exact = decisions.is_rough ? selected * value / batch.matrix_elements(slot) : selected;
+  const double needed =
+      decisions.for_point(batch.numbers(slot), UnweightingDecisions::keeping).next() * decisions.maximum;
+  return exact > needed ? larger(exact / smaller(decisions.maximum, decisions.with_margin(selected)), 1) : 0;
+}
+
 /// Draws each kept point's subprocess, and takes its momenta to the laboratory.
 DeviceView<KeptPoint> complete_points(Context& context, const PhaseSpace& space, const Luminosity& luminosity,
                                       const UnweightingDecisions& decisions, const PointBatch& batch,
@@ -94,7 +109,7 @@ DeviceView<KeptPoint> complete_points(Context& context, const PhaseSpace& space,
         // The value was positive, so only rounding can have left nothing to draw.
         if (kept.helicity < 0) kept.helicity = 0;
         if (kept.flow < 0) kept.flow = 0;
-        kept.weight = larger(batch.magnitudes(slot) / decisions.maximum, 1) *
+        kept.weight = event_weight(decisions, batch, slot, batch.squares(event)) *
                       ((partons.of(kept.subprocess) < 0) != (batch.matrix_elements(slot) < 0) ? -1 : 1);
         kept.scale = partons.scale();
         kept.renormalisation = partons.renormalisation();
@@ -187,14 +202,15 @@ void Unweighter::prepare(std::span<Unweighter* const> unweighters) {
 
 void Unweighter::add_events(const PointNumbers& points, PointBatch& batch, std::vector<KeptPoint>& kept,
                             std::vector<ScaleHistory>& histories) {
-  const UnweightingDecisions decisions{setup_.seed, integrand_.stream(StreamPurpose::decisions), maximum_, group_};
-  integrand_.evaluate(StreamPurpose::events, points, batch);
+  const UnweightingDecisions decisions{setup_.seed, integrand_.stream(StreamPurpose::decisions), maximum_, group_,
+                                       integrand_.has_mixed_precision()};
+  integrand_.evaluate(StreamPurpose::events, points, batch, Precision::mixed);
   const LocalIndex count = keep_points(context_, decisions, batch, batch.listed);
   if (count == 0) return;
   if (!element_) prepare(std::array{this});
   const DeviceView<LocalIndex> slots = part_of(batch.listed, 0, count);
   const DrawInputs inputs = draw_inputs(context_, decisions, batch, slots);
-  // Its values are not needed, and neither are the weights' squares any more.
+  // Its values take the place of the weights' squares, which are not needed any more.
   const Momenta momenta = batch.helicity_momenta.select(context_, slots);
   const EventDetails details = element_->evaluate(momenta, batch.squares, integrand_.couplings(inputs.alpha_s));
   const DeviceView<KeptPoint> completed =

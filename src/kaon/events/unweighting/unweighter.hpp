@@ -23,7 +23,7 @@ class Unweighter {
   static void prepare(std::span<Unweighter* const> unweighters);
 
   /// Appends those of the points with these numbers that are kept, with their flavours, helicities and colours drawn.
-  /// With use_syst, it appends their histories too.
+  /// With use_syst, it appends their histories too. A few may have the weight zero, and are no events.
   void add_events(const PointNumbers& points, PointBatch& batch, std::vector<KeptPoint>& kept,
                   std::vector<ScaleHistory>& histories);
 
