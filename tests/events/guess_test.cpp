@@ -31,7 +31,7 @@ class EventsGuess : public testing::Test {
 
   TrainingSamples samples_of(GlobalIndex points, double typical) {
     TrainingSamples samples;
-    for_batches(StreamPurpose::adaptation, points,
+    for_batches(StreamPurpose::integration, points,
                 [&](GlobalIndex) { integrand.add_samples(batch, typical, 1, samples); });
     samples.keep_newest(samples.size());
     return samples;

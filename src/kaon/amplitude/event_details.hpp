@@ -97,7 +97,8 @@ class DetailedMatrixElement {
   DetailedMatrixElement(Context& context, const Process& process, TChannelWidths widths = TChannelWidths::kept,
                         const PeakResolution& resolution = {}, Junctions junctions = Junctions::reduced);
 
-  /// The same for several processes, each with its junctions. They are compiled on all host threads.
+  /// The same for several processes, each with its junctions. They are compiled on all host threads, and share their
+  /// working memory.
   static std::vector<DetailedMatrixElement> of_each(Context& context, std::span<const Process> processes,
                                                     TChannelWidths widths, const PeakResolution& resolution,
                                                     std::span<const Junctions> junctions);

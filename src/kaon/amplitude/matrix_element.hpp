@@ -61,7 +61,8 @@ class MatrixElement {
   MatrixElement(Context& context, const Process& process, Precision precision = Precision::double_precision,
                 TChannelWidths widths = TChannelWidths::kept, const PeakResolution& resolution = {});
 
-  /// The same for several processes, each with its precision. They are compiled on all host threads.
+  /// The same for several processes, each with its precision. They are compiled on all host threads, and share their
+  /// working memory.
   static std::vector<MatrixElement> of_each(Context& context, std::span<const Process* const> processes,
                                             std::span<const Precision> precisions,
                                             TChannelWidths widths = TChannelWidths::kept,

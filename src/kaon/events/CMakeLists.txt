@@ -1,6 +1,7 @@
 kaon_unit(kaon_host events
   adaptation/adaptation.cpp
   adaptation/choice_kinds.cpp
+  adaptation/weight_scales.cpp
   cuts/cut_rules.cpp
   cuts/cut_setting.cpp
   cuts/kinematic_bounds.cpp

@@ -14,15 +14,15 @@ using namespace detail;
 
 /// The tables of a DetailedMatrixElement on the device.
 struct amplitude::DetailPrograms {
-  DetailPrograms(Context& context, const Process& process, const DrawTables& tables)
+  DetailPrograms(Context& context, const Process& process, const DrawTables& tables, const Slab& slab = new_slab())
       : context(context),
-        by_helicity(context, process, tables.by_helicity),
+        by_helicity(context, process, tables.by_helicity, slab),
         helicity_details(tables.by_helicity.details),
         detail_of_helicity(upload(context, "kaon::amplitude::detail_sources", tables.by_helicity.helicity_details)),
         flow_details(tables.by_flow.details),
         detail_of_flow(upload(context, "kaon::amplitude::flow_sources", tables.by_flow.flow_details)),
         flow_lines(tables.by_flow.colour_flows) {
-    if (flow_lines.size() > 1) by_flow.emplace(context, process, tables.by_flow);
+    if (flow_lines.size() > 1) by_flow.emplace(context, process, tables.by_flow, slab);
     std::vector<double> codes(process.helicity_combinations());
     for (int index = 0; index < std::ssize(codes); ++index) codes[index] = helicity_code(process, index);
     helicity_codes = upload(context, "kaon::amplitude::helicity_codes", codes);
@@ -167,12 +167,13 @@ std::vector<DetailedMatrixElement> DetailedMatrixElement::of_each(Context& conte
     options.back().junctions = junctions[options.size() - 1];
   }
   std::vector<DetailedMatrixElement> elements;
+  const amplitude::Slab slab = amplitude::new_slab();
   amplitude::build_on_all_threads(
       options,
       [&](int index, const amplitude::TableOptions& own) { return amplitude::DrawTables(processes[index], own); },
       [&](int index, const amplitude::DrawTables& tables) {
-        elements.push_back(
-            DetailedMatrixElement(std::make_shared<amplitude::DetailPrograms>(context, processes[index], tables)));
+        elements.push_back(DetailedMatrixElement(
+            std::make_shared<amplitude::DetailPrograms>(context, processes[index], tables, slab)));
       });
   return elements;
 }

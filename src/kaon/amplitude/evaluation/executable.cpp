@@ -48,13 +48,14 @@ TableOptions table_options(Context& context, const Process& process, bool detail
 }
 
 template <class Scalar>
-Executable<Scalar>::Executable(Context& context, const Process& process, const Table& table)
+Executable<Scalar>::Executable(Context& context, const Process& process, const Table& table, Slab slab)
     : context_(context),
       legs_(process.legs()),
       incoming_(process.incoming()),
       model_alpha_s_(process.model().alpha_s),
       lowest_qcd_(table.lowest_qcd),
-      scales_with_alpha_s_(table.scales_with_alpha_s) {
+      scales_with_alpha_s_(table.scales_with_alpha_s),
+      slab_(std::move(slab)) {
   choose_teams(table);
   const Program program =
       assemble(table, {.pair_bytes = pair_bytes,
@@ -106,10 +107,12 @@ void Executable<Scalar>::place_memory(const Process& process) {
   const auto bytes = static_cast<double>(team_bytes);
   context_.require_memory(fmt::format("the process '{}'", process.name()), 0, 2 * bytes);
   teams_ = static_cast<int>(std::min<double>(teams_, context_.device_bytes() / 2 / bytes));
+  if (slab_->size() >= teams_ * team_bytes) return;
+  *slab_ = {};
   // Whole huge pages keep a CPU's working set from colliding with itself in a physically indexed cache.
-  slab_ = allocate<DeviceView<char>>("kaon::amplitude::slab", teams_ * team_bytes + 2 * huge_page_bytes);
-  slab_ = part_of(slab_, huge_page_bytes - reinterpret_cast<std::uintptr_t>(slab_.data()) % huge_page_bytes,
-                  teams_ * team_bytes);
+  const auto room = allocate<DeviceView<char>>("kaon::amplitude::slab", teams_ * team_bytes + 2 * huge_page_bytes);
+  *slab_ = part_of(room, huge_page_bytes - reinterpret_cast<std::uintptr_t>(room.data()) % huge_page_bytes,
+                   teams_ * team_bytes);
 }
 
 template <class Scalar>
@@ -150,12 +153,12 @@ void Executable<Scalar>::run(const EventArrays& arrays) const {
                            TeamLayout<Scalar, true>{program, batch, nullptr, packs_in_team_, workers_});
     } else {
       Kokkos::parallel_for(evaluate_label, policy,
-                           TeamLayout<Scalar, false>{program, batch, slab_.data(), packs_in_team_, workers_});
+                           TeamLayout<Scalar, false>{program, batch, slab_->data(), packs_in_team_, workers_});
     }
   } else {
     std::atomic<GlobalIndex> unclaimed = 0;
     Kokkos::parallel_for(evaluate_label, Kokkos::TeamPolicy<Device>(context_.device(), teams_, 1),
-                         ThreadLayout<Scalar>{program, batch, slab_.data(), &unclaimed});
+                         ThreadLayout<Scalar>{program, batch, slab_->data(), &unclaimed});
     context_.device().fence();
   }
 }

@@ -27,11 +27,16 @@ inline std::size_t detail_stride_for(LocalIndex events) {
   return std::size_t{events_in_block} * (divide_up(events, events_in_block) | 1);
 }
 
+/// The working memory of all teams. Executables that never run at the same time may share one, which grows to the
+/// largest.
+using Slab = std::shared_ptr<DeviceView<char>>;
+inline Slab new_slab() { return std::make_shared<DeviceView<char>>(); }
+
 /// A table on the device, with the memory to run it in double or single precision.
 template <class Scalar>
 class Executable {
  public:
-  Executable(Context& context, const Process& process, const Table& table);
+  Executable(Context& context, const Process& process, const Table& table, Slab slab = new_slab());
 
   /// What one event costs.
   const ProgramSummary& summary() const { return summary_; }
@@ -69,8 +74,8 @@ class Executable {
   DeviceView<std::uint32_t> orbits_;
   DeviceView<double> poles_;
   DeviceView<Scalar> colour_factors_;
-  /// The working memory of all teams, unless that fits in scratch memory.
-  DeviceView<char> slab_;
+  /// Unused if the working memory fits in scratch memory.
+  Slab slab_;
 };
 
 extern template class Executable<double>;

@@ -21,9 +21,10 @@ Precision parse_precision(std::string_view name) { return parse_choice<Precision
 std::string_view name_of(Precision precision) { return precision_names[static_cast<int>(precision)]; }
 
 struct MatrixElement::Programs {
-  Programs(Context& context, const Process& process, Precision precision, const amplitude::Table& table)
-      : context(context), in_double(context, process, table) {
-    if (precision == Precision::mixed && table.suits_single_precision) in_single.emplace(context, process, table);
+  Programs(Context& context, const Process& process, Precision precision, const amplitude::Table& table,
+           const amplitude::Slab& slab = amplitude::new_slab())
+      : context(context), in_double(context, process, table, slab) {
+    if (precision == Precision::mixed && table.suits_single_precision) in_single.emplace(context, process, table, slab);
     summary = {table.colour_orderings, table.helicities, table.computed_helicities,
                in_single ? in_single->summary() : in_double.summary()};
   }
@@ -49,12 +50,13 @@ std::vector<MatrixElement> MatrixElement::of_each(Context& context, std::span<co
   for (const Process* process : processes)
     options.push_back(amplitude::table_options(context, *process, false, widths, resolution));
   std::vector<MatrixElement> elements;
+  const amplitude::Slab slab = amplitude::new_slab();
   amplitude::build_on_all_threads(
       options,
       [&](int index, const amplitude::TableOptions& own) { return amplitude::build_table(*processes[index], own); },
       [&](int index, const amplitude::Table& table) {
         elements.push_back(
-            MatrixElement(std::make_shared<Programs>(context, *processes[index], precisions[index], table)));
+            MatrixElement(std::make_shared<Programs>(context, *processes[index], precisions[index], table, slab)));
       });
   return elements;
 }

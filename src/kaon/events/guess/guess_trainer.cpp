@@ -4,7 +4,6 @@
 
 #include "kaon/core/kernel.hpp"
 #include "kaon/core/launch/host_tasks.hpp"
-#include "kaon/events/unweighting/maximum_weights.hpp"
 
 namespace kaon::detail::events {
 namespace {
@@ -68,8 +67,8 @@ void GuessTrainer::train(std::vector<int> groups) {
   }
 }
 
-void GuessTrainer::update(std::span<const WeightTotals> totals, std::span<const PointDemand> demands, bool is_last) {
-  const std::vector<double> maxima = MaximumWeights(totals).weights;
+void GuessTrainer::update(std::span<const WeightTotals> totals, std::span<const double> maxima,
+                          std::span<const PointDemand> demands, bool is_last) {
   const auto thinning = [&](int group, const PointDemand& demand, double shortfall) {
     return Thinning(totals[group], maxima[group], integrands_[group].costs(), demand, shortfall);
   };

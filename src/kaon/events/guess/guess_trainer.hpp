@@ -16,7 +16,8 @@ class GuessTrainer {
   /// After a group's batch is weighed. `points` is that group's share of the round, on all ranks.
   void take_samples(int group, const PointBatch& batch, GlobalIndex points);
   /// After a round. The guesses are set for the next one, or with `is_last` for the demands. Collective.
-  void update(std::span<const WeightTotals> totals, std::span<const PointDemand> demands, bool is_last);
+  void update(std::span<const WeightTotals> totals, std::span<const double> maxima,
+              std::span<const PointDemand> demands, bool is_last);
 
  private:
   struct Group {

@@ -91,7 +91,7 @@ std::array<double, sum_count> measure_shares(Context& context, const RunSetup& s
     std::array<double, sum_count> sums{};
     ranks.agree([&] {
       for (GlobalIndex begin = mine.begin; begin < mine.end; begin += integrand.batch_size()) {
-        integrand.evaluate(StreamPurpose::adaptation,
+        integrand.evaluate(StreamPurpose::integration,
                            IndexRange{begin, std::min(begin + integrand.batch_size(), mine.end)}, batch);
         const Sums<sum_count> found = sum_weights(context, integrand.space(), setup.scales, coverage, batch);
         for (int sum = 0; sum < sum_count; ++sum) sums[sum] += found.value[sum];

@@ -20,9 +20,9 @@
 
 namespace kaon::detail::events {
 
-/// Each group has a stream of random numbers for each of these: the points of adaptation, those of the integral and
-/// the events, and what unweighting decides about them.
-enum class StreamPurpose : std::uint32_t { adaptation, events, decisions };
+/// Each group has a stream of random numbers for each of these: points that are only weighed, points that may become
+/// events, and what unweighting decides about those.
+enum class StreamPurpose : std::uint32_t { integration, events, decisions };
 
 /// One group's cross section as a function of a point's number. Nothing here communicates.
 class Integrand {
@@ -38,7 +38,7 @@ class Integrand {
   bool has_mixed_precision() const { return has_mixed_precision_; }
   /// For a batch of the adaptation; see FirstStage.
   void add_samples(const PointBatch& batch, double typical, double rate, TrainingSamples& samples) const {
-    first_stage_.add_samples(seed_, stream(StreamPurpose::adaptation), batch, typical, rate, samples);
+    first_stage_.add_samples(seed_, stream(StreamPurpose::integration), batch, typical, rate, samples);
   }
 
   /// Enough to fill the device, and little enough to end soon.

@@ -6,6 +6,7 @@
 #include "kaon/core/kernel.hpp"
 #include "kaon/core/launch/host_tasks.hpp"
 #include "kaon/events/adaptation/adaptation.hpp"
+#include "kaon/events/adaptation/weight_scales.hpp"
 #include "kaon/events/guess/guess_trainer.hpp"
 #include "kaon/events/sampling/weight_tally.hpp"
 #include "kaon/events/unweighting/maximum_weights.hpp"
@@ -49,9 +50,12 @@ class Integrator {
     integral.adaptation_points = adaptation_points;
     integral.adaptation_seconds = adaptation_seconds;
     Integration found{integral, groups_};
-    const std::vector<double> maxima = MaximumWeights(groups_).weights;
-    for (std::size_t group = 0; group < promising_.size() && !stopped_; ++group)
-      found.known.push_back(promising_[group].known(context_.communicator(), groups_[group].points, maxima[group]));
+    if (promising_.empty() || stopped_) return found;
+    found.maxima = maxima();
+    for (std::size_t group = 0; group < promising_.size(); ++group) {
+      found.known.push_back(
+          promising_[group].known(context_.communicator(), groups_[group].points, found.maxima.weights[group]));
+    }
     return found;
   }
 
@@ -75,6 +79,10 @@ class Integrator {
         const WeightTotals& totals = groups_[group];
         if (totals.nonzero > 0) typical_[group] = totals.magnitude / static_cast<double>(totals.nonzero);
       }
+      // The scales that judge a round must not have seen it.
+      scales_ = scale_history_.values();
+      scales_.resize(groups_.size());
+      scale_history_.add_round(groups_);
       const Estimate estimate(groups_);
       require_some_weight(estimate);
       if (estimate.nonzero < 100 && spent_ <= 10 * most_fruitless_points) continue;
@@ -84,7 +92,7 @@ class Integrator {
       const bool is_saturated =
           points > std::min(most_points_for_alternative * alternatives, 0.99 * most_points_in_round);
       const bool is_last = ++rounds >= least_adapting_rounds && (has_cost_enough || is_saturated);
-      trainer_.update(groups_, demands, is_last);
+      trainer_.update(groups_, maxima().weights, demands, is_last);
       if (is_last) return;
     }
   }
@@ -123,19 +131,16 @@ class Integrator {
   /// maximum weights. A round at most doubles the points.
   Integral::Ending refine() {
     status_.stage = GeneratorStatus::Stage::integrating;
-    std::ranges::fill(next_point_, 0);
-    const double events = events_for_maxima();
-    const MaximumWeights maxima(groups_);
-    for (const double maximum : maxima.weights) {
-      const double reusable = 2 * std::min(static_cast<double>(setup_.events), 3 * events) * maximum / maxima.covered;
-      promising_.emplace_back(maximum / 4,
-                              maximum > 0 ? static_cast<GlobalIndex>(std::min(2 * reusable, most_points)) : 0);
-    }
+    scales_ = scale_history_.values();
+    const double events = std::min(static_cast<double>(setup_.planned_events), events_for_maxima());
+    // Beyond that many events, the integral is a small part of the work, and each group's own tail is known.
+    if (setup_.events > 0 && !setup_.is_for_grid && static_cast<double>(setup_.events) <= events_for_maxima())
+      share_points_with_events();
     WeightTally tally(units_of_weight(), std::vector<int>(groups_.size()));
     // The first round is long enough for its error to mean something.
     const double least = 10 * first_points_for_group * std::sqrt(static_cast<double>(groups_.size()));
     std::vector<GlobalIndex> shares =
-        share_out(std::clamp(points_in(demands_for(events)) / 2, least, most_points_in_round), 0.05);
+        share_out(std::clamp(points_in(demands_for(0)) / 2, least, most_points_in_round), 0.05);
     while (run_round(shares, tally)) {
       const Estimate estimate(groups_);
       const auto taken = static_cast<double>(estimate.points);
@@ -148,7 +153,7 @@ class Integrator {
       }
       const double all_missing = std::accumulate(missing.begin(), missing.end(), 0.0);
       // Unweighting can make up for a few.
-      if (variance_ratio <= 1 && all_missing < 0.05 * taken) return Integral::Ending::converged;
+      if (variance_ratio <= 1 && all_missing < 0.1 * taken) return Integral::Ending::converged;
       const double part = std::min({1.0, taken / all_missing, most_points_in_round / all_missing});
       for (std::size_t group = 0; group < shares.size(); ++group)
         shares[group] = static_cast<GlobalIndex>(std::ceil(1.05 * part * missing[group]));
@@ -160,18 +165,30 @@ class Integrator {
   /// The maximum weights are found from the largest weights, which are rare. The points for so many events hold enough
   /// of them, in all groups.
   double events_for_maxima() const {
-    const double wanted = std::clamp(1.5 * static_cast<double>(groups_.size()), 30.0, 300.0) / excess_share;
-    return std::min(static_cast<double>(setup_.planned_events), wanted);
+    return std::clamp(1.5 * static_cast<double>(groups_.size()), 30.0, 300.0) / excess_share;
+  }
+
+  /// Their ratios are those of the adaptation. So the points that a group takes for them do not depend on its own
+  /// weights since, which would bias its mean.
+  MaximumWeights maxima() const { return {groups_, scales_}; }
+
+  void share_points_with_events() {
+    std::ranges::fill(next_point_, 0);
+    const MaximumWeights expected = maxima();
+    for (const double maximum : expected.weights) {
+      const double points = maximum > 0 ? 10 * static_cast<double>(setup_.events) * maximum / expected.covered : 0;
+      promising_.emplace_back(maximum / 3, static_cast<GlobalIndex>(std::min(points, most_points)));
+    }
   }
 
   /// Each group's points for the tolerance and for so many events, going by the last totals.
   std::vector<PointDemand> demands_for(double events) const {
     const Estimate estimate(groups_);
-    const MaximumWeights maxima(groups_);
+    const MaximumWeights found = maxima();
     const double for_deviation = estimate.deviation / square(setup_.relative_tolerance * estimate.scale());
     std::vector<PointDemand> demands;
     for (const WeightTotals& group : groups_)
-      demands.push_back({for_deviation * group.deviation(), events * maxima.weights[demands.size()] / maxima.covered});
+      demands.push_back({for_deviation * group.deviation(), events * found.weights[demands.size()] / found.covered});
     return demands;
   }
 
@@ -212,12 +229,12 @@ class Integrator {
         for (GlobalIndex begin = mine.begin; begin < mine.end && keep_going(); begin += integrand.batch_size()) {
           const GlobalIndex count = std::min<GlobalIndex>(integrand.batch_size(), mine.end - begin);
           const GlobalIndex first = next_point_[group] + begin;
-          integrand.evaluate(adapts ? StreamPurpose::adaptation : StreamPurpose::events,
+          integrand.evaluate(promising_.empty() ? StreamPurpose::integration : StreamPurpose::events,
                              IndexRange{first, first + count}, batch_,
                              adapts ? Precision::mixed : Precision::double_precision);
           tally.add(context_, static_cast<int>(group), batch_, count);
-          adapts ? trainer_.take_samples(static_cast<int>(group), batch_, shares[group])
-                 : promising_[group].note(context_, integrand, batch_, first);
+          if (adapts) trainer_.take_samples(static_cast<int>(group), batch_, shares[group]);
+          if (!promising_.empty()) promising_[group].note(context_, integrand, batch_, first);
           done_in_round_ += count * ranks.size();
         }
         next_point_[group] += shares[group];
@@ -275,6 +292,9 @@ class Integrator {
   std::vector<GlobalIndex> next_point_;
   GuessTrainer trainer_;
   std::vector<std::optional<ChoiceKinds>> kinds_;
+  WeightScales scale_history_;
+  std::vector<double> scales_;
+  /// Empty unless the integral's points are to become events.
   std::vector<PromisingPoints> promising_;
   GlobalIndex spent_ = 0;
   GlobalIndex done_in_round_ = 0;

@@ -9,15 +9,16 @@
 
 #include "kaon/events/integrator.hpp"
 #include "kaon/events/sampling/promising_points.hpp"
-#include "kaon/events/sampling/weight_totals.hpp"
+#include "kaon/events/unweighting/maximum_weights.hpp"
 
 namespace kaon::detail::events {
 
 struct Integration {
   Integral integral;
-  /// The weights behind it, from which unweighting takes each group's maximum.
+  /// The weights behind it.
   std::vector<WeightTotals> groups;
-  /// By group, or empty if the integral was made elsewhere.
+  MaximumWeights maxima{groups};
+  /// By group, if its points are also the first of the events. Otherwise it is empty.
   std::vector<KnownPoints> known;
 };
 

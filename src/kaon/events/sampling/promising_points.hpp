@@ -1,9 +1,9 @@
 #pragma once
 
-// The integral and the events take their points from the same stream. Unweighting keeps a point if |w| / r exceeds the
-// maximum weight, where r is its random number. That maximum is known only after the integration, so until then each
-// rank notes the points with a large |w| / r. Unweighting then evaluates only those of the integral's points that it
-// will keep. The events are the same as without this.
+// For a small sample, the integral and the events take their points from the same stream. Unweighting keeps a point if
+// |w| / r exceeds the maximum weight, where r is its random number. That maximum is known only after the integration,
+// so until then each rank notes the points with a large |w| / r. Unweighting then evaluates only those of the
+// integral's points that it will keep. The events are the same as without this.
 
 #include "kaon/events/sampling/integrand.hpp"
 

@@ -114,6 +114,7 @@ void choose_events(RunSetup& setup, const Communicator& communicator, const Gene
     if (card.number(key) < 0) card.refuse(key, "it must not be negative");
   }
   setup.events = options.events.value_or(card.integer("nevents"));
+  setup.is_for_grid = options.is_for_grid;
   setup.planned_events = std::max(setup.events, options.is_for_grid ? events_for_grid : 0);
   setup.seed = options.seed ? *options.seed : seed_of(communicator, card);
   setup.resonance_window = card.number("bwcutoff");

@@ -102,6 +102,8 @@ struct RunSetup {
   /// How many the sampling is adapted for.
   GlobalIndex planned_events = 0;
   /// As in GeneratorOptions.
+  bool is_for_grid = false;
+  /// As in GeneratorOptions.
   double relative_tolerance = 0;
   /// The run card's event_norm.
   EventNorm norm = EventNorm::average;

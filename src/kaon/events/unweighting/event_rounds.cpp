@@ -34,7 +34,7 @@ EventRounds::EventRounds(Context& context, const RunSetup& setup, const std::vec
       status_{GeneratorStatus::Stage::unweighting, integration.integral.value, integration.integral.error} {
   totals_.interrupted = integration.integral.ending == Integral::Ending::interrupted;
   if (totals_.interrupted) return;
-  const MaximumWeights maxima(integration.groups);
+  const MaximumWeights& maxima = integration.maxima;
   if (setup.norm != EventNorm::unity) usual_weight_ = maxima.covered;
   if (setup.norm == EventNorm::sum) usual_weight_ /= static_cast<double>(std::max<GlobalIndex>(setup.events, 1));
   context.communicator().agree([&] {
@@ -44,9 +44,9 @@ EventRounds::EventRounds(Context& context, const RunSetup& setup, const std::vec
     }
     const double own_events = static_cast<double>(setup.events) / context.communicator().size();
     std::vector<Unweighter*> likely;
-    for (std::size_t group = 0; group < unweighters_.size() && backend::task_threads() > 1; ++group) {
+    for (std::size_t group = 0; group < unweighters_.size(); ++group) {
       const WeightTotals& totals = integration.groups[group];
-      if (own_events * totals.mean(totals.magnitude) > maxima.covered / 4) likely.push_back(&unweighters_[group]);
+      if (own_events * totals.mean(totals.magnitude) > maxima.covered) likely.push_back(&unweighters_[group]);
     }
     Unweighter::prepare(likely);
   });
