@@ -12,7 +12,7 @@ constexpr double uniform_share = 0.04;
 /// An update goes halfway if each alternative had this many points of equal weight, and further with more.
 constexpr double points_for_trust = 2;
 /// The other grids of its variable count as at most this many points of a grid's own.
-constexpr double most_borrowed_points = 20;
+constexpr double most_borrowed_points = 60;
 
 /// A grid's knots at either end have half an interval.
 double even_probability(const AdaptiveChoice& choice, int index) {
@@ -86,7 +86,8 @@ AdaptationStep::AdaptationStep(const Channels& channels, const ChoiceKinds& kind
       const Pool& pool = pools[kinds.twin_of[choice.first + index]];
       weights += pool.weights / pool.members;
       squares += pool.squares / pool.members;
-      best[index] = std::sqrt(probabilities_[choice.first + index].value * pool.squares / pool.members);
+      const double own = pool.squares / pool.members;
+      best[index] = std::sqrt(own * std::sqrt(probabilities_[choice.first + index].value * own));
     }
     // Few points, or a few that outweigh the rest, give a noisy target. It is then smoothed more, and trusted less.
     const double points = squares > 0 ? kinds.twins[points_.size()] * weights * weights / squares / choice.size : 0;

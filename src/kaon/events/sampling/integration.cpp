@@ -153,7 +153,7 @@ class Integrator {
       }
       const double all_missing = std::accumulate(missing.begin(), missing.end(), 0.0);
       // Unweighting can make up for a few.
-      if (variance_ratio <= 1 && all_missing < 0.1 * taken) return Integral::Ending::converged;
+      if (variance_ratio <= 1 && all_missing < 0.03 * taken) return Integral::Ending::converged;
       const double part = std::min({1.0, taken / all_missing, most_points_in_round / all_missing});
       for (std::size_t group = 0; group < shares.size(); ++group)
         shares[group] = static_cast<GlobalIndex>(std::ceil(1.05 * part * missing[group]));
