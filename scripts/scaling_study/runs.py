@@ -91,7 +91,9 @@ def measure(kaon: Path, launcher: str, point: Point, scratch: Path) -> Record:
         )
     if point.job == "multigrid" and not report["converged"]:
         raise StudyError(f"{shlex.join(command)} did not converge: {report['message']}")
-    return Record(point, workload.work(point.whole_size, report), workload.seconds(report), **report["traffic"], written=written)
+    return Record(
+        point, workload.work(point.whole_size, report), workload.seconds(report), **report["traffic"], written=written
+    )
 
 
 def run_missing(kaon: Path, launcher: str, points: list[Point], folder: Path) -> None:

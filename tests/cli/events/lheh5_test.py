@@ -44,7 +44,9 @@ class Lheh5Test(KaonTest):
 
     def test_matched_events_are_refused_since_they_would_lose_their_jets_scales(self):
         matching = cuts("ickkw=1", "xqcut=20", "dynamical_scale_choice=-1")
-        self.assert_refused([*COMMAND, *matching, "-o", "a.hdf5"], "HDF5" if os.environ["KAON_HDF5"] != "1" else "ickkw")
+        self.assert_refused(
+            [*COMMAND, *matching, "-o", "a.hdf5"], "HDF5" if os.environ["KAON_HDF5"] != "1" else "ickkw"
+        )
 
 
 if __name__ == "__main__":

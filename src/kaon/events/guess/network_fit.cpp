@@ -153,7 +153,8 @@ double NetworkFit::shortfall(const TrainingSamples& samples) const {
         share_beyond_shortfall * ordered.emplace_back(errors[index], rows[index][TrainingSamples::emphasis]).second;
   std::ranges::sort(ordered);
   for (const auto& [error, emphasis] : ordered) {
-    if ((allowed -= emphasis) < 0) return std::exp(-std::min(error, 0.0F));
+    allowed -= emphasis;
+    if (allowed < 0) return std::exp(-std::min(error, 0.0F));
   }
   return 1;
 }

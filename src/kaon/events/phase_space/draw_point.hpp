@@ -174,7 +174,7 @@ class PointDrawer {
       knots[index] = starts[index] = space_.probabilities + (grid_of(index) < 0 ? 0 : grid_of(index));
     // The lanes' binary searches advance together, so that their waits for memory overlap.
     KAON_UNROLL
-    for (int count = grid_intervals + 1; count > 1; count -= count / 2) {
+    for (std::ptrdiff_t count = grid_intervals + 1; count > 1; count -= count / 2) {
       KAON_UNROLL
       for (int index = 0; index < lanes; ++index)
         knots[index] += (knots[index][count / 2].before <= randoms_[random][index]) * (count / 2);

@@ -101,7 +101,8 @@ MaximumWeights::MaximumWeights(std::span<const WeightTotals> groups, std::span<c
   place_with(factor);
   const MaximumWeights covering = *this;
   // A search by halving steps in the factor's logarithm.
-  for (double step = 256; step > 1.005; step = std::sqrt(step)) {
+  for (int halvings = 0; halvings < 11; ++halvings) {
+    const double step = std::exp2(std::ldexp(8, -halvings));
     place_with(factor / step);
     if (covered >= (1 - aimed_share * excess_share) * covering.covered) factor /= step;
   }
