@@ -178,6 +178,14 @@ TEST_F(EventsSampling, TheStreamGivesTheEventsThatWereAskedFor) {
   EXPECT_NEAR(context.communicator().sum(weights) / 1234 / generator.integrate().value, 1, 1e-3);
 }
 
+TEST_F(EventsSampling, ARunMayStopBeforeItsFirstPoint) {
+  EventGenerator generator(context, "e+ e- > z h", ParamCard::standard(), options_for("e+ e- > z h"));
+  const Integral& integral = generator.integrate([](const GeneratorStatus&) { return false; });
+  EXPECT_EQ(integral.ending, Integral::Ending::interrupted);
+  EXPECT_EQ(integral.points, 0);
+  EXPECT_FALSE(generator.events().next());
+}
+
 TEST(EventsMaximumWeights, CoverARareLargeWeightOnlyIfThatIsCheap) {
   const auto maximum_with_one_weight_of = [](double large) {
     WeightTotals group{.points = 100'000, .nonzero = 100'000, .magnitude = 99'999 + large, .typical = 1};

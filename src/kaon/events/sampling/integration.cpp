@@ -14,7 +14,11 @@
 namespace kaon::detail::events {
 namespace {
 
-constexpr GlobalIndex least_points_for_group = 100;
+/// A group's share of a round is at least what gives it some weights, within these limits. One that rarely passes the
+/// cuts may still matter.
+constexpr double least_weights_for_group = 25, least_points_for_group = 100, most_points_for_rare_group = 10'000;
+/// The share of the integral's points that all groups get evenly, in case one has missed its peak so far.
+constexpr double even_share_of_integral = 0.05;
 constexpr double first_points_for_group = 1500;
 constexpr double round_growth = 1.3;
 constexpr int least_adapting_rounds = 6;
@@ -140,7 +144,7 @@ class Integrator {
     // The first round is long enough for its error to mean something.
     const double least = 10 * first_points_for_group * std::sqrt(static_cast<double>(groups_.size()));
     std::vector<GlobalIndex> shares =
-        share_out(std::clamp(points_in(demands_for(0)) / 2, least, most_points_in_round), 0.05);
+        share_out(std::clamp(points_in(demands_for(0)) / 2, least, most_points_in_round), even_share_of_integral);
     while (run_round(shares, tally)) {
       const Estimate estimate(groups_);
       const auto taken = static_cast<double>(estimate.points);
@@ -186,9 +190,11 @@ class Integrator {
     const Estimate estimate(groups_);
     const MaximumWeights found = maxima();
     const double for_deviation = estimate.deviation / square(setup_.relative_tolerance * estimate.scale());
+    const double least_deviation = even_share_of_integral * estimate.deviation / static_cast<double>(groups_.size());
     std::vector<PointDemand> demands;
     for (const WeightTotals& group : groups_)
-      demands.push_back({for_deviation * group.deviation(), events * found.weights[demands.size()] / found.covered});
+      demands.push_back({for_deviation * std::max(group.deviation(), least_deviation),
+                         events * found.weights[demands.size()] / found.covered});
     return demands;
   }
 
@@ -213,7 +219,10 @@ class Integrator {
     for (const WeightTotals& group : groups_) {
       const double even = 1 / static_cast<double>(groups_.size());
       const double share = total > 0 ? (1 - even_part) * group.deviation() / total + even_part * even : even;
-      shares.push_back(std::max(static_cast<GlobalIndex>(share * points), least_points_for_group));
+      const double least =
+          least_weights_for_group * static_cast<double>(group.points) / (static_cast<double>(group.nonzero) + 0.1);
+      shares.push_back(static_cast<GlobalIndex>(
+          std::max(share * points, std::clamp(least, least_points_for_group, most_points_for_rare_group))));
     }
     return shares;
   }

@@ -22,6 +22,7 @@ struct WeightTail {
 
 /// The mean of max(|w| - maximum, 0) over all points.
 double excess_of(const WeightTotals& group, double maximum) {
+  if (group.nonzero == 0) return 0;
   double sum = 0;
   for (int bin = weight_bins - 1; bin >= 0; --bin) {
     if (group.histogram[bin] == 0) continue;
