@@ -61,6 +61,14 @@ class ChannelBuilder {
            });
   }
 
+  /// Whether a diagram has only massless lines among these particles. Otherwise their pole is screened, and following
+  /// it down would only lead to masses that are all rounding.
+  bool can_be_soft(OutgoingSet set) const {
+    return std::ranges::any_of(group_.poles, [&](const Pole& pole) {
+      return pole.particles == set && !pole.is_spacelike && pole.is_massless_with_particles;
+    });
+  }
+
   int add_choice(int size, bool is_grid = false) {
     const int first = channels_.choices.empty() ? 0 : channels_.alternatives();
     channels_.choices.push_back({first, size, is_grid});
@@ -119,7 +127,7 @@ class ChannelBuilder {
       flat_range = mass > 0 ? 3e-3 * square(mass) : 1e-4 * flat_range;
       // A massless pole is followed as far down as a cut on the energy lets soft particles go.
       const double energy = bounds_.least_energy(set);
-      if (mass == 0 && energy > 0) flat_range = std::min(flat_range, 1e-3 * square(energy));
+      if (mass == 0 && energy > 0 && can_be_soft(set)) flat_range = std::min(flat_range, 1e-3 * square(energy));
       if (mass == 0 && is_merged(set, false)) flat_range = square(group_.merging_scale);
     }
     return std::min(origin, threshold - (origin > 0 || threshold == 0 ? flat_range : 0));
