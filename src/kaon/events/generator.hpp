@@ -17,7 +17,7 @@ namespace kaon {
 struct WrittenEvents {
   /// The number of events in the file, and what their weights were like.
   StreamTotals totals;
-  /// The slowest rank's time to format, compress and write.
+  /// The slowest rank's time to format, compress and write. Beside a GPU, it is only what the GPU waited for.
   double write_seconds = 0;
   /// The integral's warnings, which the file's header has too.
   std::vector<std::string> warnings;

@@ -72,8 +72,8 @@ struct FloatingLanes {
   KAON_INLINE static P rounder() { return in_lanes<P>(1.5 * static_cast<double>(std::int64_t{1} << mantissa_bits)); }
 };
 
-/// For positive, normal numbers. With x = 2^n m, and m between sqrt(1/2) and sqrt(2), log m = 2 atanh((m - 1) / (m +
-/// 1)).
+/// For positive, normal numbers. With x = 2^n m, and m between sqrt(1/2) and sqrt(2),
+/// log m = 2 atanh((m - 1) / (m + 1)).
 template <class P>
 KAON_INLINE P logarithm(const P& x) {
   if constexpr (std::is_arithmetic_v<P>) {
@@ -84,7 +84,8 @@ KAON_INLINE P logarithm(const P& x) {
     const P mantissa = Lanes::number(Lanes::bits(x) - (exponent << Lanes::mantissa_bits));
     const P power = Lanes::number(exponent + Lanes::bits(Lanes::rounder())) - Lanes::rounder();
     const P t = (mantissa - 1) / (mantissa + 1);
-    const P series = power_series < is_single_precision<P> ? 4 : 10 > (t * t, [](int k) { return 2.0 / (2 * k + 1); });
+    constexpr int terms = is_single_precision<P> ? 4 : 10;
+    const P series = power_series<terms>(t * t, [](int k) { return 2.0 / (2 * k + 1); });
     return power * in_lanes<P>(std::numbers::ln2) + t * series;
   }
 }
@@ -100,8 +101,8 @@ KAON_INLINE P exponential(const P& x) {
     constexpr double first_part = 0.693145751953125, second_part = 1.4286068203094173e-6;
     const P rounded = x * in_lanes<P>(std::numbers::log2e) + Lanes::rounder(), power = rounded - Lanes::rounder();
     const P rest = x - power * in_lanes<P>(first_part) - power * in_lanes<P>(second_part);
-    const P series =
-        power_series < is_single_precision<P> ? 8 : 14 > (rest, [](int k) { return inverse_factorial(k); });
+    constexpr int terms = is_single_precision<P> ? 8 : 14;
+    const P series = power_series<terms>(rest, [](int k) { return inverse_factorial(k); });
     const auto exponent = Lanes::bits(rounded) - Lanes::bits(Lanes::rounder());
     return Lanes::number(Lanes::bits(series) + (exponent << Lanes::mantissa_bits));
   }
@@ -119,7 +120,8 @@ KAON_INLINE P angle_of(const P& x, const P& y) {
     // Turning by pi / 4 leaves a tangent of at most tan(pi / 8).
     const auto is_steep = less > in_lanes<P>(std::numbers::sqrt2 - 1) * more;
     const P t = (is_steep ? less - more : less) / (is_steep ? less + more : more);
-    P angle = t * power_series < is_single_precision<P> ? 8 : 20 > (-t * t, [](int k) { return 1.0 / (2 * k + 1); });
+    constexpr int terms = is_single_precision<P> ? 8 : 20;
+    P angle = t * power_series<terms>(-t * t, [](int k) { return 1.0 / (2 * k + 1); });
     angle = is_steep ? angle + in_lanes<P>(half_turn / 4) : angle;
     angle = y < across ? angle : in_lanes<P>(half_turn / 2) - angle;
     return x < 0 ? in_lanes<P>(half_turn) - angle : angle;

@@ -6,8 +6,8 @@
 // V_i = integral of g_i w^2 is the same for all i, and the update a_i <- a_i sqrt(V_i) leads there (Kleiss and Pittau,
 // "Weight optimization in multichannel Monte Carlo", arXiv:hep-ph/9405257). The sum S_i of w^2 over the points that
 // took alternative i estimates N a_i V_i, so that update is a_i <- sqrt(a_i S_i), normalised. Where alternatives
-// overlap it is slow. Any power of V_i below 1 has the same fixed point and is stable, so the one here is 3/4: a_i <-
-// (a_i S_i^3)^(1/4).
+// overlap it is slow. Any power of V_i below 1 has the same fixed point and is stable, so the one here is 3/4:
+// a_i <- (a_i S_i^3)^(1/4).
 //
 // VEGAS flattens the integrand along each variable with a piecewise constant density, by moving the edges of its bins
 // (Lepage, "How vegas Works", vegas.readthedocs.io). Here the knots stay put and the density is piecewise linear. It is

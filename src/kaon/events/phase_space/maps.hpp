@@ -28,7 +28,7 @@ struct MassRange {
   /// Each lane has a MassTerm of its own.
   KAON_INLINE Real value(const Real& pole, const Real& pole_width, const Real& place) const {
     Real s{};
-    if (lanes_of < Real >> 1 || any_lane(pole_width == 0))
+    if (!std::is_arithmetic_v<Real> || any_lane(pole_width == 0))
       s = origin + (least - origin) * exponential(place * logarithm((most - origin) / (least - origin)));
     if (any_lane(pole_width != 0)) {
       const Real start = (least - pole) / pole_width;

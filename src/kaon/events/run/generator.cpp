@@ -177,8 +177,9 @@ WrittenEvents EventGenerator::write_events(const std::string& path, std::string_
   check_events(path);
   const events::LheHeader header{state_->setup, integrate(monitor), weight_labels(), command,
                                  state_->finisher.value().most_particles()};
-  const EventStream events_to_write = events();
-  events::EventRounds& stream = *events_to_write.rounds_;
+  State& state = *state_;
+  events::EventRounds stream(state.context, state.setup, state.integrands, state.batch.value(),
+                             state.integration.value(), state.finisher.value());
   WrittenEvents written{.warnings = header.integral.warnings};
   written.write_seconds = events::write_event_file(state_->context.communicator(), path, header, stream, monitor);
   written.totals = stream.totals();

@@ -26,7 +26,7 @@ class ChannelSampler {
   void draw(std::uint64_t seed, std::uint32_t stream, const PointNumbers& points, PointBatch& batch) const;
   /// Sets the batch's densities in these slots.
   void find_densities(const PointBatch& batch, const SlotList& slots) const;
-  /// The same in single precision, which is three times as fast and good enough for a guess.
+  /// The same in single precision, which is faster, and good enough for a guess.
   void find_rough_densities(const PointBatch& batch, const SlotList& slots) const;
 
   const Channels& channels() const { return channels_; }

@@ -29,7 +29,7 @@ KAON_INLINE void count_point(const PointBatch& batch, LocalIndex slot, double ra
   const double bin = (std::log2(ratio * survival) + octaves_below) * bins_in_octave;
   Kokkos::atomic_add(counters + first_bin + static_cast<int>(larger(smaller(bin, weight_bins - 1), 0)),
                      static_cast<std::int64_t>(count_unit / survival));
-  // The moments are those of w, not of w / p, and only its tail is clipped.
+  // A survivor stands for 1 / p points of the weight w, so it adds w / p and w^2 / p to the moments.
   const double bounded = smaller(ratio * survival, largest_ratio),
                first = smaller(bounded / survival, largest_ratio * 16);
   for (int choice = 0; adapts && batch.alternative(slot, choice) >= 0; ++choice) {

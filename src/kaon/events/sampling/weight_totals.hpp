@@ -30,7 +30,7 @@ struct WeightTotals {
   double typical = 0;
   /// In adaptation, this and `nonzero` are estimates of what they would be without a first stage.
   std::vector<GlobalIndex> histogram;
-  /// As events::adapt takes them.
+  /// As AdaptationStep takes them.
   std::vector<double> moments;
   /// The points that survived the first stage, and have a weight.
   GlobalIndex weighed = 0;
