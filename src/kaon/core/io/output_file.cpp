@@ -77,7 +77,9 @@ void OutputFile::open() {
 
 // A failure is only noted here, because other ranks may be in the middle of sending.
 void OutputFile::put(std::string_view bytes) {
-  if (first_errno_ == 0) first_errno_ = write_whole(descriptor_, bytes);
+  if (first_errno_ != 0) return;
+  const bool is_shared = part_writer_ && part_writer_->is_usable();
+  first_errno_ = is_shared ? part_writer_->append_on_root(bytes) : write_whole(descriptor_, bytes);
 }
 
 void OutputFile::append(std::string_view bytes) {

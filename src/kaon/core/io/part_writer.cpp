@@ -29,18 +29,35 @@ int write_whole(int descriptor, std::string_view bytes, GlobalIndex offset) {
   return 0;
 }
 
+namespace {
+
+/// Locks or unlocks a range, waiting for other holders, and returns errno or 0.
+int set_lock(int descriptor, short type, GlobalIndex offset, GlobalIndex length) {
+  struct flock range = {};
+  range.l_type = type;
+  range.l_whence = SEEK_SET;
+  range.l_start = offset;
+  range.l_len = length;
+  while (::fcntl(descriptor, F_SETLKW, &range) != 0) {
+    if (errno != EINTR) return errno;
+  }
+  return 0;
+}
+
+bool takes_locks(int descriptor, GlobalIndex offset) {
+  return set_lock(descriptor, F_WRLCK, offset, 1) == 0 && set_lock(descriptor, F_UNLCK, offset, 1) == 0;
+}
+
+}  // namespace
+
 // An NFS client writes back whole pages, and would overwrite another node's part of one, unless the range is locked.
-// Lustre and GPFS keep their caches coherent, and may refuse the lock.
 int write_under_lock(int descriptor, std::string_view bytes, GlobalIndex offset) {
   if (bytes.empty()) return 0;
-  struct flock range {
-    .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = offset, .l_len = std::ssize(bytes)
-  };
-  while (::fcntl(descriptor, F_SETLKW, &range) != 0 && errno == EINTR) continue;
-  int error = write_whole(descriptor, bytes, offset);
+  int error = set_lock(descriptor, F_WRLCK, offset, std::ssize(bytes));
+  if (error != 0) return error;
+  error = write_whole(descriptor, bytes, offset);
   if (error == 0 && ::fdatasync(descriptor) != 0) error = errno;
-  range.l_type = F_UNLCK;
-  ::fcntl(descriptor, F_SETLK, &range);
+  set_lock(descriptor, F_UNLCK, offset, std::ssize(bytes));
   return error;
 }
 
@@ -51,7 +68,7 @@ PartWriter::PartWriter(const Communicator& ranks, int descriptor, const std::fil
   if (name.empty()) return;
   locks_ = ranks.any(ranks.node().size() < ranks.size());
   descriptor_ = ranks.is_root() ? ::dup(descriptor) : ::open(name.c_str(), O_WRONLY);
-  is_usable_ = !ranks.any(descriptor_ < 0);
+  is_usable_ = !ranks.any(descriptor_ < 0 || (locks_ && !takes_locks(descriptor_, ranks.rank())));
 }
 
 PartWriter::~PartWriter() {
@@ -69,9 +86,16 @@ void PartWriter::start(std::string bytes) {
   const GlobalIndex offset = end - total + ranks_.sum_of_lower_ranks(size);
   if (end < 0) return;
   // The kernel admits one writer at a time, so a thread waits its turn while the rank works on.
-  writing_ = std::async([this, offset, bytes = std::move(bytes)] {
-    return locks_ ? write_under_lock(descriptor_, bytes, offset) : write_whole(descriptor_, bytes, offset);
-  });
+  writing_ = std::async([this, offset, bytes = std::move(bytes)] { return write_at(bytes, offset); });
+}
+
+int PartWriter::append_on_root(std::string_view bytes) const {
+  const GlobalIndex end = ::lseek(descriptor_, std::ssize(bytes), SEEK_CUR);
+  return end < 0 ? errno : write_at(bytes, end - std::ssize(bytes));
+}
+
+int PartWriter::write_at(std::string_view bytes, GlobalIndex offset) const {
+  return locks_ ? write_under_lock(descriptor_, bytes, offset) : write_whole(descriptor_, bytes, offset);
 }
 
 int PartWriter::wait() {

@@ -23,7 +23,8 @@ class PartWriter {
   PartWriter& operator=(const PartWriter&) = delete;
   ~PartWriter();
 
-  /// Whether all ranks could open the file, which they cannot if it is on a disk of the root's node alone.
+  /// Whether all ranks could open the file, which they cannot if it is on a disk of the root's node alone. On several
+  /// nodes they must also be able to lock it.
   bool is_usable() const { return is_usable_; }
 
   /// Starts to append every rank's `bytes` in rank order, and moves the root's position past them. Collective.
@@ -32,7 +33,12 @@ class PartWriter {
   /// Waits for this rank's part, and returns the first errno so far or 0.
   int wait();
 
+  /// Appends the root's own bytes as safely as a part, since they may share a page with one. Returns errno or 0.
+  int append_on_root(std::string_view bytes) const;
+
  private:
+  int write_at(std::string_view bytes, GlobalIndex offset) const;
+
   const Communicator& ranks_;
   int descriptor_ = -1;
   bool is_usable_ = false;
