@@ -7,7 +7,7 @@
 
 #include "kaon/amplitude/machine/instruction.hpp"
 #include "kaon/amplitude/model/process.hpp"
-#include "kaon/core/pack.hpp"
+#include "kaon/core/math/pack_functions.hpp"
 
 namespace kaon::detail::amplitude {
 
@@ -19,11 +19,6 @@ inline constexpr double least_sensitivity_to_redo = 1e5;
 template <class Real>
 KAON_INLINE Real larger_of(const Real& one, const Real& other) {
   return choose(other > one, other, one);
-}
-
-template <class Real>
-KAON_INLINE Real magnitude_of(const Real& value) {
-  return larger_of(value, -value);
 }
 
 /// A process's masses, in a form that kernels can take. In its functions, p(leg, mu) gives a component of a physical
@@ -47,7 +42,7 @@ struct ExternalLegs {
             energies - p(first, 1) * p(second, 1) - p(first, 2) * p(second, 2) - p(first, 3) * p(second, 3);
         // A massive particle that is hardly deflected gives off a nearly real photon or gluon.
         if (second < incoming && first >= incoming && masses[first] == masses[second]) {
-          invariant = magnitude_of(invariant - masses[first] * masses[first]);
+          invariant = absolute(invariant - masses[first] * masses[first]);
         }
         largest = larger_of(largest, energies / larger_of(invariant, DBL_EPSILON * DBL_EPSILON * energies));
       }
@@ -62,12 +57,12 @@ struct ExternalLegs {
     for (int leg = 0; leg < count; ++leg) {
       const Real on_shell =
           masses[leg] * masses[leg] + p(leg, 1) * p(leg, 1) + p(leg, 2) * p(leg, 2) + p(leg, 3) * p(leg, 3);
-      largest = larger_of(largest, magnitude_of(on_shell / (p(leg, 0) * magnitude_of(p(leg, 0))) - 1));
+      largest = larger_of(largest, absolute(on_shell / (p(leg, 0) * absolute(p(leg, 0))) - 1));
       for (int mu = 0; mu < 4; ++mu) imbalance[mu] += leg < incoming ? p(leg, mu) : -p(leg, mu);
       energy += p(leg, 0) / 2;
     }
     Real excess{};
-    for (const Real& component : imbalance) excess = larger_of(excess, magnitude_of(component));
+    for (const Real& component : imbalance) excess = larger_of(excess, absolute(component));
     return larger_of(largest, excess / energy);
   }
 
