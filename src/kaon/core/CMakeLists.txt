@@ -33,9 +33,11 @@ target_include_directories(kaon_host SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 # This runs before anything that the processor might lack, so it shares no code.
 target_sources(kaon_host PRIVATE startup/processor_check.cpp)
 kaon_unit(kaon_kernels core
+  comm/addresses.cpp
   comm/field.cpp
   comm/global_sums.cpp
   comm/halo.cpp
+  comm/neighbour_exchange.cpp
   launch/access.cpp
   launch/backend.cpp
   launch/batched_launch.cpp
@@ -43,6 +45,7 @@ kaon_unit(kaon_kernels core
   launch/context.cpp
   launch/host_tasks.cpp
   launch/kernel.cpp
+  launch/sorted_sets.cpp
   math/exact_sum.cpp
   startup/runtime.cpp
 )

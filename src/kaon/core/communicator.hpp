@@ -133,9 +133,11 @@ class Communicator {
   }
 
   /// Sends a list to each of some ranks and returns the lists sent here, by sender. Only ranks that have something
-  /// to say talk, so the cost does not grow with the communicator.
+  /// to say talk, so the cost does not grow with the communicator. The same collective call turns each of `sums`
+  /// into its total over the ranks.
   template <class T>
-  std::map<int, std::vector<T>> exchange(std::map<int, std::vector<T>> outgoing) const {
+  std::map<int, std::vector<T>> exchange(std::map<int, std::vector<T>> outgoing,
+                                         std::span<GlobalIndex> sums = {}) const {
     std::map<int, std::vector<T>> incoming;
     std::vector<MPI_Request> sends;
     for (auto& [to, items] : outgoing) {
@@ -146,8 +148,9 @@ class Communicator {
         sends.push_back(start_exchange_send(items.data(), byte_count(items), to));
       }
     }
-    receive_until_all_delivered(
-        sends, [&](const MPI_Status& status) { incoming[status.MPI_SOURCE] = receive_probed<std::vector<T>>(status); });
+    receive_until_all_delivered(sends, sums, [&](const MPI_Status& status) {
+      incoming[status.MPI_SOURCE] = receive_probed<std::vector<T>>(status);
+    });
     return incoming;
   }
 
@@ -180,7 +183,7 @@ class Communicator {
   MPI_Request start_exchange_send(const void* data, std::size_t bytes, int to) const;
   static std::size_t probed_bytes(const MPI_Status& status);
   void receive_bytes(void* data, const MPI_Status& status) const;
-  void receive_until_all_delivered(std::vector<MPI_Request>& sends,
+  void receive_until_all_delivered(std::vector<MPI_Request>& sends, std::span<GlobalIndex> sums,
                                    const std::function<void(const MPI_Status&)>& receive_one) const;
 
   MPI_Comm handle_;

@@ -12,8 +12,8 @@ namespace kaon {
 /// Every member is collective.
 class Directory {
  public:
-  /// The ranks' `owned` ranges follow each other from 0 to `size`.
-  Directory(const Communicator& communicator, IndexRange owned, GlobalIndex size);
+  /// The ranks' `owned` ranges follow each other from 0 to `size`, and about `owning_ranks` of them are not empty.
+  Directory(const Communicator& communicator, IndexRange owned, GlobalIndex size, int owning_ranks);
 
   /// The rank that owns each of `indices`.
   std::vector<int> owners(const Communicator& communicator, std::span<const GlobalIndex> indices) const;

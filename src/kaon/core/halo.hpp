@@ -3,10 +3,21 @@
 #include <memory>
 #include <vector>
 
-#include "kaon/core/partition.hpp"
-#include "kaon/core/views.hpp"
+#include "kaon/core/comm/addresses.hpp"
 
 namespace kaon {
+
+namespace detail {
+
+/// Ghosts whose owners are known, as a Halo takes them from the library's own kernels.
+struct AddressedGhosts {
+  /// In ascending order.
+  Addresses addresses;
+  /// Replaced by their totals over the ranks, at no further cost.
+  std::span<GlobalIndex> sums;
+};
+
+}  // namespace detail
 
 /// Who sends what to whom, so that each rank has copies (ghosts) of some entries that others own.
 class Halo {
@@ -21,9 +32,16 @@ class Halo {
 
   /// `ghosts` are global indices in ascending order. Collective, but only neighbours exchange lists.
   Halo(Context& context, const Partition& partition, std::vector<GlobalIndex> ghosts);
+  /// The same in one collective call, with the lists staying on the device.
+  Halo(const detail::AddressedGhosts& ghosts, Context& context, const Partition& partition);
 
   const Partition& partition() const { return partition_; }
-  const std::vector<GlobalIndex>& ghosts() const { return ghosts_; }
+  LocalIndex ghost_count() const { return static_cast<LocalIndex>(addresses_.size()); }
+  /// Their global indices, on the host.
+  const std::vector<GlobalIndex>& ghosts() const;
+  /// The ghosts on the device.
+  const detail::Addresses& addresses() const { return addresses_; }
+  bool has_neighbours() const { return !sources_.empty() || !destinations_.empty(); }
   /// The ranks that own this rank's ghosts.
   const std::vector<Neighbour>& sources() const { return sources_; }
   /// The ranks that have ghosts of this rank's entries.
@@ -32,8 +50,11 @@ class Halo {
   const DeviceView<LocalIndex>& entries_to_send() const { return entries_to_send_; }
 
  private:
+  Context* context_;
   Partition partition_;
-  std::vector<GlobalIndex> ghosts_;
+  detail::Addresses addresses_;
+  /// Copied from the device when first asked for.
+  mutable std::vector<GlobalIndex> ghosts_;
   std::vector<Neighbour> sources_;
   std::vector<Neighbour> destinations_;
   DeviceView<LocalIndex> entries_to_send_;

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "kaon/core/communicator.hpp"
+#include "kaon/core/directory.hpp"
 
 namespace kaon {
-
-class Directory;
 
 /// Consecutive global indices shared out over ranks. A rank may own none. Cheap to copy.
 class Partition {
@@ -22,6 +21,10 @@ class Partition {
   static Partition with_directory(const Communicator& communicator, GlobalIndex local_size);
   /// The same shares, but every rank keeps a list of them all, for range_of() and owner(). Collective.
   static Partition from_local_size(const Communicator& communicator, GlobalIndex local_size);
+
+  /// The same indices, of which this rank now owns `owned`. The ranks' shares must follow each other, and
+  /// `owning_ranks` of them may be nonempty. It does not communicate.
+  Partition with_share(IndexRange owned, int owning_ranks) const;
 
   GlobalIndex global_size() const { return size_; }
   /// This rank's share.
@@ -42,10 +45,12 @@ class Partition {
 
   GlobalIndex size_ = 0;
   int ranks_ = 1;
+  int owning_ranks_ = 1;
   IndexRange owned_;
-  /// Each rank's first index and then the size, or else a directory. An even partition needs neither.
+  /// Each rank's first index and then the size, or else a directory. An even partition needs neither. The directory
+  /// is made at the first question, since most partitions never get one.
   std::shared_ptr<const std::vector<GlobalIndex>> starts_;
-  std::shared_ptr<const Directory> directory_;
+  std::shared_ptr<std::optional<Directory>> directory_;
 };
 
 /// Refuses a rank's `share` of `total` things if 32-bit local indices cannot count it, and names the ranks needed.

@@ -29,6 +29,7 @@ kaon_unit(kaon_kernels sparse
   product/algebra.cpp
   product/diagonal_scaling.cpp
   product/remote_rows.cpp
+  product/row_messages.cpp
   product/transpose.cpp
   product/triple_product.cpp
 )

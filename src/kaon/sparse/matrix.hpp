@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "kaon/core/comm/local_failure.hpp"
 #include "kaon/core/halo.hpp"
 #include "kaon/sparse/vector.hpp"
 
@@ -27,13 +28,17 @@ using LocalRows = RowStorage<LocalIndex, DeviceView>;
 
 namespace detail {
 
-/// What local column numbers stand for: first a run of global columns, then some others, in any order.
+/// What local column numbers stand for: this rank's first `own` columns, and then some others, in any order. Those may
+/// repeat, and may be the rank's own too.
 struct ColumnNumbering {
-  IndexRange run;
-  std::vector<GlobalIndex> others;
+  LocalIndex own = 0;
+  Addresses others;
 
-  LocalIndex size() const { return static_cast<LocalIndex>(run.size() + std::ssize(others)); }
+  LocalIndex size() const { return own + static_cast<LocalIndex>(others.size()); }
 };
+
+/// That of a vector with the halo's ghosts.
+inline ColumnNumbering numbering_of(const Halo& halo) { return {halo.partition().local_size(), halo.addresses()}; }
 
 }  // namespace detail
 
@@ -44,9 +49,10 @@ class Matrix {
   /// without a copy. Entries of a row may come in any order, and repeated ones add up. Collective.
   /// @throws Error for offsets that do not rise from 0, a column out of range, or a value that is not finite.
   Matrix(Context& context, const Partition& rows, const Partition& columns, const GlobalRows& storage);
-  /// For rows that a kernel of the library made, which need no checks. Renumbers their columns in place. Collective.
+  /// For rows that a kernel of the library made, which need no checks. Renumbers their columns in place. Its one
+  /// collective call also throws any rank's `failure` on all; such a rank's storage is not read.
   Matrix(Context& context, const Partition& rows, const Partition& columns, const LocalRows& storage,
-         const detail::ColumnNumbering& numbering);
+         const detail::ColumnNumbering& numbering, const detail::LocalFailure& failure = {});
 
   Matrix(const Matrix&) = default;
   Matrix& operator=(const Matrix&) = default;
@@ -81,7 +87,7 @@ class Matrix {
   /// The number of entries in this rank's rows.
   LocalIndex local_entries() const { return static_cast<LocalIndex>(local_.values.size()); }
   /// The global columns that the local ones stand for.
-  detail::ColumnNumbering numbering() const { return {column_partition().owned(), halo_->ghosts()}; }
+  detail::ColumnNumbering numbering() const { return detail::numbering_of(*halo_); }
 
  private:
   Partition rows_;

@@ -165,8 +165,8 @@ std::vector<std::string> Communicator::gather(const std::string& text) const {
 }
 
 // Hoefler, Siebert and Lumsdaine's non-blocking consensus: a rank joins a barrier once its synchronous sends are
-// matched, and keeps receiving until that barrier completes.
-void Communicator::receive_until_all_delivered(std::vector<MPI_Request>& sends,
+// matched, and keeps receiving until that barrier completes. A sum over all ranks is a barrier too.
+void Communicator::receive_until_all_delivered(std::vector<MPI_Request>& sends, std::span<GlobalIndex> sums,
                                                const std::function<void(const MPI_Status&)>& receive_one) const {
   MPI_Request consensus = MPI_REQUEST_NULL;
   int sent = 0;
@@ -180,7 +180,12 @@ void Communicator::receive_until_all_delivered(std::vector<MPI_Request>& sends,
       MPI_Test(&consensus, &done, MPI_STATUS_IGNORE);
     } else {
       MPI_Testall(static_cast<int>(sends.size()), sends.data(), &sent, MPI_STATUSES_IGNORE);
-      if (sent != 0) MPI_Ibarrier(handle_, &consensus);
+      if (sent != 0 && sums.empty()) {
+        MPI_Ibarrier(handle_, &consensus);
+      } else if (sent != 0) {
+        MPI_Iallreduce(MPI_IN_PLACE, sums.data(), static_cast<int>(sums.size()), MPI_INT64_T, MPI_SUM, handle_,
+                       &consensus);
+      }
     }
   }
   count_reduction();

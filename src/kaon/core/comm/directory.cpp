@@ -4,8 +4,8 @@ namespace kaon {
 
 using namespace detail;
 
-Directory::Directory(const Communicator& communicator, IndexRange owned, GlobalIndex size)
-    : owned_(owned), size_(size), ranks_(communicator.size()), pages_(communicator.sum(owned.size() > 0 ? 1 : 0)) {
+Directory::Directory(const Communicator& communicator, IndexRange owned, GlobalIndex size, int owning_ranks)
+    : owned_(owned), size_(size), ranks_(communicator.size()), pages_(std::min<GlobalIndex>(owning_ranks, size)) {
   std::map<int, std::vector<Share>> notices;
   if (owned.size() > 0) {
     for (GlobalIndex page = page_of(owned.begin); page <= page_of(owned.end - 1); ++page) {

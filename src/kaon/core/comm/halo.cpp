@@ -1,28 +1,67 @@
 #include "kaon/core/halo.hpp"
 
+#include "kaon/core/comm/neighbour_exchange.hpp"
 #include "kaon/core/launch.hpp"
 
 namespace kaon {
 
 using namespace detail;
 
+namespace {
+
+constexpr const char* plan_label = "kaon::halo::plan";
+
+/// Each owner's run of the ghosts.
+std::vector<Halo::Neighbour> owners_of_runs(Context& context, const Addressing& addressing, const Addresses& ghosts) {
+  const auto count = static_cast<LocalIndex>(ghosts.size());
+  if (count == 0) return {};
+  const DeviceView<LocalIndex> starts = select_items(
+      context, {plan_label}, count, KOKKOS_LAMBDA(LocalIndex ghost) {
+        return ghost == 0 || addressing.owner_of(ghosts(ghost)) != addressing.owner_of(ghosts(ghost - 1));
+      });
+  const auto runs = static_cast<LocalIndex>(starts.size());
+  const auto owners = allocate<DeviceView<Halo::Neighbour>>(plan_label, runs);
+  for_each(
+      context, {plan_label}, runs, KOKKOS_LAMBDA(LocalIndex run) {
+        const LocalIndex begin = starts(run), end = run + 1 < runs ? starts(run + 1) : count;
+        owners(run) = {addressing.owner_of(ghosts(begin)), begin, end - begin};
+      });
+  return download(context, owners);
+}
+
+DeviceView<LocalIndex> local_indices(Context& context, const Addressing& addressing, const Addresses& own) {
+  auto indices = allocate<DeviceView<LocalIndex>>("kaon::halo::entries_to_send", own.size());
+  for_each(
+      context, {plan_label}, static_cast<LocalIndex>(own.size()),
+      KOKKOS_LAMBDA(LocalIndex item) { indices(item) = addressing.local(own(item)); });
+  return indices;
+}
+
+}  // namespace
+
 Halo::Halo(Context& context, const Partition& partition, std::vector<GlobalIndex> ghosts)
-    : partition_(partition), ghosts_(std::move(ghosts)) {
-  std::map<int, std::vector<GlobalIndex>> wanted;
-  const std::vector<int> owners = partition_.owners(context.communicator(), ghosts_);
-  for (std::size_t ghost = 0; ghost < ghosts_.size(); ++ghost) wanted[owners[ghost]].push_back(ghosts_[ghost]);
-  LocalIndex received = 0;
-  for (const auto& [owner, indices] : wanted) {
-    sources_.push_back({owner, received, static_cast<LocalIndex>(indices.size())});
-    received += sources_.back().size;
-  }
-  std::vector<LocalIndex> entries;
-  for (const auto& [asker, indices] : context.communicator().exchange(std::move(wanted))) {
-    destinations_.push_back({asker, static_cast<LocalIndex>(entries.size()), static_cast<LocalIndex>(indices.size())});
-    for (const GlobalIndex index : indices)
-      entries.push_back(static_cast<LocalIndex>(index - partition_.owned().begin));
-  }
-  entries_to_send_ = upload(context, "kaon::halo::entries_to_send", entries);
+    : Halo({addresses_of(context, partition, ghosts)}, context, partition) {
+  ghosts_ = std::move(ghosts);
+}
+
+Halo::Halo(const AddressedGhosts& ghosts, Context& context, const Partition& partition)
+    : context_(&context), partition_(partition), addresses_(ghosts.addresses) {
+  const Addressing addressing(context.communicator(), partition);
+  sources_ = owners_of_runs(context, addressing, addresses_);
+  std::map<int, std::vector<LocalIndex>> wanted;
+  for (const Neighbour& source : sources_) wanted[source.rank] = {source.size};
+  for (const auto& [asker, size] : context.communicator().exchange(std::move(wanted), ghosts.sums))
+    destinations_.push_back({asker, items_in(destinations_), size[0]});
+  if (!has_neighbours()) return;
+  entries_to_send_ = local_indices(context, addressing, exchange_parts(context, sources_, addresses_, destinations_));
+}
+
+const std::vector<GlobalIndex>& Halo::ghosts() const {
+  if (ghosts_.size() == addresses_.size()) return ghosts_;
+  const Addressing addressing(context_->communicator(), partition_);
+  ghosts_ = download(*context_, addresses_);
+  for (GlobalIndex& ghost : ghosts_) ghost = addressing.index_of(ghost);
+  return ghosts_;
 }
 
 template <class Real>
@@ -30,7 +69,7 @@ HaloExchangeOf<Real>::HaloExchangeOf(Context& context, std::shared_ptr<const Hal
     : context_(context),
       halo_(std::move(halo)),
       values_(std::move(values)),
-      ghosts_(part_of(values_, halo_->partition().local_size(), halo_->ghosts().size())),
+      ghosts_(part_of(values_, halo_->partition().local_size(), halo_->ghost_count())),
       packed_(allocate<DeviceView<Real>>("kaon::halo::packed", halo_->entries_to_send().size())),
       requests_(halo_->sources().size() + halo_->destinations().size(), MPI_REQUEST_NULL) {
   if (context_.mpi_reads_device_memory() || !has_neighbours()) return;

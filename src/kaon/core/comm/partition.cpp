@@ -2,18 +2,23 @@
 
 #include <cmath>
 
-#include "kaon/core/directory.hpp"
+#include "kaon/core/comm/local_failure.hpp"
 
 namespace kaon {
 
 using namespace detail;
 
+namespace {
+
+/// Somewhat below 2^31, which leaves loops room to round up.
+constexpr double most_local_indices = 2e9;
+
+}  // namespace
+
 void require_local_indices(std::string_view things, double share, double total) {
-  // Somewhat below 2^31, which leaves loops room to round up.
-  constexpr double most = 2e9;
-  if (share <= most) return;
+  if (share <= most_local_indices) return;
   fail("{:.0f} {} on one rank are more than the {:.0f} that it can index; use at least {:.0f} ranks, evenly loaded",
-       share, things, most, std::ceil(total / most));
+       share, things, most_local_indices, std::ceil(total / most_local_indices));
 }
 
 Partition Partition::even(const Communicator& communicator, GlobalIndex size) {
@@ -26,13 +31,20 @@ Partition Partition::even(const Communicator& communicator, GlobalIndex size) {
 }
 
 Partition Partition::consecutive(const Communicator& communicator, GlobalIndex local_size) {
-  communicator.agree([&] {
+  LocalFailure failure;
+  failure.attempt([&] {
     if (local_size < 0) fail("rank {} claims {} rows", communicator.rank(), local_size);
   });
+  GlobalIndex sums[] = {local_size, local_size > 0, failure.count(),
+                        static_cast<double>(local_size) > most_local_indices};
+  communicator.reduce_in_place(std::span<GlobalIndex>(sums), MPI_SUM);
+  const auto [size, owning_ranks, failures, oversized] = sums;
+  failure.throw_if_any(communicator, failures);
+  if (oversized > 0)
+    require_local_indices("rows", static_cast<double>(communicator.max(local_size)), static_cast<double>(size));
   Partition partition;
-  partition.size_ = communicator.sum(local_size);
-  require_local_indices("rows", static_cast<double>(communicator.max(local_size)),
-                        static_cast<double>(partition.size_));
+  partition.size_ = size;
+  partition.owning_ranks_ = static_cast<int>(owning_ranks);
   partition.ranks_ = communicator.size();
   partition.owned_.begin = communicator.sum_of_lower_ranks(local_size);
   partition.owned_.end = partition.owned_.begin + local_size;
@@ -41,7 +53,16 @@ Partition Partition::consecutive(const Communicator& communicator, GlobalIndex l
 
 Partition Partition::with_directory(const Communicator& communicator, GlobalIndex local_size) {
   Partition partition = consecutive(communicator, local_size);
-  partition.directory_ = std::make_shared<const Directory>(communicator, partition.owned_, partition.size_);
+  partition.directory_ = std::make_shared<std::optional<Directory>>();
+  return partition;
+}
+
+Partition Partition::with_share(IndexRange owned, int owning_ranks) const {
+  Partition partition = *this;
+  partition.owning_ranks_ = owning_ranks;
+  partition.owned_ = owned;
+  partition.starts_.reset();
+  partition.directory_ = std::make_shared<std::optional<Directory>>();
   return partition;
 }
 
@@ -59,7 +80,10 @@ std::vector<int> Partition::owners(const Communicator& communicator, std::span<c
       if (index < 0 || index >= size_) fail("index {} has no owner among {} indices, counted from 0", index, size_);
     }
   });
-  if (directory_) return directory_->owners(communicator, indices);
+  if (directory_) {
+    if (!*directory_) directory_->emplace(communicator, owned_, size_, owning_ranks_);
+    return (*directory_)->owners(communicator, indices);
+  }
   std::vector<int> result(indices.size());
   std::transform(indices.begin(), indices.end(), result.begin(), [&](GlobalIndex index) { return owner(index); });
   return result;

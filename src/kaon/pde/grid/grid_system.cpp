@@ -35,7 +35,7 @@ Matrix make_pattern(Context& context, const Grid& grid, const FreePoints& free) 
       context, kernel, points, KOKKOS_LAMBDA(LocalIndex point) {
         list_couplings(part, free, point, rows.columns.data() + rows.offsets(point));
       });
-  return {context, grid.partition(), grid.partition(), rows, {grid.partition().owned(), grid.halo()->ghosts()}};
+  return {context, grid.partition(), grid.partition(), rows, numbering_of(*grid.halo())};
 }
 
 FreePoints whole(const Box& box) { return {{0, 0, 0}, {box.points[0] - 1, box.points[1] - 1, box.points[2] - 1}}; }

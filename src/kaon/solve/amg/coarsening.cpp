@@ -22,23 +22,30 @@ constexpr double coarse_damping = 0.9;
 constexpr double flow_damping = 0.7;
 
 /// Groups of neighbouring ranks hand their items to their first, which leaves the numbering as it is.
-Partition gathered(const Communicator& ranks, const Partition& items, int rows_in_item) {
+CoarseNumbers gathered(const Communicator& ranks, const Partition& items, int rows_in_item) {
   const GlobalIndex rows = items.global_size() * rows_in_item;
-  GlobalIndex group = 1;
-  while (group < ranks.size() && rows < least_rows_on_rank * divide_up<GlobalIndex>(ranks.size(), group)) group *= 2;
-  if (group == 1) return items;
-  const auto first = static_cast<int>(ranks.rank() / group * group);
-  std::map<int, std::vector<GlobalIndex>> group_end;
-  if (ranks.rank() + 1 == std::min<GlobalIndex>(first + group, ranks.size())) group_end[first] = {items.owned().end};
-  group_end = ranks.exchange(std::move(group_end));
-  return Partition::with_directory(ranks, group_end.empty() ? 0 : group_end.begin()->second[0] - items.owned().begin);
+  int group = 1;
+  while (group < ranks.size() && rows < least_rows_on_rank * divide_up(ranks.size(), group)) group *= 2;
+  const int first = ranks.rank() / group * group, last = std::min(first + group, ranks.size()) - 1;
+  IndexRange owned{items.owned().begin, ranks.rank() == first ? items.owned().end : items.owned().begin};
+  if (first != last && ranks.rank() == last) ranks.send(std::vector{items.owned().end}, first);
+  if (first != last && ranks.rank() == first) owned.end = ranks.receive<std::vector<GlobalIndex>>(last)[0];
+  return {items.with_share(owned, divide_up(ranks.size(), group)),
+          Addressing(ranks, items).address(first, items.owned().begin), ranks.rank() == first};
+}
+
+/// The prolongator that only moves the rows.
+Matrix gathering_matrix(Context& context, const Partition& rows) {
+  const CoarseNumbers coarse = gathered(context.communicator(), rows, 1);
+  return {context, rows, coarse.partition, identity_matrix(context, rows).local(),
+          ColumnNumbering{0, run_of_addresses(context, coarse.first_address, rows.local_size())}};
 }
 
 }  // namespace
 
 Matrix Transfer::coarsen(Context& context, const Matrix& matrix) const {
   return product ? (*product)(context, restriction, matrix, prolongator)
-                 : triple_product(context, restriction, matrix, prolongator);
+                 : galerkin_product(context, restriction, matrix, prolongator);
 }
 
 Coarsening::Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind, bool is_kept)
@@ -56,10 +63,10 @@ std::optional<Transfer> Coarsening::aggregate_nodes(const Matrix& graph, const P
   const auto kept = static_cast<double>(numbers.global_size());
   if (kept == 0 || kept > least_coarsening * static_cast<double>(graph.rows())) return std::nullopt;
 
-  const Partition coarse = gathered(ranks, numbers, std::max(space_.modes, 1));
+  const CoarseNumbers coarse = gathered(ranks, numbers, std::max(space_.modes, 1));
   const double damping = transposed ? flow_damping : is_finest_ ? finest_damping : coarse_damping;
   const auto prolongator_of = [&](const Matrix& links, const Strength& strong, NearNullSpace& space) {
-    const Matrix weights = make_prolongator(context_, links, strong, aggregates, numbers.owned(), coarse, damping);
+    const Matrix weights = make_prolongator(context_, links, strong, aggregates, coarse, damping);
     return space.modes > 0 ? block_prolongator(context_, weights, rows, space) : weights;
   };
   NearNullSpace fine_space = space_;
@@ -78,17 +85,12 @@ std::optional<Transfer> Coarsening::next(const Matrix& matrix) {
         aggregate_nodes(space_.modes > 0 ? node_laplacian_with_boundary(context_, matrix, space_) : matrix, rows);
   } else if (is_finest_) {
     // It is small enough to invert, and only has to reach one rank.
-    const Matrix identity(context_, rows, gathered(context_.communicator(), rows, 1),
-                          identity_matrix(context_, rows).local(), {rows.owned(), {}});
+    const Matrix identity = gathering_matrix(context_, rows);
     transfer = {identity, transpose(context_, identity)};
   }
   if (transfer && is_kept_) transfer->product = std::make_shared<RepeatedProduct>();
   is_finest_ = false;
   return transfer;
-}
-
-LevelSummary summary_of(const Communicator& ranks, const Matrix& matrix) {
-  return {matrix.rows(), matrix.entries(), ranks.sum(matrix.local_rows() > 0 ? 1 : 0)};
 }
 
 }  // namespace kaon::detail::amg

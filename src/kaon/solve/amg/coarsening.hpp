@@ -47,6 +47,4 @@ class Coarsening {
 /// Whether a coarse level is small enough to invert; one rank then owns it.
 inline bool is_coarsest(const Matrix& matrix) { return matrix.rows() <= Coarsening::most_coarsest_rows; }
 
-LevelSummary summary_of(const Communicator& ranks, const Matrix& matrix);
-
 }  // namespace kaon::detail::amg

@@ -84,17 +84,37 @@ class Hierarchy final : public ApproximateInverse {
     Values correction;
   };
 
+  void build(const Matrix& matrix) {
+    summaries_.clear();
+    build_levels(matrix);
+    // What follows takes a few collective calls for all levels together.
+    std::vector<int> ranks;
+    for (const LevelSummary& summary : summaries_) ranks.push_back(summary.ranks);
+    context_.communicator().reduce_in_place(std::span(ranks), MPI_SUM);
+    for (std::size_t depth = 0; depth < ranks.size(); ++depth) summaries_[depth].ranks = ranks[depth];
+    if constexpr (Smoother::needs_definite_matrix) fit_smoothers_to_spectra();
+  }
+
+  void fit_smoothers_to_spectra() {
+    std::vector<SpectrumProblem<Real>> problems;
+    for (const Level& level : levels_) {
+      if (level.system.matrix) problems.push_back(level.smoother.spectrum_problem(level.system));
+    }
+    const std::vector<double> radii = estimate_spectral_radii(context_, std::move(problems), sign_);
+    for (std::size_t depth = 0; depth < radii.size(); ++depth)
+      levels_[depth].smoother.set_spectral_radius(radii[depth]);
+  }
+
   /// Makes the levels, or gives new values to those that exist, which keep their transfers. To bound the peak of
   /// memory, each CSR matrix is let go as soon as it has been sliced.
-  void build(Matrix matrix) {
+  void build_levels(Matrix matrix) {
     std::optional<Coarsening> coarsening;
     if (levels_.empty()) coarsening.emplace(context_, matrix, options_.hints, coarsening_, options_.keeps_transfers);
     LevelScales scales = finest_scales(context_, matrix);
     note_finest_scales(scales);
-    summaries_.clear();
     for (std::size_t depth = 0;; ++depth) {
       if constexpr (Smoother::needs_definite_matrix) require_one_sign(scales);
-      summaries_.push_back(summary_of(context_.communicator(), matrix));
+      summaries_.push_back({matrix.rows(), matrix.entries(), matrix.local_rows() > 0 ? 1 : 0});
       Level& level = coarsening ? add_level() : levels_[depth];
       if (depth > 0 && is_coarsest(matrix)) return set_inverse(level, matrix, scales);
       std::optional<Transfer> transfer = coarsening ? coarsening->next(matrix) : level.kept_transfer;

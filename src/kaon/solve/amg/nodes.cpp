@@ -194,7 +194,7 @@ Matrix node_laplacian(Context& context, const Matrix& matrix, int block_size) {
         membership.columns(row) = row / block_size;
         membership.values(row) = 1;
       });
-  const Matrix spread(context, matrix.row_partition(), nodes, membership, {nodes.owned(), {}});
+  const Matrix spread(context, matrix.row_partition(), nodes, membership, {nodes.local_size()});
   Matrix graph = triple_product(context, transpose(context, spread), matrix, spread, MiddleFactor::magnitudes);
   const LocalRows& links = graph.local();
   for_each(
@@ -243,11 +243,11 @@ Matrix block_prolongator(Context& context, const Matrix& weights, const Partitio
         });
       });
   const Partition columns = Partition::with_directory(context.communicator(), GlobalIndex{nodes} * modes);
-  ColumnNumbering numbering{columns.owned(), {}};
-  for (const GlobalIndex ghost : weights.halo()->ghosts()) {
-    for (int mode = 0; mode < modes; ++mode) numbering.others.push_back(ghost * modes + mode);
-  }
-  return {context, rows, columns, result, numbering};
+  return {context,
+          rows,
+          columns,
+          result,
+          {columns.local_size(), addresses_of_blocks(context, weights.halo()->addresses(), modes)}};
 }
 
 }  // namespace kaon::detail::amg

@@ -6,6 +6,8 @@
 
 #include "kaon/solve/amg/prolongator.hpp"
 
+#include "kaon/core/comm/neighbour_exchange.hpp"
+#include "kaon/core/launch/sorted_sets.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 
 namespace kaon::detail::amg {
@@ -17,24 +19,21 @@ constexpr int most_weights = 4;
 constexpr double least_share = 0.05;
 
 /// The aggregates of the matrix's ghosts, numbered after this rank's own.
-DeviceView<LocalIndex> aggregates_of_ghosts(Context& context, const Matrix& matrix, const Aggregates& aggregates,
-                                            ColumnNumbering& numbering) {
-  if (context.communicator().size() == 1) return {};
-  const Vector global(prolongator_label, matrix.row_partition());
-  double* out = global.data();
-  const GlobalIndex first = numbering.run.begin;
+DeviceView<LocalIndex> aggregates_of_ghosts(Context& context, const Halo& halo, const Aggregates& aggregates,
+                                            GlobalIndex first_address, ColumnNumbering& numbering) {
+  if (!halo.has_neighbours()) return {};
+  const Addresses addresses = renumbered_ghosts(context, halo, aggregates.of_row, first_address);
+  const Addresses distinct = sorted_set_of(
+      context, {prolongator_label}, halo.ghost_count(), KOKKOS_LAMBDA(LocalIndex ghost) { return addresses(ghost); });
+  auto numbers = allocate<DeviceView<LocalIndex>>(prolongator_label, addresses.size());
+  const LocalIndex own = aggregates.count;
   for_each(
-      context, {prolongator_label}, matrix.local_rows(), KOKKOS_LAMBDA(LocalIndex row) {
-        out[row] = static_cast<double>(aggregates.of_row(row) == no_aggregate ? -1 : first + aggregates.of_row(row));
+      context, {prolongator_label}, halo.ghost_count(), KOKKOS_LAMBDA(LocalIndex ghost) {
+        numbers(ghost) =
+            addresses(ghost) == no_address ? LocalIndex{no_aggregate} : own + place_in(distinct, addresses(ghost));
       });
-  std::map<double, LocalIndex> known{{-1, no_aggregate}};
-  std::vector<LocalIndex> numbers;
-  for (const double number : download(context, with_ghosts(context, global, matrix.halo()).ghosts())) {
-    const auto [place, is_new] = known.try_emplace(number, numbering.size());
-    if (is_new) numbering.others.push_back(static_cast<GlobalIndex>(number));
-    numbers.push_back(place->second);
-  }
-  return upload(context, prolongator_label, numbers);
+  numbering.others = concatenated(context, numbering.others, distinct);
+  return numbers;
 }
 
 /// One row's weights by aggregate.
@@ -107,13 +106,7 @@ struct ProlongatorSmoothing {
   }
 };
 
-}  // namespace
-
-Matrix make_prolongator(Context& context, const Matrix& matrix, const Strength& strength, const Aggregates& aggregates,
-                        IndexRange numbers, const Partition& coarse, double damping) {
-  ColumnNumbering numbering{numbers, {}};
-  const DeviceView<LocalIndex> of_ghost = aggregates_of_ghosts(context, matrix, aggregates, numbering);
-  const ProlongatorSmoothing smoothing{strength, aggregates.of_row.data(), of_ghost.data(), damping};
+LocalRows prolongator_rows(Context& context, const Matrix& matrix, const ProlongatorSmoothing& smoothing) {
   const LocalIndex rows = matrix.local_rows();
   const auto lengths = allocate<DeviceView<std::uint8_t>>(prolongator_label, rows);
   const auto columns = allocate<DeviceView<LocalIndex>>(prolongator_label, std::size_t{1} * rows * most_weights);
@@ -129,7 +122,7 @@ Matrix make_prolongator(Context& context, const Matrix& matrix, const Strength& 
           values(GlobalIndex{place} * rows + row) = weights.values[place];
         }
       });
-  const LocalRows result = allocate_rows(
+  LocalRows result = allocate_own_rows(
       context, {prolongator_label}, rows, KOKKOS_LAMBDA(LocalIndex row) { return lengths(row); });
   for_each(
       context, {prolongator_label, 24.0 * static_cast<double>(result.values.size())}, rows,
@@ -139,7 +132,23 @@ Matrix make_prolongator(Context& context, const Matrix& matrix, const Strength& 
           result.values(result.offsets(row) + place) = values(GlobalIndex{place} * rows + row);
         }
       });
-  return {context, matrix.row_partition(), coarse, result, numbering};
+  return result;
+}
+
+}  // namespace
+
+Matrix make_prolongator(Context& context, const Matrix& matrix, const Strength& strength, const Aggregates& aggregates,
+                        const CoarseNumbers& coarse, double damping) {
+  ColumnNumbering numbering{aggregates.count};
+  if (!coarse.are_own) numbering = {0, run_of_addresses(context, coarse.first_address, aggregates.count)};
+  const DeviceView<LocalIndex> of_ghost =
+      aggregates_of_ghosts(context, *matrix.halo(), aggregates, coarse.first_address, numbering);
+  LocalFailure failure;
+  LocalRows rows;
+  failure.attempt([&] {
+    rows = prolongator_rows(context, matrix, {strength, aggregates.of_row.data(), of_ghost.data(), damping});
+  });
+  return {context, matrix.row_partition(), coarse.partition, rows, numbering, failure};
 }
 
 }  // namespace kaon::detail::amg

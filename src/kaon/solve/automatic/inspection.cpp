@@ -34,7 +34,9 @@ double diagonal_decades(Context& context, const Vector& scales) {
         found.min_val = fabs(in[row]) < found.min_val ? fabs(in[row]) : found.min_val;
         found.max_val = fabs(in[row]) > found.max_val ? fabs(in[row]) : found.max_val;
       });
-  return 2 * std::log10(context.communicator().max(range.max_val) / context.communicator().min(range.min_val));
+  double extremes[] = {range.max_val, -range.min_val};
+  context.communicator().reduce_in_place(std::span<double>(extremes), MPI_MAX);
+  return 2 * std::log10(extremes[0] / -extremes[1]);
 }
 
 /// Leaves in `scales` what brings the diagonal to one, negated for a row that has nothing but its diagonal.
@@ -197,17 +199,16 @@ MatrixTraits inspect(Context& context, const Matrix& matrix) {
 
 std::uint64_t pattern_fingerprint(Context& context, const Matrix& matrix) {
   const RowPointers rows = matrix.local();
-  std::uint64_t ghosts = 0;
-  for (const GlobalIndex ghost : matrix.halo()->ghosts()) ghosts = mix_bits(ghosts + ghost + 1);
+  const GlobalColumns global(context, matrix);
   const auto add_row = KOKKOS_LAMBDA(LocalIndex row, std::uint64_t & total) {
     std::uint64_t hash = mix_bits(row + 1);
     for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
-      hash = hash * 0x9e3779b97f4a7c15 + rows.columns[entry] + 1;
+      hash = hash * 0x9e3779b97f4a7c15 + global.address(rows.columns[entry]) + 1;
     }
     total += mix_bits(hash);
   };
-  return ghosts + reduce_each<Kokkos::Sum<std::uint64_t>>(context, {inspect_label, 4.0 * matrix.local_entries()},
-                                                          matrix.local_rows(), add_row);
+  return reduce_each<Kokkos::Sum<std::uint64_t>>(context, {inspect_label, 4.0 * matrix.local_entries()},
+                                                 matrix.local_rows(), add_row);
 }
 
 }  // namespace kaon::detail

@@ -25,11 +25,10 @@ ScaledMatrix list_entries(Context& context, const Matrix& matrix) {
   const std::vector<LocalIndex> offsets = download(context, matrix.local().offsets);
   ScaledMatrix list{.columns = download(context, matrix.local().columns),
                     .values = download(context, matrix.local().values)};
-  const ColumnNumbering numbering = matrix.numbering();
-  for (int& column : list.columns) {
-    const GlobalIndex ghost = column - numbering.run.size();
-    column = static_cast<int>(1 + (ghost < 0 ? numbering.run.begin + column : numbering.others[ghost]));
-  }
+  const IndexRange owned = matrix.column_partition().owned();
+  const std::vector<GlobalIndex>& ghosts = matrix.halo()->ghosts();
+  for (int& column : list.columns)
+    column = static_cast<int>(1 + (column < owned.size() ? owned.begin + column : ghosts[column - owned.size()]));
   list.rows.reserve(list.columns.size());
   for (LocalIndex row = 0; row < matrix.local_rows(); ++row) {
     list.rows.resize(offsets[row + 1], static_cast<int>(1 + matrix.row_partition().owned().begin + row));

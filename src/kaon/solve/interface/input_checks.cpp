@@ -11,12 +11,13 @@ bool same_rows(const Communicator& ranks, const Partition& left, const Partition
 
 void require_system(const Communicator& ranks, const Matrix& matrix, const Partition& rows) {
   require_square(matrix, "the matrix");
+  if (!ranks.any(matrix.local_rows() != matrix.column_partition().local_size() ||
+                 matrix.local_rows() != rows.local_size()))
+    return;
   if (!same_rows(ranks, matrix.row_partition(), matrix.column_partition())) {
     fail("the matrix's rows and columns must be shared out over the ranks alike");
   }
-  if (!same_rows(ranks, matrix.row_partition(), rows)) {
-    fail("a matrix of {} rows is not shared out like the first one's {}", matrix.rows(), rows.global_size());
-  }
+  fail("a matrix of {} rows is not shared out like the first one's {}", matrix.rows(), rows.global_size());
 }
 
 void require_fitting_vector(const Communicator& ranks, const Vector& vector, const Partition& rows) {

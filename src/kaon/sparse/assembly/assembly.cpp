@@ -80,8 +80,10 @@ Matrix allocate_matrix(Context& context, const ElementPattern& pattern, const st
     const double entries = static_cast<double>(pattern.columns.size()) * block * block;
     require_local_indices("entries", entries, entries * context.communicator().size());
   });
-  return {context, rows, rows, expand(context, pattern, nodes->partition().local_size(), block),
-          ColumnNumbering{rows.owned(), unknowns_of(pattern.others, block)}};
+  return {
+      context, rows, rows, expand(context, pattern, nodes->partition().local_size(), block),
+      ColumnNumbering{rows.local_size(),
+                      addresses_of_blocks(context, addresses_of(context, nodes->partition(), pattern.others), block)}};
 }
 
 /// The nodes in the pattern that other ranks own, by ascending global number.

@@ -20,34 +20,41 @@ struct RowPointers {
   const double* values = nullptr;
 };
 
-/// Tells a kernel the global number of a local column.
+/// Tells a kernel the global number of a local column, or its address.
 struct GlobalColumns {
   GlobalColumns(Context& context, const Matrix& matrix)
-      : ghosts(upload(context, "kaon::matrix::ghosts", matrix.halo()->ghosts())),
-        first(matrix.column_partition().owned().begin),
-        owned(matrix.column_partition().local_size()) {}
+      : addressing(context.communicator(), matrix.column_partition()),
+        ghosts(matrix.halo()->addresses().data()),
+        first(matrix.column_partition().owned().begin) {}
 
   KOKKOS_FORCEINLINE_FUNCTION GlobalIndex operator()(LocalIndex column) const {
-    return column < owned ? first + column : ghosts(column - owned);
+    return column < addressing.owned ? first + column : addressing.index_of(ghosts[column - addressing.owned]);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION GlobalIndex address(LocalIndex column) const {
+    return column < addressing.owned ? addressing.first_own + column : ghosts[column - addressing.owned];
   }
 
-  DeviceView<GlobalIndex> ghosts;
+  Addressing addressing;
+  const GlobalIndex* ghosts;
   GlobalIndex first;
-  LocalIndex owned;
 };
 
-/// Rows with offsets from `length_of(row)`, whose entries are not yet set. Refuses more than a rank can index.
-/// Collective.
+/// Rows with offsets from `length_of(row)`, whose entries are not yet set. Refuses more than a rank can index, on this
+/// rank alone.
+template <class Length>
+LocalRows allocate_own_rows(Context& context, const Kernel& kernel, LocalIndex rows, const Length& length_of) {
+  const auto offsets = allocate<DeviceView<LocalIndex>>(kernel.label, rows + std::size_t{1});
+  const auto entries = static_cast<double>(offsets_from_counts(context, kernel, offsets, length_of));
+  require_local_indices("entries", entries, entries * context.communicator().size());
+  return {offsets, allocate<DeviceView<LocalIndex>>(kernel.label, static_cast<std::size_t>(entries)),
+          allocate<DeviceView<double>>(kernel.label, static_cast<std::size_t>(entries))};
+}
+
+/// The same, but a failure is thrown on all ranks. Collective.
 template <class Length>
 LocalRows allocate_rows(Context& context, const Kernel& kernel, LocalIndex rows, const Length& length_of) {
   LocalRows result;
-  context.communicator().agree([&] {
-    result.offsets = allocate<DeviceView<LocalIndex>>(kernel.label, rows + std::size_t{1});
-    const auto entries = static_cast<double>(offsets_from_counts(context, kernel, result.offsets, length_of));
-    require_local_indices("entries", entries, entries * context.communicator().size());
-    result.columns = allocate<DeviceView<LocalIndex>>(kernel.label, static_cast<std::size_t>(entries));
-    result.values = allocate<DeviceView<double>>(kernel.label, static_cast<std::size_t>(entries));
-  });
+  context.communicator().agree([&] { result = allocate_own_rows(context, kernel, rows, length_of); });
   return result;
 }
 

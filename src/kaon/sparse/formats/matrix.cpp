@@ -1,8 +1,8 @@
 #include "kaon/sparse/matrix.hpp"
 
 #include <cfloat>
-#include <numeric>
 
+#include "kaon/core/launch/sorted_sets.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 
 namespace kaon {
@@ -48,7 +48,7 @@ void check_entries(Context& context, const Partition& rows, GlobalIndex columns,
   fail("the entry in row {}, column {} (counted from 1) is not a finite number", row, column + 1);
 }
 
-std::vector<GlobalIndex> find_ghosts(Context& context, IndexRange owned, const GlobalRows& storage) {
+DeviceView<GlobalIndex> find_ghosts(Context& context, IndexRange owned, const GlobalRows& storage) {
   const auto rows = static_cast<LocalIndex>(storage.offsets.size() - 1);
   const Kernel kernel{"kaon::matrix::find_ghosts", 8.0 * static_cast<double>(storage.columns.size())};
   const auto offsets = allocate<DeviceView<LocalIndex>>("kaon::matrix::ghost_offsets", storage.offsets.size());
@@ -68,64 +68,46 @@ std::vector<GlobalIndex> find_ghosts(Context& context, IndexRange owned, const G
           if (column < owned.begin || column >= owned.end) found(next++) = column;
         }
       });
-  std::vector<GlobalIndex> ghosts = download(context, found);
-  std::sort(ghosts.begin(), ghosts.end());
-  return {ghosts.begin(), std::unique(ghosts.begin(), ghosts.end())};
+  return sorted_set(context, found);
 }
 
-DeviceView<LocalIndex> localise_columns(Context& context, const Halo& halo, const DeviceView<GlobalIndex>& global) {
-  const auto ghosts = upload(context, "kaon::matrix::ghosts", halo.ghosts());
+DeviceView<LocalIndex> localise_columns(Context& context, IndexRange owned, const DeviceView<const GlobalIndex>& ghosts,
+                                        const DeviceView<GlobalIndex>& global) {
   auto local = allocate<DeviceView<LocalIndex>>("kaon::matrix::columns", global.size());
-  const GlobalIndex first = halo.partition().owned().begin;
-  const LocalIndex owned = halo.partition().local_size();
+  const GlobalIndex first = owned.begin, count = owned.size();
   for_each(
       context, {"kaon::matrix::localise", 12.0 * static_cast<double>(global.size())},
       static_cast<LocalIndex>(global.size()), KOKKOS_LAMBDA(LocalIndex entry) {
-        const GlobalIndex column = global(entry);
-        if (column >= first && column < first + owned) {
-          local(entry) = static_cast<LocalIndex>(column - first);
-          return;
-        }
-        LocalIndex low = 0;
-        for (auto high = static_cast<LocalIndex>(ghosts.size()); high - low > 1;) {
-          const LocalIndex middle = low + (high - low) / 2;
-          (ghosts(middle) <= column ? low : high) = middle;
-        }
-        local(entry) = owned + low;
+        const GlobalIndex column = global(entry) - first;
+        local(entry) =
+            static_cast<LocalIndex>(column >= 0 && column < count ? column : count + place_in(ghosts, global(entry)));
       });
   return local;
 }
 
 /// Renumbers `columns` as owned ones and then ghosts, and returns the ghosts. Those that no entry uses are dropped.
-std::vector<GlobalIndex> renumber(Context& context, IndexRange owned, const DeviceView<LocalIndex>& columns,
-                                  ColumnNumbering numbering) {
-  if (numbering.run.begin != owned.begin || numbering.run.size() > owned.size()) {
-    const auto run = numbering.others.insert(numbering.others.begin(), numbering.run.size(), 0);
-    std::iota(run, run + numbering.run.size(), numbering.run.begin);
-    numbering.run = {};
-  }
-  if (numbering.others.empty()) return {};
-  const auto kept = static_cast<LocalIndex>(numbering.run.size());
+Addresses renumber(Context& context, const Addressing& addressing, const DeviceView<LocalIndex>& columns,
+                   const ColumnNumbering& numbering) {
+  const Addresses others = numbering.others;
+  if (others.size() == 0) return {};
+  const LocalIndex kept = numbering.own, count = numbering.size() - kept;
   const auto entries = static_cast<LocalIndex>(columns.size());
   const Kernel kernel{"kaon::matrix::renumber", 4.0 * entries};
-  const DeviceView<LocalIndex> table(std::string(kernel.label), numbering.others.size());
+  const DeviceView<LocalIndex> table(std::string(kernel.label), count);
   for_each(
       context, kernel, entries, KOKKOS_LAMBDA(LocalIndex entry) {
         if (columns(entry) >= kept) table(columns(entry) - kept) = 1;
       });
-  std::vector<LocalIndex> numbers = download(context, table);
-  std::vector<GlobalIndex> ghosts;
-  for (std::size_t other = 0; other < numbers.size(); ++other) {
-    if (numbers[other] != 0 && !owned.contains(numbering.others[other])) ghosts.push_back(numbering.others[other]);
-  }
-  std::sort(ghosts.begin(), ghosts.end());
-  ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
-  std::transform(numbering.others.begin(), numbering.others.end(), numbers.begin(), [&](GlobalIndex column) {
-    if (owned.contains(column)) return static_cast<LocalIndex>(column - owned.begin);
-    return static_cast<LocalIndex>(owned.size() +
-                                   (std::lower_bound(ghosts.begin(), ghosts.end(), column) - ghosts.begin()));
-  });
-  copy_to_device(context, table, view_of(numbers));
+  Addresses ghosts = sorted_set_of(
+      context, {kernel.label}, count, KOKKOS_LAMBDA(LocalIndex other) {
+        return table(other) != 0 && !addressing.is_own(others(other)) ? others(other) : -1;
+      });
+  for_each(
+      context, {kernel.label}, count, KOKKOS_LAMBDA(LocalIndex other) {
+        const GlobalIndex address = others(other);
+        table(other) =
+            addressing.is_own(address) ? addressing.local(address) : addressing.owned + place_in(ghosts, address);
+      });
   for_each(
       context, kernel, entries, KOKKOS_LAMBDA(LocalIndex entry) {
         if (columns(entry) >= kept) columns(entry) = table(columns(entry) - kept);
@@ -136,12 +118,16 @@ std::vector<GlobalIndex> renumber(Context& context, IndexRange owned, const Devi
 }  // namespace
 
 Matrix::Matrix(Context& context, const Partition& rows, const Partition& columns, const LocalRows& storage,
-               const ColumnNumbering& numbering)
-    : rows_(rows),
-      halo_(std::make_shared<const Halo>(context, columns,
-                                         renumber(context, columns.owned(), storage.columns, numbering))),
-      local_(storage),
-      entries_(context.communicator().sum(static_cast<GlobalIndex>(storage.values.size()))) {}
+               const ColumnNumbering& numbering, const LocalFailure& failure)
+    : rows_(rows), local_(storage) {
+  const Communicator& ranks = context.communicator();
+  const Addresses ghosts =
+      failure.count() > 0 ? Addresses() : renumber(context, {ranks, columns}, storage.columns, numbering);
+  GlobalIndex sums[] = {static_cast<GlobalIndex>(storage.values.size()), failure.count()};
+  halo_ = std::make_shared<const Halo>(AddressedGhosts{ghosts, sums}, context, columns);
+  entries_ = sums[0];
+  failure.throw_if_any(ranks, sums[1]);
+}
 
 Matrix Matrix::with_values(const DeviceView<double>& values) const {
   if (values.size() != local_.values.size())
@@ -152,24 +138,28 @@ Matrix Matrix::with_values(const DeviceView<double>& values) const {
 }
 
 Matrix::Matrix(Context& context, const Partition& rows, const Partition& columns, const GlobalRows& storage)
-    : rows_(rows), entries_(context.communicator().sum(static_cast<GlobalIndex>(storage.values.size()))) {
-  std::vector<GlobalIndex> ghosts;
-  context.communicator().agree([&] {
-    require_local_indices("entries", static_cast<double>(storage.values.size()), static_cast<double>(entries_));
+    : rows_(rows) {
+  const Communicator& ranks = context.communicator();
+  const auto entries = static_cast<double>(storage.values.size());
+  DeviceView<GlobalIndex> ghosts;
+  ranks.agree([&] {
+    require_local_indices("entries", entries, entries * ranks.size());
     check_offsets(context, rows.local_size(), storage);
     check_entries(context, rows, columns.global_size(), storage);
-    if (context.communicator().size() > 1) ghosts = find_ghosts(context, columns.owned(), storage);
+    if (ranks.size() > 1) ghosts = find_ghosts(context, columns.owned(), storage);
     require_local_indices("columns", static_cast<double>(columns.local_size() + ghosts.size()),
                           static_cast<double>(columns.global_size()));
   });
-  halo_ = std::make_shared<const Halo>(context, columns, std::move(ghosts));
-  local_ = {storage.offsets, localise_columns(context, *halo_, storage.columns), storage.values};
+  entries_ = static_cast<GlobalIndex>(storage.values.size());
+  halo_ = std::make_shared<const Halo>(
+      AddressedGhosts{addresses_of(context, columns, download(context, ghosts)), {&entries_, 1}}, context, columns);
+  local_ = {storage.offsets, localise_columns(context, columns.owned(), ghosts, storage.columns), storage.values};
 }
 
 Matrix detail::matrix_on_one_rank(Context& context, const Partition& rows, const LocalRows& storage) {
   check_offsets(context, rows.local_size(), storage);
   check_entries(context, rows, rows.global_size(), storage);
-  return {context, rows, rows, storage, {rows.owned(), {}}};
+  return {context, rows, rows, storage, {rows.local_size()}};
 }
 
 void detail::require_room_for_matrix(const Context& context, std::string_view name, double rows, double entries) {

@@ -58,10 +58,11 @@ Matrix real_form(Context& context, const ComplexMatrix& matrix, const Partition&
           blocks.values(place + 1 - part) = (part == 0 ? -1 : 1) * (cosine * b + sine * a);
         }
       });
-  ColumnNumbering numbering{columns.owned(), {}};
-  for (const GlobalIndex ghost : parts.real.halo()->ghosts())
-    numbering.others.insert(numbering.others.end(), {2 * ghost, 2 * ghost + 1});
-  return {context, rows, columns, blocks, numbering};
+  return {context,
+          rows,
+          columns,
+          blocks,
+          {columns.local_size(), addresses_of_blocks(context, parts.real.halo()->addresses(), 2)}};
 }
 
 Vector real_form(Context& context, const ComplexVector& vector, const Partition& rows, std::complex<double> factor) {

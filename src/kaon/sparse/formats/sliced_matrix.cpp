@@ -36,7 +36,7 @@ void SlicedMatrix::set_values(const Matrix& matrix) { fill_slices(context_, slic
 
 Matrix SlicedMatrix::to_matrix() const {
   const Partition& columns = halo_->partition();
-  return {context_, rows_, columns, rows_of(context_, slices_, rows_.local_size()), {columns.owned(), halo_->ghosts()}};
+  return {context_, rows_, columns, rows_of(context_, slices_, rows_.local_size()), numbering_of(*halo_)};
 }
 
 void SlicedMatrix::check_operands(const Vector& x, const Vector& y) const {

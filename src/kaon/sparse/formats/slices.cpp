@@ -227,7 +227,7 @@ SlicePattern place_slices(Context& context, const CsrSource& source, const Devic
 SlicePattern make_slice_pattern(Context& context, const Matrix& matrix, SliceSearch search) {
   const LocalRows& local = matrix.local();
   const LocalIndex owned = matrix.column_partition().local_size();
-  const LocalIndex all_columns = owned + static_cast<LocalIndex>(matrix.halo()->ghosts().size());
+  const LocalIndex all_columns = owned + matrix.halo()->ghost_count();
   const CsrSource source{local.offsets.data(), local.columns.data(), matrix.local_rows(), owned, all_columns, search};
   const auto entries = static_cast<double>(local.values.size());
   const DeviceView<Slice> by_row = choose_layouts(context, source, entries);

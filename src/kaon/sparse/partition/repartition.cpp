@@ -53,7 +53,7 @@ LocalGraph graph_of_blocks(Context& context, const Matrix& matrix, int block_siz
 }  // namespace
 
 GlobalIndex halo_size(const Communicator& ranks, const Matrix& matrix) {
-  return ranks.sum<GlobalIndex>(std::ssize(matrix.halo()->ghosts()));
+  return ranks.sum<GlobalIndex>(matrix.halo()->ghost_count());
 }
 
 std::optional<std::vector<GlobalIndex>> whole_blocks(const Communicator& ranks, const Partition& rows, int block_size) {

@@ -1,6 +1,7 @@
 #include "kaon/sparse/partition/row_subset.hpp"
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/comm/neighbour_exchange.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 
 namespace kaon::detail {
@@ -40,42 +41,41 @@ void RowSubset::scatter(const Vector& part, const Vector& whole) const {
 }
 
 Matrix RowSubset::block_of(const Matrix& matrix, const RowSubset& columns) const {
-  // Each column's global number in the block, or -1. A halo exchange then tells the ghosts' numbers.
-  const Vector numbers = make_vector(context_, subset_label, matrix.column_partition(), -1);
-  const IndexRange owned = columns.partition_.owned();
+  const LocalIndex whole_owned = matrix.column_partition().local_size(), block_owned = columns.partition_.local_size();
+  // Each of this rank's columns has a number in the block, or -1.
+  const auto numbers = allocate<DeviceView<LocalIndex>>(subset_label, whole_owned);
+  Kokkos::deep_copy(context_.device(), numbers, -1);
   const LocalIndex* chosen = columns.rows_.data();
-  double* number = numbers.owned_to_write().data();
   for_each(
-      context_, {subset_label}, columns.partition_.local_size(),
-      KOKKOS_LAMBDA(LocalIndex item) { number[chosen[item]] = static_cast<double>(owned.begin + item); });
-  const Vector with_neighbours = with_ghosts(context_, numbers, matrix.halo());
-  const std::vector<double> ghosts = download(context_, with_neighbours.ghosts());
+      context_, {subset_label}, block_owned, KOKKOS_LAMBDA(LocalIndex item) { numbers(chosen[item]) = item; });
+  const Addresses ghosts = renumbered_ghosts(context_, *matrix.halo(), numbers,
+                                             Addressing(context_.communicator(), columns.partition_).first_own);
+  const auto renumbered = KOKKOS_LAMBDA(LocalIndex column) {
+    if (column < whole_owned) return numbers(column);
+    return ghosts(column - whole_owned) == no_address ? -1 : block_owned + column - whole_owned;
+  };
 
-  const double* renumbered = with_neighbours.data();
   const RowPointers whole = matrix.local();
   const LocalIndex* rows = rows_.data();
   const Kernel kernel{subset_label, 12.0 * matrix.local_entries()};
   const auto length_of = KOKKOS_LAMBDA(LocalIndex item) {
     LocalIndex length = 0;
     for (LocalIndex entry = whole.offsets[rows[item]]; entry < whole.offsets[rows[item] + 1]; ++entry)
-      length += renumbered[whole.columns[entry]] >= 0 && whole.values[entry] != 0 ? 1 : 0;
+      length += renumbered(whole.columns[entry]) >= 0 && whole.values[entry] != 0 ? 1 : 0;
     return length;
   };
   const LocalRows block = allocate_rows(context_, kernel, partition_.local_size(), length_of);
-  const LocalIndex whole_owned = numbers.local_size(), block_owned = columns.partition_.local_size();
   for_each(
       context_, kernel, partition_.local_size(), KOKKOS_LAMBDA(LocalIndex item) {
         LocalIndex place = block.offsets(item);
         for (LocalIndex entry = whole.offsets[rows[item]]; place < block.offsets(item + 1); ++entry) {
-          const LocalIndex column = whole.columns[entry];
-          if (renumbered[column] < 0 || whole.values[entry] == 0) continue;
-          block.columns(place) =
-              column < whole_owned ? static_cast<LocalIndex>(static_cast<GlobalIndex>(renumbered[column]) - owned.begin)
-                                   : block_owned + column - whole_owned;
+          const LocalIndex column = renumbered(whole.columns[entry]);
+          if (column < 0 || whole.values[entry] == 0) continue;
+          block.columns(place) = column;
           block.values(place++) = whole.values[entry];
         }
       });
-  return {context_, partition_, columns.partition_, block, {owned, {ghosts.begin(), ghosts.end()}}};
+  return {context_, partition_, columns.partition_, block, {block_owned, ghosts}};
 }
 
 }  // namespace kaon::detail

@@ -42,12 +42,16 @@ Vector product_with(Context& context, const Matrix& matrix, const Vector& x, boo
 }  // namespace
 
 Matrix identity_matrix(Context& context, const Partition& partition) {
-  return {context, partition, partition, ones_on_diagonal(context, partition.local_size()), {partition.owned(), {}}};
+  return {context, partition, partition, ones_on_diagonal(context, partition.local_size()), {partition.local_size()}};
 }
 
 Matrix selection_matrix(Context& context, const Partition& rows, const Partition& column_partition,
                         std::vector<GlobalIndex> columns) {
-  return {context, rows, column_partition, ones_on_diagonal(context, rows.local_size()), {{}, std::move(columns)}};
+  return {context,
+          rows,
+          column_partition,
+          ones_on_diagonal(context, rows.local_size()),
+          {0, addresses_of(context, column_partition, std::move(columns))}};
 }
 
 Vector multiply(Context& context, const Matrix& matrix, const Vector& x) {

@@ -7,6 +7,9 @@
 
 namespace kaon::detail {
 
+/// triple_product() for factors that are known to fit, which saves a collective call.
+Matrix galerkin_product(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right);
+
 /// For each CPU thread, the columns that it met in its rows.
 using ColumnRecords = std::vector<std::vector<LocalIndex>>;
 

@@ -3,8 +3,8 @@
 #include <KokkosKernels_Handle.hpp>
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <KokkosSparse_spadd.hpp>
-#include <algorithm>
 
+#include "kaon/core/launch/sorted_sets.hpp"
 #include "kaon/sparse/algebra.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 
@@ -23,17 +23,14 @@ using KernelsHandle = KokkosKernels::Experimental::KokkosKernelsHandle<LocalInde
 
 /// This rank's rows, with their ghosts renumbered by their places among those of both terms.
 KernelsMatrix with_common_columns(Context& context, const Matrix& term, const ColumnNumbering& common) {
-  const LocalIndex owned = term.column_partition().local_size();
-  std::vector<LocalIndex> places;
-  for (const GlobalIndex ghost : term.halo()->ghosts())
-    places.push_back(owned +
-                     static_cast<LocalIndex>(std::ranges::lower_bound(common.others, ghost) - common.others.begin()));
-  const auto place_of = upload(context, sum_label, places);
+  const LocalIndex owned = common.own;
+  const Addresses ghosts = term.halo()->addresses(), all_ghosts = common.others;
   const LocalRows& rows = term.local();
   const auto columns = allocate<DeviceView<LocalIndex>>(sum_label, term.local_entries());
   for_each(
       context, {sum_label, 8.0 * term.local_entries()}, term.local_entries(), KOKKOS_LAMBDA(LocalIndex entry) {
-        columns(entry) = rows.columns(entry) < owned ? rows.columns(entry) : place_of(rows.columns(entry) - owned);
+        const LocalIndex column = rows.columns(entry);
+        columns(entry) = column < owned ? column : owned + place_in(all_ghosts, ghosts(column - owned));
       });
   return {sum_label, term.local_rows(), common.size(), term.local_entries(), rows.values, rows.offsets, columns};
 }
@@ -65,8 +62,10 @@ Matrix matrix_sum(Context& context, const Matrix& left, const Matrix& right, dou
                 left.column_partition().local_size() != right.column_partition().local_size())) {
     fail("the terms of a sum must have the same shape, and be shared out alike");
   }
-  ColumnNumbering common{left.column_partition().owned(), {}};
-  std::ranges::set_union(left.halo()->ghosts(), right.halo()->ghosts(), std::back_inserter(common.others));
+  const Addresses ghosts = concatenated(context, left.halo()->addresses(), right.halo()->addresses());
+  const auto ghost_at = KOKKOS_LAMBDA(LocalIndex item) { return ghosts(item); };
+  const ColumnNumbering common{left.column_partition().local_size(),
+                               sorted_set_of(context, {sum_label}, static_cast<LocalIndex>(ghosts.size()), ghost_at)};
   LocalRows rows;
   ranks.agree([&] {
     require_local_indices("entries", 1.0 * left.local_entries() + right.local_entries(),

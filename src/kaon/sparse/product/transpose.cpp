@@ -3,6 +3,7 @@
 
 #include "kaon/sparse/algebra.hpp"
 #include "kaon/sparse/formats/csr.hpp"
+#include "kaon/sparse/product/row_messages.hpp"
 
 namespace kaon {
 
@@ -11,58 +12,6 @@ using namespace detail;
 namespace {
 
 constexpr const char* transpose_label = "kaon::matrix::transpose";
-
-struct Triplet {
-  GlobalIndex row;
-  GlobalIndex column;
-  double value;
-};
-
-/// The entries in ghost columns, transposed. A triplet's row counts ghosts, and its column this rank's rows.
-std::vector<Triplet> entries_for_others(Context& context, const Matrix& matrix) {
-  if (matrix.halo()->ghosts().empty()) return {};
-  const RowPointers source = matrix.local();
-  const LocalIndex owned = matrix.column_partition().local_size();
-  const Kernel kernel{transpose_label, 4.0 * matrix.local_entries()};
-  const auto offsets = allocate<DeviceView<LocalIndex>>(transpose_label, matrix.local_rows() + std::size_t{1});
-  const GlobalIndex count = offsets_from_counts(
-      context, kernel, offsets, KOKKOS_LAMBDA(LocalIndex row) {
-        LocalIndex outside = 0;
-        for (LocalIndex entry = source.offsets[row]; entry < source.offsets[row + 1]; ++entry) {
-          outside += source.columns[entry] >= owned ? 1 : 0;
-        }
-        return outside;
-      });
-  const auto found = allocate<DeviceView<Triplet>>(transpose_label, count);
-  for_each(
-      context, kernel, matrix.local_rows(), KOKKOS_LAMBDA(LocalIndex row) {
-        for (LocalIndex entry = source.offsets[row], next = offsets(row); next < offsets(row + 1); ++entry) {
-          if (source.columns[entry] >= owned)
-            found(next++) = {source.columns[entry] - owned, row, source.values[entry]};
-        }
-      });
-  return download(context, found);
-}
-
-/// The transpose's entries that other ranks held, with local rows, and columns that are added to `numbering`.
-std::vector<Triplet> entries_from_others(Context& context, const Matrix& matrix, ColumnNumbering& numbering) {
-  const Partition& new_rows = matrix.column_partition();
-  std::vector<int> owners;
-  for (const Halo::Neighbour& source : matrix.halo()->sources()) owners.insert(owners.end(), source.size, source.rank);
-  std::map<int, std::vector<Triplet>> outgoing;
-  for (const Triplet& entry : entries_for_others(context, matrix)) {
-    const GlobalIndex row = matrix.halo()->ghosts()[entry.row];
-    outgoing[owners[entry.row]].push_back({row, numbering.run.begin + entry.column, entry.value});
-  }
-  std::vector<Triplet> arrived;
-  for (const auto& [sender, entries] : context.communicator().exchange(std::move(outgoing))) {
-    for (const Triplet& entry : entries) {
-      if (numbering.others.empty() || numbering.others.back() != entry.column) numbering.others.push_back(entry.column);
-      arrived.push_back({entry.row - new_rows.owned().begin, numbering.size() - 1, entry.value});
-    }
-  }
-  return arrived;
-}
 
 /// Threads fill a row in an order that differs from run to run, and so would the rounding of sums over it.
 void sort_rows(Context& context, const LocalRows& rows) {
@@ -87,33 +36,46 @@ struct Counters {
   LocalIndex* counts;
   bool shared;
 
-  KOKKOS_FORCEINLINE_FUNCTION LocalIndex take(GlobalIndex row) const {
-    return shared ? Kokkos::atomic_fetch_add(counts + row, 1) : counts[row]++;
+  /// Returns the first of `places` places in the row.
+  KOKKOS_FORCEINLINE_FUNCTION LocalIndex take(LocalIndex row, LocalIndex places = 1) const {
+    return shared ? Kokkos::atomic_fetch_add(counts + row, places) : (counts[row] += places) - places;
   }
 };
 
-}  // namespace
-
-Matrix transpose(Context& context, const Matrix& matrix) {
-  ColumnNumbering numbering{matrix.row_partition().owned(), {}};
-  const auto arrived = upload(context, transpose_label, entries_from_others(context, matrix, numbering));
-  const auto arrivals = static_cast<LocalIndex>(arrived.size());
+/// The transpose's rows that belong to the matrix's ghosts, whose lengths are in `counts`.
+AddressedRows rows_for_others(Context& context, const Matrix& matrix, const DeviceView<LocalIndex>& counts,
+                              Counters counters, LocalFailure& failure) {
+  const LocalIndex owned = matrix.column_partition().local_size(), ghosts = matrix.halo()->ghost_count();
+  AddressedRows rows = allocate_message(context, part_of(counts, owned, ghosts), failure);
+  Kokkos::deep_copy(context.device(), part_of(counts, owned, ghosts), part_of(rows.offsets, 0, ghosts));
   const RowPointers source = matrix.local();
-  const LocalIndex rows = matrix.column_partition().local_size();
-  const bool has_threads = backend::host_threads() > 1;
-  const DeviceView<LocalIndex> counts(std::string(transpose_label), rows);
-  const Counters counters{counts.data(), on_gpu || has_threads};
+  const GlobalIndex first_row = Addressing(context.communicator(), matrix.row_partition()).first_own;
   for_each(
-      context, {transpose_label, 4.0 * matrix.local_entries()}, matrix.local_entries(),
-      KOKKOS_LAMBDA(LocalIndex entry) {
-        if (source.columns[entry] < rows) counters.take(source.columns[entry]);
+      context, {transpose_label, 4.0 * matrix.local_entries()}, rows.entries.size() > 0 ? matrix.local_rows() : 0,
+      KOKKOS_LAMBDA(LocalIndex row) {
+        for (LocalIndex entry = source.offsets[row]; entry < source.offsets[row + 1]; ++entry) {
+          if (source.columns[entry] >= owned)
+            rows.entries(counters.take(source.columns[entry])) = {first_row + row, source.values[entry]};
+        }
       });
+  return rows;
+}
+
+/// Each entry that has arrived gets a column of its own in `numbering`, and the Matrix merges those that are the same.
+LocalRows transposed_rows(Context& context, const Matrix& matrix, const AddressedRows& arrived,
+                          const DeviceView<LocalIndex>& counts, Counters counters, ColumnNumbering& numbering) {
+  const RowPointers source = matrix.local();
+  const LocalIndex rows = matrix.column_partition().local_size(), own_columns = numbering.own;
+  const DeviceView<LocalIndex> row_of_arrival = matrix.halo()->entries_to_send();
+  const auto arrivals = static_cast<LocalIndex>(row_of_arrival.size());
   for_each(
-      context, {transpose_label}, arrivals, KOKKOS_LAMBDA(LocalIndex entry) { counters.take(arrived(entry).row); });
-  const LocalRows result = allocate_rows(
+      context, {transpose_label}, arrivals, KOKKOS_LAMBDA(LocalIndex item) {
+        counters.take(row_of_arrival(item), arrived.offsets(item + 1) - arrived.offsets(item));
+      });
+  LocalRows result = allocate_own_rows(
       context, {transpose_label}, rows, KOKKOS_LAMBDA(LocalIndex row) { return counts(row); });
 
-  Kokkos::deep_copy(context.device(), counts, part_of(result.offsets, 0, rows));
+  Kokkos::deep_copy(context.device(), part_of(counts, 0, rows), part_of(result.offsets, 0, rows));
   LocalIndex* columns = result.columns.data();
   double* values = result.values.data();
   for_each(
@@ -125,14 +87,43 @@ Matrix transpose(Context& context, const Matrix& matrix) {
           values[place] = source.values[entry];
         }
       });
+  const auto others = allocate<DeviceView<GlobalIndex>>(transpose_label, arrived.entries.size());
   for_each(
-      context, {transpose_label}, arrivals, KOKKOS_LAMBDA(LocalIndex entry) {
-        const LocalIndex place = counters.take(arrived(entry).row);
-        columns[place] = static_cast<LocalIndex>(arrived(entry).column);
-        values[place] = arrived(entry).value;
+      context, {transpose_label}, arrivals, KOKKOS_LAMBDA(LocalIndex item) {
+        LocalIndex place = counters.take(row_of_arrival(item), arrived.offsets(item + 1) - arrived.offsets(item));
+        for (LocalIndex entry = arrived.offsets(item); entry < arrived.offsets(item + 1); ++entry, ++place) {
+          others(entry) = arrived.entries(entry).column;
+          columns[place] = own_columns + entry;
+          values[place] = arrived.entries(entry).value;
+        }
       });
-  if (has_threads) sort_rows(context, result);
-  return {context, matrix.column_partition(), matrix.row_partition(), result, numbering};
+  numbering.others = others;
+  return result;
+}
+
+}  // namespace
+
+Matrix transpose(Context& context, const Matrix& matrix) {
+  const Halo& halo = *matrix.halo();
+  const bool has_threads = backend::host_threads() > 1;
+  const DeviceView<LocalIndex> counts(std::string(transpose_label), matrix.numbering().size());
+  const Counters counters{counts.data(), on_gpu || has_threads};
+  const LocalIndex* columns = matrix.local().columns.data();
+  for_each(
+      context, {transpose_label, 4.0 * matrix.local_entries()}, matrix.local_entries(),
+      KOKKOS_LAMBDA(LocalIndex entry) { counters.take(columns[entry]); });
+  LocalFailure failure;
+  AddressedRows arrived;
+  if (halo.has_neighbours()) {
+    arrived = exchange_rows(context, halo.sources(), rows_for_others(context, matrix, counts, counters, failure),
+                            halo.destinations());
+  }
+  ColumnNumbering numbering{matrix.local_rows()};
+  LocalRows rows;
+  failure.attempt([&] { rows = transposed_rows(context, matrix, arrived, counts, counters, numbering); });
+  Matrix result(context, matrix.column_partition(), matrix.row_partition(), rows, numbering, failure);
+  if (has_threads) sort_rows(context, rows);
+  return result;
 }
 
 }  // namespace kaon

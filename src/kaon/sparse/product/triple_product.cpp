@@ -201,7 +201,7 @@ LocalRows fill_pool(Context& context, const ProductRows& maker, LocalIndex rows,
 LocalRows put_in_order(Context& context, const ProductRows& maker, LocalIndex rows, const LocalRows& pool) {
   const LocalIndex* lengths = maker.lengths;
   const GlobalIndex* starts = maker.starts;
-  LocalRows result = allocate_rows(
+  LocalRows result = allocate_own_rows(
       context, {triple_product_label}, rows, KOKKOS_LAMBDA(LocalIndex row) { return lengths[row]; });
   // A lone thread has made them in order.
   if (!on_gpu && backend::host_threads() == 1) return {result.offsets, pool.columns, pool.values};
@@ -220,38 +220,46 @@ LocalRows put_in_order(Context& context, const ProductRows& maker, LocalIndex ro
 
 Matrix multiply_rows(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right, MiddleFactor use,
                      ColumnRecords* records) {
-  const Communicator& ranks = context.communicator();
-  if (ranks.any(left.column_partition().local_size() != middle.local_rows() ||
-                middle.column_partition().local_size() != right.local_rows())) {
-    fail("each factor's columns must be shared out like the next one's rows");
-  }
-  const ExtendedRows middle_rows(context, middle, left.halo()->ghosts());
-  const ExtendedRows right_rows(context, right, middle_rows.numbering.others);
+  LocalFailure failure;
+  const ExtendedRows middle_rows(context, middle, *left.halo(), failure);
+  const ExtendedRows right_rows(context, right, middle_rows.numbering.others, failure);
   const LocalIndex rows = left.local_rows();
   const auto starts = allocate<DeviceView<GlobalIndex>>(triple_product_label, rows);
   const auto lengths = allocate<DeviceView<LocalIndex>>(triple_product_label, rows);
   const ProductRows maker{left.local(), ProductFactor(middle_rows, mean_length(middle), use),
                           ProductFactor(right_rows, mean_length(right)), starts.data(), lengths.data()};
   const int inner_bits = std::max(6, bits_to_count(4 * mean_length(left) + 8 * mean_length(middle)));
-  LocalRows pool;
-  ranks.agree([&] { pool = fill_pool(context, maker, rows, {inner_bits, std::max(6, inner_bits - 2)}, records); });
-  return {context, left.row_partition(), right.column_partition(), put_in_order(context, maker, rows, pool),
-          right_rows.numbering};
+  LocalRows result;
+  failure.attempt([&] {
+    result = put_in_order(context, maker, rows,
+                          fill_pool(context, maker, rows, {inner_bits, std::max(6, inner_bits - 2)}, records));
+  });
+  return {context, left.row_partition(), right.column_partition(), result, right_rows.numbering, failure};
 }
 
 }  // namespace
 
 Matrix triple_product(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right,
                       MiddleFactor use) {
+  if (context.communicator().any(left.column_partition().local_size() != middle.local_rows() ||
+                                 middle.column_partition().local_size() != right.local_rows())) {
+    fail("each factor's columns must be shared out like the next one's rows");
+  }
   return multiply_rows(context, left, middle, right, use, nullptr);
+}
+
+Matrix detail::galerkin_product(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right) {
+  return multiply_rows(context, left, middle, right, MiddleFactor::values, nullptr);
 }
 
 const Matrix& detail::RepeatedProduct::operator()(Context& context, const Matrix& left, const Matrix& middle,
                                                   const Matrix& right) {
   if (records_.empty())
     return result_.emplace(multiply_rows(context, left, middle, right, MiddleFactor::values, &records_));
-  const ExtendedRows middle_rows(context, middle, left.halo()->ghosts());
-  const ExtendedRows right_rows(context, right, middle_rows.numbering.others);
+  LocalFailure failure;
+  const ExtendedRows middle_rows(context, middle, *left.halo(), failure);
+  const ExtendedRows right_rows(context, right, middle_rows.numbering.others, failure);
+  failure.throw_if_any(context.communicator(), context.communicator().sum(failure.count()));
   refill_rows(context, {left.local(), ProductFactor(middle_rows, 0), ProductFactor(right_rows, 0)}, records_,
               result_->local());
   return *result_;

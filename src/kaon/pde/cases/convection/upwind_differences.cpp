@@ -155,7 +155,7 @@ Matrix upwind_pattern(Context& context, const Grid& grid, const UpwindStencil& s
   for_each(
       context, kernel, points,
       KOKKOS_LAMBDA(LocalIndex point) { stencil.list_columns(point, rows.columns.data() + rows.offsets(point)); });
-  return {context, grid.partition(), grid.partition(), rows, {grid.partition().owned(), grid.halo()->ghosts()}};
+  return {context, grid.partition(), grid.partition(), rows, numbering_of(*grid.halo())};
 }
 
 class UpwindDifferences final : public NonlinearSystem, public UpwindScheme {

@@ -36,17 +36,21 @@ class PolynomialSmoother {
   static constexpr const char* finest_label = "kaon::amg::smooth";
   static constexpr const char* coarse_label = "kaon::amg::smooth_coarse";
 
-  void set_up(Context& context, const LevelSystem<Real>& system, const Matrix&, const LevelScales& scales,
+  void set_up(Context&, const LevelSystem<Real>& system, const Matrix&, const LevelScales& scales,
               const LevelRole& role) {
     if (next_x_.halo() != system.x.halo()) next_x_ = system.matrix->make_operand();
-    if constexpr (polynomial == Polynomial::chebyshev) {
-      const double radius =
-          estimate_spectral_radius(context, *system.matrix, role.sign, scales.spectral_bound, system.x, next_x_);
-      steps_ = chebyshev_steps(radius, degree_for(role));
-    } else {
-      steps_.assign(jacobi_steps, jacobi_damping);
-    }
-    for (double& step : steps_) step *= role.sign;
+    role_ = role;
+    spectral_bound_ = scales.spectral_bound;
+    if constexpr (polynomial == Polynomial::damped_jacobi) steps_.assign(jacobi_steps, role.sign * jacobi_damping);
+  }
+
+  SpectrumProblem<Real> spectrum_problem(const LevelSystem<Real>& system) const {
+    return {&*system.matrix, spectral_bound_, system.x, next_x_};
+  }
+
+  void set_spectral_radius(double radius) {
+    steps_ = chebyshev_steps(radius, degree_for(role_));
+    for (double& step : steps_) step *= role_.sign;
   }
 
   void presmooth(LevelSystem<Real>& system, const Values& b) {
@@ -88,6 +92,8 @@ class PolynomialSmoother {
     std::swap(system.x, next_x_);
   }
 
+  LevelRole role_;
+  double spectral_bound_ = 0;
   /// The w_k, with the sign of the diagonal.
   std::vector<double> steps_;
   Values next_x_;

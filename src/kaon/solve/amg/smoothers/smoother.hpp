@@ -10,7 +10,11 @@
 //   presmooth(system, b)          Sets system.x, starting from zero.
 //   postsmooth(system, b, result) Goes on from system.x, and leaves the last iterate in `result`.
 //   solve(system, b, result)      The whole cycle, on a level that has no coarser one.
-//   smooth(system, b)             Improves system.x between two coarse corrections. Only for a definite matrix.
+//
+// One for a definite matrix also has these:
+//
+//   spectrum_problem(system), set_spectral_radius(radius)   They complete the set-up, once all levels exist.
+//   smooth(system, b)             Improves system.x between two coarse corrections.
 
 #include <optional>
 

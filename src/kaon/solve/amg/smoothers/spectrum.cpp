@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/comm/global_sums.hpp"
 #include "kaon/core/math/hash.hpp"
 #include "kaon/solve/factor/dense.hpp"
 
@@ -18,7 +19,7 @@ namespace {
 constexpr const char* spectrum_label = "kaon::amg::spectrum";
 
 template <class Real>
-double start_vectors(Context& context, const FieldOf<Real>& current, const FieldOf<Real>& previous) {
+void start_vectors(Context& context, const FieldOf<Real>& current, const FieldOf<Real>& previous) {
   const GlobalIndex first_row = current.partition().owned().begin;
   Real* start = current.owned_to_write().data();
   Real* zeros = previous.owned_to_write().data();
@@ -27,56 +28,107 @@ double start_vectors(Context& context, const FieldOf<Real>& current, const Field
     zeros[row] = 0;
   };
   for_each(context, {spectrum_label, 2 * current.owned_bytes()}, current.local_size(), fill_both);
-  return static_cast<double>(current.partition().global_size());
 }
 
-/// next -= factor * current, and returns next . other.
+/// Leaves v . v, v . w and w . w in `sums`.
 template <class Real>
-double subtract_and_dot(Context& context, const FieldOf<Real>& next, double factor, const FieldOf<Real>& current,
-                        const FieldOf<Real>& other) {
-  Real* updated = next.owned_to_write().data();
-  const Real* subtracted = current.data();
-  const Real* partner = other.data();
-  const auto weight = static_cast<Real>(factor);
-  const auto body = KOKKOS_LAMBDA(LocalIndex row, Sums<1> & sums) {
-    if (weight != 0) updated[row] -= weight * subtracted[row];
-    sums[0] += updated[row] * partner[row];
+void lanczos_products(Context& context, const FieldOf<Real>& v, const FieldOf<Real>& w,
+                      const DeviceView<double>& sums) {
+  const Real *first = v.data(), *second = w.data();
+  const auto body = KOKKOS_LAMBDA(LocalIndex row, Sums<3> & parts) {
+    const double left = first[row], right = second[row];
+    parts[0] += left * left;
+    parts[1] += left * right;
+    parts[2] += right * right;
   };
-  return context.communicator().sum(
-      sum_each<1>(context, {spectrum_label, 2 * next.owned_bytes()}, next.local_size(), body)[0]);
+  launch_sum<3>(context, {spectrum_label}, Access().reads(v).reads(w), v.local_size(), sums, body);
 }
+
+/// w -= factor v
+template <class Real>
+void subtract_multiple(Context& context, const FieldOf<Real>& w, double factor, const FieldOf<Real>& v) {
+  Real* updated = w.data();
+  const Real* subtracted = v.data();
+  const auto weight = static_cast<Real>(factor);
+  const auto body = KOKKOS_LAMBDA(LocalIndex row) { updated[row] -= weight * subtracted[row]; };
+  launch(context, {spectrum_label}, Access().reads(v).updates(w), w.local_size(), body);
+}
+
+/// Lanczos's recurrence with one reduction a step: with w = A v - beta^2 v_previous and alpha = v . w / v . v, the next
+/// vector is w - alpha v, and the next beta^2 = w . w / v . v - alpha^2. The vectors are not normalised; a few steps
+/// with a unit diagonal keep them in range.
+template <class Real>
+class Lanczos {
+ public:
+  Lanczos(Context& context, SpectrumProblem<Real> problem) : context_(context), problem_(std::move(problem)) {
+    start_vectors(context, problem_.current, problem_.previous);
+  }
+
+  bool is_done() const { return is_done_; }
+  double radius() const { return std::max(std::min(estimate_, problem_.bound), 1.0); }
+
+  void start_step(double sign, const DeviceView<double>& sums) {
+    const FieldOf<Real>& w = problem_.previous;
+    problem_.matrix->combine(problem_.current, {w, -beta_squared_, w, 0, sign}, w);
+    lanczos_products(context_, problem_.current, w, sums);
+  }
+
+  void finish_step(std::span<const double> totals) {
+    constexpr int most_steps = 7;
+    constexpr double margin = 1.1;
+    is_done_ = true;
+    if (!(totals[0] > 0)) return;
+    const double alpha = diagonal_.emplace_back(totals[1] / totals[0]);
+    estimate_ = margin * largest_eigenvalue(diagonal_, beside_);
+    if (std::ssize(diagonal_) == most_steps || estimate_ >= problem_.bound) return;
+    beta_squared_ = totals[2] / totals[0] - alpha * alpha;
+    if (!(beta_squared_ > 1e-8)) {
+      // On a tiny matrix the start may span an invariant subspace that misses the top.
+      estimate_ = problem_.bound;
+      return;
+    }
+    beside_.push_back(std::sqrt(beta_squared_));
+    subtract_multiple(context_, problem_.previous, alpha, problem_.current);
+    std::swap(problem_.current, problem_.previous);
+    is_done_ = false;
+  }
+
+ private:
+  Context& context_;
+  SpectrumProblem<Real> problem_;
+  /// The tridiagonal matrix.
+  std::vector<double> diagonal_;
+  std::vector<double> beside_;
+  double beta_squared_ = 0;
+  double estimate_ = 0;
+  bool is_done_ = false;
+};
 
 }  // namespace
 
 template <class Real>
-double estimate_spectral_radius(Context& context, const LevelMatrix<Real>& matrix, double sign, double bound,
-                                FieldOf<Real> current, FieldOf<Real> previous) {
-  constexpr int most_steps = 7;
-  constexpr double margin = 1.1;
-  std::vector<double> diagonal;
-  std::vector<double> beside;
-  double estimate = 0;
-  // The vectors are not normalised; a few steps with a unit diagonal keep them in range.
-  double square = start_vectors(context, current, previous);
-  for (double ratio = 0; square > 0 && estimate < bound;) {
-    matrix.combine(current, {previous, -ratio, previous, 0, sign}, previous);
-    diagonal.push_back(subtract_and_dot(context, previous, 0, current, current) / square);
-    estimate = margin * largest_eigenvalue(diagonal, beside);
-    if (std::ssize(diagonal) == most_steps || estimate >= bound) break;
-    ratio = subtract_and_dot(context, previous, diagonal.back(), current, previous) / square;
-    // On a tiny matrix the start may span an invariant subspace that misses the top.
-    if (!(ratio > 1e-8)) return std::max(bound, 1.0);
-    beside.push_back(std::sqrt(ratio));
-    square *= ratio;
-    std::swap(current, previous);
+std::vector<double> estimate_spectral_radii(Context& context, std::vector<SpectrumProblem<Real>> problems,
+                                            double sign) {
+  const auto count = static_cast<int>(problems.size());
+  std::vector<Lanczos<Real>> levels;
+  for (SpectrumProblem<Real>& problem : problems) levels.emplace_back(context, std::move(problem));
+  GlobalSums sums(context, spectrum_label, 3 * count);
+  while (!std::ranges::all_of(levels, &Lanczos<Real>::is_done)) {
+    for (int level = 0; level < count; ++level) {
+      if (!levels[level].is_done()) levels[level].start_step(sign, sums.local(3 * level, 3));
+    }
+    const std::span<const double> totals = sums.totals();
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+      if (!levels[level].is_done()) levels[level].finish_step(totals.subspan(3 * level, 3));
+    }
   }
-  return std::max(std::min(estimate, bound), 1.0);
+  std::vector<double> radii(count);
+  std::ranges::transform(levels, radii.begin(), &Lanczos<Real>::radius);
+  return radii;
 }
 
-template double estimate_spectral_radius(Context&, const LevelMatrix<double>&, double, double, FieldOf<double>,
-                                         FieldOf<double>);
-template double estimate_spectral_radius(Context&, const LevelMatrix<float>&, double, double, FieldOf<float>,
-                                         FieldOf<float>);
+template std::vector<double> estimate_spectral_radii(Context&, std::vector<SpectrumProblem<double>>, double);
+template std::vector<double> estimate_spectral_radii(Context&, std::vector<SpectrumProblem<float>>, double);
 
 std::vector<double> chebyshev_steps(double spectral_radius, int degree) {
   const double lowest = spectral_radius / (3 * degree);
