@@ -18,6 +18,7 @@ kaon_compile_flags(kaon_host_tests)
 add_executable(kaon_tests)
 kaon_unit(kaon_tests core
   core/access_test.cpp
+  core/memory_pool_test.cpp
   core/numbers_test.cpp
   core/pack_functions_test.cpp
   sparse/algebra_test.cpp

@@ -121,6 +121,16 @@ TEST(CorePartition, EveryIndexHasItsOwner) {
   }
 }
 
+TEST(CoreCommunicator, AnExchangeAlsoSumsInItsOneCollectiveCall) {
+  const Communicator ranks(MPI_COMM_WORLD);
+  GlobalIndex sums[] = {1, ranks.rank()};
+  const auto arrived = ranks.exchange<int>({{(ranks.rank() + 1) % ranks.size(), {ranks.rank()}}}, sums);
+  EXPECT_EQ(arrived.size(), 1);
+  EXPECT_EQ(sums[0], ranks.size());
+  EXPECT_EQ(sums[1], ranks.size() * (ranks.size() - 1) / 2);
+  EXPECT_LE(ranks.traffic().reductions, 1);
+}
+
 TEST(CorePartition, ADirectoryAgreesWithTheWholeList) {
   const Communicator ranks(MPI_COMM_WORLD);
   const int rank = ranks.rank();

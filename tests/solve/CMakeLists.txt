@@ -3,6 +3,7 @@ kaon_unit(kaon_tests solve
   embedding_test.cpp
   factor_test.cpp
   methods_test.cpp
+  multigrid_cost_test.cpp
   multigrid_test.cpp
   random_system_test.cpp
   solver_test.cpp

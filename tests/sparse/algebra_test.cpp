@@ -6,6 +6,7 @@
 #include "kaon/sparse/formats/matrix_properties.hpp"
 #include "kaon/sparse/formats/multi_vector.hpp"
 #include "kaon/sparse/formats/sliced_matrix.hpp"
+#include "support/errors.hpp"
 #include "support/systems.hpp"
 
 namespace kaon::detail {
@@ -61,6 +62,37 @@ TEST_F(SparseAlgebra, ATripleProductActsAsItsFactorsInTurn) {
     expect_close(multiply(context, triple_product(context, left, middle, right), x),
                  multiply(context, left, multiply(context, middle, multiply(context, right, x))));
   }
+}
+
+TEST_F(SparseAlgebra, OneRanksFailureIsThrownOnAllByTheNextMatrix) {
+  const Communicator& ranks = context.communicator();
+  const Matrix identity = identity_matrix(context, Partition::even(ranks, 50));
+  LocalFailure failure;
+  failure.attempt([&] {
+    if (ranks.rank() + 1 == ranks.size()) fail("no room");
+  });
+  EXPECT_REFUSED(Matrix(context, identity.row_partition(), identity.row_partition(),
+                        failure.count() > 0 ? LocalRows() : identity.local(), identity.numbering(), failure),
+                 "no room");
+}
+
+TEST_F(SparseAlgebra, SlicesFreeOnlyAMatrixThatNothingElseHolds) {
+  // It must span several of the steps in which its memory is given back.
+  const auto load = [&] { return load_matrix(context, "poisson27:64"); };
+  const Matrix kept = load();
+  const Vector x = random_vector(kept.row_partition(), 3);
+  const Vector expected = kaon::multiply(context, kept, x);
+  const auto expect_product = [&](Matrix matrix) {
+    SlicedMatrix sliced(context, matrix, make_slice_pattern(context, matrix, SliceSearch::thorough));
+    sliced.set_values(std::move(matrix));
+    const Vector operand = sliced.make_operand("kaon::test"), residual("kaon::test", x.partition());
+    assign(context, operand, x);
+    sliced.residual(expected, operand, residual);
+    EXPECT_LT(largest_magnitude(context, residual), 1e-12);
+  };
+  expect_product(load());
+  expect_product(kept);
+  expect_product(kept);
 }
 
 TEST_F(SparseAlgebra, SlicesGiveBackTheirMatrixInEveryLayout) {

@@ -45,6 +45,7 @@ kaon_unit(kaon_kernels core
   launch/context.cpp
   launch/host_tasks.cpp
   launch/kernel.cpp
+  launch/memory_pool.cpp
   launch/sorted_sets.cpp
   math/exact_sum.cpp
   startup/runtime.cpp

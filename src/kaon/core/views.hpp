@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kaon/core/context.hpp"
+#include "kaon/core/launch/memory_pool.hpp"
 #include "kaon/core/startup/placement.hpp"
 
 namespace kaon {
@@ -24,6 +25,10 @@ using PinnedView = Kokkos::View<T*, PinnedMemory>;
 /// A labelled view whose contents are not yet set.
 template <class View>
 View allocate(const std::string& label, std::size_t size) {
+  if constexpr (std::is_same_v<View, DeviceView<typename View::value_type>>) {
+    const auto loan = detail::MemoryPool::lend(label, size * sizeof(typename View::value_type));
+    if (loan.data != nullptr) return detail::MemoryPool::view_of<View>(loan, size);
+  }
   View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), size);
   if constexpr (std::is_same_v<typename View::memory_space, Kokkos::HostSpace>) {
     detail::prefer_huge_pages(view.data(), size * sizeof(typename View::value_type));

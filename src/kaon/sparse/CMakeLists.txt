@@ -30,10 +30,14 @@ kaon_unit(kaon_kernels sparse
   product/diagonal_scaling.cpp
   product/remote_rows.cpp
   product/row_messages.cpp
+  product/row_pool.cpp
   product/transpose.cpp
   product/triple_product.cpp
 )
-target_sources(kaon_kernels PRIVATE product/sum.cpp)
+target_sources(kaon_kernels PRIVATE product/sum.cpp product/thread_product.cpp)
+if(NOT KAON_BACKEND MATCHES "openmp|serial")
+  target_sources(kaon_kernels PRIVATE product/team_product.cpp)
+endif()
 
 if(KAON_SCOTCH)
   include(${PROJECT_SOURCE_DIR}/cmake/Scotch.cmake)

@@ -26,6 +26,8 @@ double dot(Context& context, const Vector& x, const Vector& y);
 /// The 2-norm over all ranks, without overflow or underflow whatever the magnitude of the entries. Infinite if one of
 /// them is not finite. Collective.
 double norm(Context& context, const Vector& x);
+/// The largest entry in magnitude, or infinity if any is not finite. Collective.
+double largest_magnitude(Context& context, const Vector& x);
 
 /// A copy of `x` with the ghosts of `halo`, up to date; on one rank, x itself. Collective.
 Vector with_ghosts(Context& context, const Vector& x, const std::shared_ptr<const Halo>& halo);

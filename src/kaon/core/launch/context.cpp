@@ -27,9 +27,12 @@ Context::Context(MPI_Comm ranks, const Device& device)
       mpi_reads_device_memory_(backend::mpi_reads_device_memory()),
       partial_sums_("kaon::context::partial_sums", std::size_t{most_sums} * (2 + (on_gpu ? most_teams : 0))) {
   const Communicator node = communicator_.node();
-  host_bytes_ = communicator_.min(std::min(node_memory_bytes() / node.size(), address_space_bytes()));
+  const double host = std::min(node_memory_bytes() / node.size(), address_space_bytes());
   const auto gpu_bytes = backend::device_memory_bytes(device_);
-  device_bytes_ = communicator_.min(gpu_bytes ? *gpu_bytes / ranks_on_device(node, device_) : host_bytes_);
+  double least[] = {host, gpu_bytes ? *gpu_bytes / ranks_on_device(node, device_) : host};
+  communicator_.reduce_in_place(std::span<double>(least), MPI_MIN);
+  host_bytes_ = least[0];
+  device_bytes_ = least[1];
 }
 
 double Context::wall_seconds(const Stopwatch& since) const {

@@ -81,4 +81,9 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
   madvise(memory, bytes - bytes % huge_page_bytes, MADV_HUGEPAGE);
 }
 
+void discard_pages(void* memory, std::size_t bytes) {
+  if (std::align(huge_page_bytes, huge_page_bytes, memory, bytes) == nullptr) return;
+  madvise(memory, bytes - bytes % huge_page_bytes, MADV_DONTNEED);
+}
+
 }  // namespace kaon::detail

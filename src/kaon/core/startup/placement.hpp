@@ -34,4 +34,7 @@ inline constexpr std::size_t huge_page_bytes = 2 << 20;
 /// Asks for huge pages under the untouched host memory given, which saves page faults and TLB misses.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
+/// Hands the whole pages within this host memory back to the system. Their contents are lost.
+void discard_pages(void* memory, std::size_t bytes);
+
 }  // namespace kaon::detail

@@ -7,17 +7,18 @@
 
 namespace kaon::detail::amg {
 
-Aggregates aggregate(Context& context, const Strength& strength) {
+Aggregates aggregate(Context& context, const Strength& strength, bool may_spread) {
   const Kernel kernel{"kaon::amg::aggregate"};
   const LocalIndex rows = strength.owned;
   // The wave in which a row joined: 1 for a root, 0 for not yet.
   const auto waves = allocate<DeviceView<std::uint8_t>>(kernel.label, rows);
-  choose_roots(context, strength, waves);
+  choose_roots(context, strength, may_spread, waves);
   const auto root_of = allocate<DeviceView<LocalIndex>>(kernel.label, rows);
   for_each(
       context, kernel, rows,
       KOKKOS_LAMBDA(LocalIndex row) { root_of(row) = strength.is_isolated(row) ? no_aggregate : row; });
-  // Two waves reach every row of a symmetric matrix. A row that no wave reaches stays alone.
+  // Two waves reach every row of a symmetric matrix, or three from spread roots. A row that no wave reaches stays
+  // alone.
   for (std::uint8_t wave = 2; wave <= 4; ++wave) {
     for_each(
         context, kernel, rows, KOKKOS_LAMBDA(LocalIndex row) {

@@ -14,10 +14,11 @@ struct Aggregates {
   LocalIndex count = 0;
 };
 
-Aggregates aggregate(Context& context, const Strength& strength);
+/// With `may_spread`, they are made larger where that is known to cost no iterations.
+Aggregates aggregate(Context& context, const Strength& strength, bool may_spread);
 
 /// Sets roots(row) to 1 for a set of rows that are over two strong couplings apart, and to 0 for the others. Rows with
 /// larger couplings are chosen first.
-void choose_roots(Context& context, const Strength& strength, const DeviceView<std::uint8_t>& roots);
+void choose_roots(Context& context, const Strength& strength, bool may_spread, const DeviceView<std::uint8_t>& roots);
 
 }  // namespace kaon::detail::amg

@@ -56,9 +56,9 @@ std::optional<Transfer> Coarsening::aggregate_nodes(const Matrix& graph, const P
   const Strength strength = measure_strength(context_, graph);
   std::optional<Matrix> transposed;
   if (kind_ == Kind::petrov_galerkin) transposed = transpose(context_, graph);
-  const Aggregates aggregates =
-      aggregate(context_, transposed ? measure_strength(context_, with_mirrored_entries(context_, graph, *transposed))
-                                     : strength);
+  const Aggregates aggregates = aggregate(
+      context_, transposed ? measure_strength(context_, with_mirrored_entries(context_, graph, *transposed)) : strength,
+      is_finest_ && !transposed && space_.modes == 0);
   const Partition numbers = Partition::with_directory(ranks, aggregates.count);
   const auto kept = static_cast<double>(numbers.global_size());
   if (kept == 0 || kept > least_coarsening * static_cast<double>(graph.rows())) return std::nullopt;

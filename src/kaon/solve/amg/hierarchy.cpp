@@ -85,6 +85,9 @@ class Hierarchy final : public ApproximateInverse {
   };
 
   void build(const Matrix& matrix) {
+    // A pool keeps what it has once held, which a matrix that nearly fills the device cannot afford.
+    const MemoryPool pool(on_gpu &&
+                          100.0 * matrix.local_entries() + 600.0 * matrix.local_rows() < context_.device_bytes());
     summaries_.clear();
     build_levels(matrix);
     // What follows takes a few collective calls for all levels together.
@@ -110,8 +113,7 @@ class Hierarchy final : public ApproximateInverse {
   void build_levels(Matrix matrix) {
     std::optional<Coarsening> coarsening;
     if (levels_.empty()) coarsening.emplace(context_, matrix, options_.hints, coarsening_, options_.keeps_transfers);
-    LevelScales scales = finest_scales(context_, matrix);
-    note_finest_scales(scales);
+    LevelScales scales = lasting_finest_scales(matrix);
     for (std::size_t depth = 0;; ++depth) {
       if constexpr (Smoother::needs_definite_matrix) require_one_sign(scales);
       summaries_.push_back({matrix.rows(), matrix.entries(), matrix.local_rows() > 0 ? 1 : 0});
@@ -130,12 +132,15 @@ class Hierarchy final : public ApproximateInverse {
     }
   }
 
-  void note_finest_scales(const LevelScales& scales) {
+  LevelScales lasting_finest_scales(const Matrix& matrix) {
+    const MemoryPool::Bypass lasting;
+    LevelScales scales = finest_scales(context_, matrix);
     sign_ = scales.has_positive ? 1 : -1;
     if constexpr (is_scaled) {
       finest_scales_ = scales.factors;
-      range_factor_ = normalising_factor(norm(context_, finest_scales_));
+      range_factor_ = normalising_factor(scales.largest_factor);
     }
+    return scales;
   }
 
   /// A coarse diagonal entry is v.Av for a column v of the prolongators, so one of the other sign disproves
@@ -148,6 +153,7 @@ class Hierarchy final : public ApproximateInverse {
   }
 
   Level& add_level() {
+    const MemoryPool::Bypass lasting;
     const Level* above = levels_.empty() ? nullptr : &levels_.back();
     Level& level = levels_.emplace_back();
     if (above != nullptr) level.correction = above->prolongator->make_operand();
@@ -173,6 +179,7 @@ class Hierarchy final : public ApproximateInverse {
                      const LevelScales& coarse) {
     const Vector inverse_fine = is_scaled ? reciprocals(context_, fine.factors) : Vector();
     const Matrix prolongator = transfer->prolongator;
+    const MemoryPool::Bypass lasting;
     if (!level.restriction) {
       level.restriction.emplace(context_, "kaon::amg::restrict", transfer->restriction);
       level.system.residual = level.restriction->make_operand();
@@ -184,6 +191,7 @@ class Hierarchy final : public ApproximateInverse {
   }
 
   void set_smoother(Level& level, const Matrix& matrix, const LevelScales& scales, const LevelRole& role) {
+    const MemoryPool::Bypass lasting;
     LevelSystem<Real>& system = level.system;
     const bool is_finest = role.depth == 0;
     // A coarse matrix with another halo was made anew, and its rows may list their entries in another order.
@@ -197,7 +205,13 @@ class Hierarchy final : public ApproximateInverse {
       // Unscaled, the finest level reads the caller's vector.
       if (is_scaled || !is_finest) level.b = system.matrix->make_operand();
     }
-    copy_values(*system.matrix, matrix, scales.factors, scales.factors);
+    // Such a matrix's energy x.Ax is a sum of positive terms, one for each coupling. With the rows' sums kept, rounding
+    // a coupling changes only its own term, by 0.4% at most, however ill-conditioned the matrix is.
+    if (std::is_same_v<Real, float> && is_finest && !is_system() && scales.is_m_matrix) {
+      system.matrix->set_brief_values(matrix, scales.factors);
+    } else {
+      copy_values(*system.matrix, matrix, scales.factors, scales.factors);
+    }
     level.smoother.set_up(context_, system, matrix, scales, role);
   }
 

@@ -13,6 +13,7 @@ struct Store {
   KAON_INLINE void operator()(LocalIndex row, const P& products) const {
     store_pack<P>(out + row, products);
   }
+  KAON_INLINE void prefetch_row(LocalIndex) const {}
 };
 
 struct StoreScaled {
@@ -25,6 +26,7 @@ struct StoreScaled {
     using Wide = Pack<double, lanes_of<P>>;
     store_pack<Wide>(out + row, load_pack<Wide>(scales + row) * factor * convert_pack<Wide>(values));
   }
+  KAON_INLINE void prefetch_row(LocalIndex row) const { prefetch(scales + row); }
 };
 
 template <class Real, class Finish>
@@ -49,6 +51,11 @@ struct Combine {
     finish(row, first_factor * load_pack<P>(first + row) + second_factor * load_pack<P>(second + row) +
                     product_factor * products);
   }
+  KAON_INLINE void prefetch_row(LocalIndex row) const {
+    prefetch(second + row);
+    if (first != second) prefetch(first + row);
+    finish.prefetch_row(row);
+  }
 };
 
 /// Declares each field once, so that the profile counts its bytes once.
@@ -60,6 +67,23 @@ Access reading(const Values& operand, const Combination& terms) {
   if (&terms.second != &operand && &terms.second != &terms.first) access.reads(terms.second);
   return access;
 }
+
+/// Adds a diagonal matrix's product.
+template <class Finish>
+struct WithDiagonal {
+  const float* diagonal;
+  const float* operand;
+  Finish finish;
+
+  template <class P>
+  KAON_INLINE void operator()(LocalIndex row, const P& products) const {
+    finish(row, products + load_pack<P>(diagonal + row) * load_pack<P>(operand + row));
+  }
+  KAON_INLINE void prefetch_row(LocalIndex row) const {
+    prefetch(diagonal + row);
+    finish.prefetch_row(row);
+  }
+};
 
 }  // namespace
 
@@ -73,27 +97,57 @@ LevelMatrix<Real>::LevelMatrix(Context& context, const char* label, const Matrix
 
 template <class Real>
 void LevelMatrix<Real>::set_values(const Matrix& matrix, const Vector& row_factors, const Vector& column_factors) {
+  brief_slices_ = {};
+  compensation_.reset();
   const Vector columns = with_ghosts(context_, column_factors, halo_);
   fill_slices(context_, slices_, matrix, {row_factors.data(), columns.data()});
 }
 
 template <class Real>
+void LevelMatrix<Real>::set_brief_values(const Matrix& matrix, const Vector& factors) {
+  slices_.values = {};
+  if (!compensation_) {
+    brief_slices_ = {static_cast<const SlicePattern&>(slices_)};
+    compensation_.emplace(label_, matrix.row_partition());
+  }
+  const Vector columns = with_ghosts(context_, factors, halo_);
+  fill_slices(context_, brief_slices_, matrix, {factors.data(), columns.data(), compensation_->data()});
+}
+
+template <class Real>
+template <class Finish>
+void LevelMatrix<Real>::launch_product(Access access, const Values& operand, const Finish& finish) const {
+  const Real* x = operand.data();
+  if constexpr (std::is_same_v<Real, float>) {
+    if (compensation_) {
+      return launch(context_, kernel_of(label_, brief_slices_), access.reads(*compensation_), items_of(slices_),
+                    slice_product(brief_slices_, rows_, x, WithDiagonal<Finish>{compensation_->data(), x, finish}));
+    }
+  }
+  const Kernel kernel = kernel_of(label_, slices_);
+  // A level with few rows leaves a GPU's threads idle, and takes as long as one row's waits for memory. Larger groups
+  // of entries make those fewer.
+  if constexpr (on_gpu && std::is_same_v<Real, float>) {
+    if (rows_ < 100'000 && slices_.value_count > std::size_t{16} * rows_)
+      return launch(context_, kernel, access, items_of(slices_), slice_product<false, 32>(slices_, rows_, x, finish));
+  }
+  launch(context_, kernel, access, items_of(slices_), slice_product(slices_, rows_, x, finish));
+}
+
+template <class Real>
 void LevelMatrix<Real>::multiply(const Values& operand, const Values& result) const {
-  launch(context_, kernel_of(label_, slices_), Access().reads_with_ghosts(operand).writes(result), items_of(slices_),
-         slice_product(slices_, rows_, operand.data(), Store<Real>{result.data()}));
+  launch_product(Access().reads_with_ghosts(operand).writes(result), operand, Store<Real>{result.data()});
 }
 
 template <class Real>
 void LevelMatrix<Real>::combine(const Values& operand, const Combination& terms, const Values& result) const {
-  launch(context_, kernel_of(label_, slices_), reading(operand, terms).writes(result), items_of(slices_),
-         slice_product(slices_, rows_, operand.data(), Combine<Real, Store<Real>>(terms, {result.data()})));
+  launch_product(reading(operand, terms).writes(result), operand, Combine<Real, Store<Real>>(terms, {result.data()}));
 }
 
 template <class Real>
 void LevelMatrix<Real>::combine(const Values& operand, const Combination& terms, const ScaledResult& result) const {
-  const Combine<Real, StoreScaled> finish(terms, {result.scales.data(), result.factor, result.values.data()});
-  launch(context_, kernel_of(label_, slices_), reading(operand, terms).reads(result.scales).writes(result.values),
-         items_of(slices_), slice_product(slices_, rows_, operand.data(), finish));
+  launch_product(reading(operand, terms).reads(result.scales).writes(result.values), operand,
+                 Combine<Real, StoreScaled>(terms, {result.scales.data(), result.factor, result.values.data()}));
 }
 
 template class LevelMatrix<double>;

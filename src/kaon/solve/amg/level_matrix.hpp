@@ -1,5 +1,7 @@
 #pragma once
 
+#include "kaon/core/access.hpp"
+#include "kaon/sparse/formats/brief_float.hpp"
 #include "kaon/sparse/formats/slices.hpp"
 
 namespace kaon::detail::amg {
@@ -34,6 +36,9 @@ class LevelMatrix {
   void set_values(const Matrix& matrix) { fill_slices(context_, slices_, matrix); }
   /// The same, times a factor for each row and column.
   void set_values(const Matrix& matrix, const Vector& row_factors, const Vector& column_factors);
+  /// The same for a square matrix in single precision, but with only 16 bits for each value. A float added to each
+  /// diagonal entry restores the row's sum. The factors must not be zero.
+  void set_brief_values(const Matrix& matrix, const Vector& factors);
 
   /// A vector with the ghosts that a product reads.
   Values make_operand() const { return {context_, label_, halo_}; }
@@ -44,11 +49,17 @@ class LevelMatrix {
   void combine(const Values& operand, const Combination& terms, const ScaledResult& result) const;
 
  private:
+  template <class Finish>
+  void launch_product(Access access, const Values& operand, const Finish& finish) const;
+
   Context& context_;
   const char* label_;
   LocalIndex rows_;
   std::shared_ptr<const Halo> halo_;
+  /// Only one of the two has values.
   SlicesOf<Real> slices_;
+  SlicesOf<BriefFloat> brief_slices_;
+  std::optional<FieldOf<float>> compensation_;
 };
 
 }  // namespace kaon::detail::amg

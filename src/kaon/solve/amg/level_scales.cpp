@@ -9,42 +9,69 @@ constexpr const char* scales_label = "kaon::amg::scales";
 /// A coarse diagonal entry below this share of its uncancelled size counts as zero.
 constexpr double rounding_share = 1e-13;
 
+/// What one pass finds in the rows. Each member is a maximum, and stands for "any" where it is 0 or 1.
+struct RowFindings {
+  enum { bound, factor, positive, negative, nonzero_sum, unlike_m_matrix, count };
+  double most[count] = {};
+
+  KOKKOS_FORCEINLINE_FUNCTION void note(int which, double value) {
+    most[which] = value > most[which] ? value : most[which];
+  }
+};
+
+struct FindScales {
+  using value_type = RowFindings;
+
+  RowPointers rows;
+  /// May be null.
+  const double* uncancelled;
+  double* factors;
+
+  KOKKOS_INLINE_FUNCTION void join(backend::Joined<RowFindings>& all, const backend::Joined<RowFindings>& part) const {
+    for (int which = 0; which < RowFindings::count; ++which) {
+      if (part.most[which] > all.most[which]) all.most[which] = part.most[which];
+    }
+  }
+
+  KOKKOS_INLINE_FUNCTION void operator()(LocalIndex row, RowFindings& found) const {
+    double diagonal = 0, total = 0, sum = 0;
+    rows.for_each_entry(row, [&](LocalIndex column, double value) {
+      diagonal += column == row ? value : 0;
+      total += fabs(value);
+      sum += value;
+    });
+    const bool counts = fabs(diagonal) > (uncancelled != nullptr ? rounding_share * uncancelled[row] : 0);
+    const double factor = factors[row] = counts ? 1 / sqrt(fabs(diagonal)) : 0;
+    // `aligned` is twice the sum of the entries that have the diagonal's sign, less the diagonal itself.
+    const double excess = diagonal > 0 ? sum : -sum, aligned = total + excess - 2 * fabs(diagonal);
+    found.note(RowFindings::bound, total * factor * factor);
+    found.note(RowFindings::factor, factor);
+    found.note(RowFindings::positive, counts && diagonal > 0 ? 1 : 0);
+    found.note(RowFindings::negative, counts && diagonal < 0 ? 1 : 0);
+    found.note(RowFindings::nonzero_sum, counts && fabs(sum) > rounding_share * total ? 1 : 0);
+    found.note(RowFindings::unlike_m_matrix,
+               !counts || aligned > rounding_share * total || excess < -1e-6 * total ? 1 : 0);
+  }
+};
+
 LevelScales scales_of(Context& context, const Matrix& matrix, const std::optional<Vector>& uncancelled) {
-  const double* sizes = uncancelled ? uncancelled->data() : nullptr;
   const Vector factors(scales_label, matrix.row_partition());
-  const auto signs = allocate<DeviceView<std::int8_t>>(scales_label, matrix.local_rows());
-  const RowPointers rows = matrix.local();
-  double* out = factors.data();
-  const double bound = reduce_each<Kokkos::Max<double>>(
-      context, {scales_label, 12.0 * matrix.local_entries()}, matrix.local_rows(),
-      KOKKOS_LAMBDA(LocalIndex row, double& most) {
-        double diagonal = 0;
-        double total = 0;
-        double sum = 0;
-        for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
-          diagonal += rows.columns[entry] == row ? rows.values[entry] : 0;
-          total += fabs(rows.values[entry]);
-          sum += rows.values[entry];
-        }
-        const bool counts = fabs(diagonal) > (sizes != nullptr ? rounding_share * sizes[row] : 0);
-        const double factor = counts ? 1 / sqrt(fabs(diagonal)) : 0;
-        out[row] = factor;
-        // The diagonal's sign, doubled for a row that does not add up to zero.
-        signs(row) = static_cast<std::int8_t>((!counts        ? 0
-                                               : diagonal > 0 ? 1
-                                                              : -1) *
-                                              (fabs(sum) > rounding_share * total ? 2 : 1));
-        most = total * factor * factor > most ? total * factor * factor : most;
-      });
-  const Sums<3> counts = sum_each<3>(
-      context, {scales_label}, matrix.local_rows(), KOKKOS_LAMBDA(LocalIndex row, Sums<3> & sums) {
-        sums[0] += signs(row) > 0 ? 1 : 0;
-        sums[1] += signs(row) < 0 ? 1 : 0;
-        sums[2] += signs(row) * signs(row) > 1 ? 1 : 0;
-      });
-  double found[] = {bound, counts[0], counts[1], counts[2]};
-  context.communicator().reduce_in_place(std::span<double>(found), MPI_MAX);
-  return {factors, found[0], found[1] > 0, found[2] > 0, found[3] == 0, uncancelled};
+  RowFindings found;
+  {
+    const KernelTimer timer(context, context.device(), {scales_label, 12.0 * matrix.local_entries()});
+    Kokkos::parallel_reduce(scales_label, Kokkos::RangePolicy<Device>(context.device(), 0, matrix.local_rows()),
+                            FindScales{matrix.local(), uncancelled ? uncancelled->data() : nullptr, factors.data()},
+                            found);
+  }
+  context.communicator().reduce_in_place(std::span<double>(found.most), MPI_MAX);
+  return {.factors = factors,
+          .spectral_bound = found.most[RowFindings::bound],
+          .has_positive = found.most[RowFindings::positive] > 0,
+          .has_negative = found.most[RowFindings::negative] > 0,
+          .has_zero_row_sums = found.most[RowFindings::nonzero_sum] == 0,
+          .is_m_matrix = found.most[RowFindings::unlike_m_matrix] == 0,
+          .largest_factor = found.most[RowFindings::factor],
+          .uncancelled = uncancelled};
 }
 
 /// Sets the diagonal so that each row adds up to zero, where it nearly does. A row with very many entries gathers
@@ -81,11 +108,10 @@ LevelScales coarse_scales(Context& context, const Matrix& coarse, const Transfer
       context, {scales_label, 12.0 * transfer.restriction.local_entries()}, coarse.local_rows(),
       KOKKOS_LAMBDA(LocalIndex row) {
         double terms = 0;
-        for (LocalIndex entry = weights.offsets[row]; entry < weights.offsets[row + 1]; ++entry) {
-          const double value = in[weights.columns[entry]];
-          const double diagonal = is_below_finest && value > 0 ? 1 / (value * value) : value;
-          terms += weights.values[entry] * weights.values[entry] * diagonal;
-        }
+        weights.for_each_entry(row, [&](LocalIndex column, double weight) {
+          const double value = in[column];
+          terms += weight * weight * (is_below_finest && value > 0 ? 1 / (value * value) : value);
+        });
         out[row] = terms;
       });
   if (fine.has_zero_row_sums) restore_zero_row_sums(context, coarse, uncancelled);

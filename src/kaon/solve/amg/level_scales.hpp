@@ -19,6 +19,9 @@ struct LevelScales {
   bool has_negative = false;
   /// Every row of the finest matrix adds up to zero, as with Neumann conditions alone.
   bool has_zero_row_sums = false;
+  /// No row is left out, and in each the other entries oppose the diagonal and do not outweigh it.
+  bool is_m_matrix = false;
+  double largest_factor = 0;
   /// On a coarse level, what each diagonal entry would be if nothing had cancelled in any Galerkin product above. Its
   /// rounding error is in proportion to that.
   std::optional<Vector> uncancelled;

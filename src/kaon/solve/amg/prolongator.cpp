@@ -36,43 +36,79 @@ DeviceView<LocalIndex> aggregates_of_ghosts(Context& context, const Halo& halo, 
   return numbers;
 }
 
-/// One row's weights by aggregate.
-struct RowWeights {
+/// One row's weights by aggregate, the first of which is the row's own. Every loop unrolls, so that a GPU can keep the
+/// arrays in registers.
+class RowWeights {
+ public:
+  KAON_INLINE explicit RowWeights(LocalIndex own) {
+    aggregates_[0] = own;
+    values_[0] = 0;
+  }
+
+  KAON_INLINE void add(LocalIndex aggregate, double weight) {
+    KAON_UNROLL
+    for (int place = 0; place < capacity; ++place) {
+      if (place == count_) {
+        aggregates_[place] = aggregate;
+        values_[place] = weight;
+        ++count_;
+        return;
+      }
+      if (aggregates_[place] == aggregate) {
+        values_[place] += weight;
+        return;
+      }
+    }
+    values_[0] += weight;
+  }
+
+  /// Calls keep(place, aggregate, weight) for the first weight and the largest others, rescaled to the sum of all, and
+  /// returns their number.
+  template <class Keep>
+  KAON_INLINE int truncate(double total, const Keep& keep) {
+    LocalIndex aggregates[most_weights] = {aggregates_[0]};
+    double values[most_weights] = {values_[0]};
+    double kept = values_[0];
+    int count = 1;
+    KAON_UNROLL
+    for (int place = 1; place < most_weights; ++place) {
+      values[place] = take_largest(least_share * total, aggregates[place]);
+      if (values[place] == 0) break;
+      kept += values[place];
+      ++count;
+    }
+    const double factor = total / kept;
+    KAON_UNROLL
+    for (int place = 0; place < most_weights; ++place) {
+      if (place < count) keep(place, aggregates[place], values[place] * factor);
+    }
+    return count;
+  }
+
+ private:
   static constexpr int capacity = 16;
-  LocalIndex aggregates[capacity];
-  double values[capacity];
-  int count = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(LocalIndex aggregate, double weight) {
-    int place = 0;
-    while (place < count && aggregates[place] != aggregate) ++place;
-    if (place < count) {
-      values[place] += weight;
-    } else if (count < capacity) {
-      aggregates[count] = aggregate;
-      values[count++] = weight;
-    } else {
-      values[0] += weight;
+  /// Zero if none exceeds `least`. Weights that differ by rounding alone count as equal.
+  KAON_INLINE double take_largest(double least, LocalIndex& aggregate) {
+    double largest = 0;
+    int found = 0;
+    KAON_UNROLL
+    for (int place = 1; place < capacity; ++place) {
+      if (place == count_) break;
+      const bool is_larger = (taken_ >> place & 1) == 0 && values_[place] > least;
+      largest = is_larger ? values_[place] : largest;
+      aggregate = is_larger ? aggregates_[place] : aggregate;
+      found = is_larger ? place : found;
+      least = is_larger ? largest * (1 + 1e-9) : least;
     }
+    taken_ |= 1U << found;
+    return largest;
   }
 
-  /// The first weight, that of the row's own aggregate, always stays.
-  KOKKOS_FORCEINLINE_FUNCTION void truncate() {
-    double total = 0;
-    for (int place = 0; place < count; ++place) total += values[place];
-    double kept = total;
-    while (count > 1) {
-      int smallest = 1;
-      for (int place = 2; place < count; ++place)
-        smallest = values[place] <= values[smallest] * (1 + 1e-9) ? place : smallest;
-      if (count <= most_weights && values[smallest] >= least_share * total) break;
-      kept -= values[smallest];
-      aggregates[smallest] = aggregates[--count];
-      values[smallest] = values[count];
-    }
-    if (kept == total) return;
-    for (int place = 0; place < count; ++place) values[place] *= total / kept;
-  }
+  LocalIndex aggregates_[capacity];
+  double values_[capacity];
+  int count_ = 1;
+  unsigned taken_ = 0;
 };
 
 struct ProlongatorSmoothing {
@@ -81,28 +117,36 @@ struct ProlongatorSmoothing {
   const LocalIndex* of_ghost;
   double damping;
 
-  /// Weak couplings are added to the diagonal, which keeps the row's sum and so the constant vector.
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(LocalIndex row, RowWeights& weights) const {
-    if (of_row[row] == no_aggregate) return;
-    weights.add(of_row[row], strength.is_isolated(row) ? 1 : 0);
-    if (strength.is_isolated(row)) return;
+  /// Calls keep(place, aggregate, weight) for each of the row's weights, and returns their number. Weak couplings are
+  /// added to the diagonal, which keeps the row's sum and so the constant vector.
+  template <class Keep>
+  KAON_INLINE int operator()(LocalIndex row, const Keep& keep) const {
+    const LocalIndex own = of_row[row];
+    if (own == no_aggregate) return 0;
+    if (strength.is_isolated(row)) {
+      keep(0, own, 1.0);
+      return 1;
+    }
     const double threshold = strength.thresholds(row);
-    double diagonal = 0;
-    double strong = 0;
-    for (LocalIndex entry = strength.rows.offsets[row]; entry < strength.rows.offsets[row + 1]; ++entry) {
-      const LocalIndex column = strength.rows.columns[entry];
-      const double value = strength.rows.values[entry];
+    RowWeights weights(own);
+    double diagonal = 0, strong = 0, total = 0;
+    strength.rows.for_each_entry(row, [&](LocalIndex column, double value) KAON_INLINE_LAMBDA {
       if (!Strength::passes(value, threshold)) {
         diagonal += threshold < 0 ? value : -value;
-        continue;
+        return;
       }
       strong += fabs(value);
       const LocalIndex aggregate = column < strength.owned ? of_row[column] : of_ghost[column - strength.owned];
-      if (aggregate != no_aggregate) weights.add(aggregate, fabs(value));
-    }
-    const double factor = damping / (diagonal > strong ? diagonal : strong);
-    for (int place = 0; place < weights.count; ++place) weights.values[place] *= factor;
-    weights.values[0] += 1 - damping;
+      if (aggregate == no_aggregate) return;
+      weights.add(aggregate, fabs(value));
+      total += fabs(value);
+    });
+    // The weights so far are in units of this.
+    const double unit = damping / (diagonal > strong ? diagonal : strong);
+    weights.add(own, (1 - damping) / unit);
+    return weights.truncate(total + (1 - damping) / unit,
+                            [&](int place, LocalIndex aggregate, double weight)
+                                KAON_INLINE_LAMBDA { keep(place, aggregate, unit * weight); });
   }
 };
 
@@ -113,14 +157,10 @@ LocalRows prolongator_rows(Context& context, const Matrix& matrix, const Prolong
   const auto values = allocate<DeviceView<double>>(prolongator_label, columns.size());
   for_each(
       context, {prolongator_label, 12.0 * matrix.local_entries()}, rows, KOKKOS_LAMBDA(LocalIndex row) {
-        RowWeights weights;
-        smoothing(row, weights);
-        weights.truncate();
-        lengths(row) = static_cast<std::uint8_t>(weights.count);
-        for (int place = 0; place < weights.count; ++place) {
-          columns(GlobalIndex{place} * rows + row) = weights.aggregates[place];
-          values(GlobalIndex{place} * rows + row) = weights.values[place];
-        }
+        lengths(row) = static_cast<std::uint8_t>(smoothing(row, [&](int place, LocalIndex aggregate, double weight) {
+          columns(GlobalIndex{place} * rows + row) = aggregate;
+          values(GlobalIndex{place} * rows + row) = weight;
+        }));
       });
   LocalRows result = allocate_own_rows(
       context, {prolongator_label}, rows, KOKKOS_LAMBDA(LocalIndex row) { return lengths(row); });

@@ -23,13 +23,13 @@ Strength measure_strength(Context& context, const Matrix& matrix) {
       context, {"kaon::amg::strength", 12.0 * matrix.local_entries()}, matrix.local_rows(),
       KOKKOS_LAMBDA(LocalIndex row, double& most) {
         double diagonal = 0, others = 0, lowest = 0, largest = 0;
-        for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
-          const double coupling = rows.columns[entry] == row ? 0 : rows.values[entry];
-          diagonal += rows.values[entry] - coupling;
+        rows.for_each_entry(row, [&](LocalIndex column, double value) {
+          const double coupling = column == row ? 0 : value;
+          diagonal += value - coupling;
           others += fabs(coupling);
           lowest = coupling < lowest ? coupling : lowest;
           largest = coupling > largest ? coupling : largest;
-        }
+        });
         const double opposed = diagonal < 0 ? largest : -lowest, aligned = diagonal < 0 ? -lowest : largest;
         const double least_strong = fmax(strong_fraction * opposed, fmin(aligned, surely_strong_fraction * opposed));
         const double threshold = fabs(diagonal) > dominance * others ? 0 : least_strong;

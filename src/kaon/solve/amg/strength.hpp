@@ -29,10 +29,17 @@ struct Strength {
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_influence(LocalIndex row, const Visit& visit) const {
     const double threshold = thresholds(row);
-    for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
-      const LocalIndex column = rows.columns[entry];
-      if (column < owned && passes(rows.values[entry], threshold)) visit(column, fabs(rows.values[entry]));
-    }
+    rows.for_each_entry(row, [&](LocalIndex column, double value) KAON_INLINE_LAMBDA {
+      if (column < owned && passes(value, threshold)) visit(column, fabs(value));
+    });
+  }
+
+  /// Calls visit(neighbour) for this rank's rows that would depend strongly on `row` if the matrix were symmetric.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_dependent(LocalIndex row, const Visit& visit) const {
+    rows.for_each_entry(row, [&](LocalIndex column, double value) KAON_INLINE_LAMBDA {
+      if (column < owned && !is_isolated(column) && passes(value, thresholds(column))) visit(column);
+    });
   }
 
   static constexpr int strength_classes = 32;

@@ -146,23 +146,33 @@ KOKKOS_INLINE_FUNCTION bool has_common_reach(const RowPointers& rows, LocalIndex
   return lowest_node(first) == lowest_node(last);
 }
 
-/// From a sample of the rows: in most, the entries of each component must add up to zero.
-int detect_block_size(Context& context, const Matrix& matrix, bool is_by_component) {
-  constexpr int largest = 6;
+constexpr int largest_block = 6;
+/// The number of rows that were asked, and then at each block size from 2 on, how many of them suggest it.
+using BlockVotes = Sums<largest_block + 1>;
+
+int elected_block_size(const double* votes) {
+  for (int size = largest_block; size > 1; --size) {
+    if (votes[size] > 0.5 * votes[0]) return size;
+  }
+  return 1;
+}
+
+/// From a sample of this rank's rows: the entries of each component must add up to zero.
+BlockVotes vote_on_block_size(Context& context, const Matrix& matrix, bool is_by_component) {
   const RowPointers rows = matrix.local();
   const GlobalColumns global(context, matrix);
   const LocalIndex count = matrix.local_rows(), stride = count / 1000 | 1;
   const GlobalIndex all_rows = matrix.rows();
-  const auto vote = KOKKOS_LAMBDA(LocalIndex item, Sums<largest + 1> & votes) {
+  const auto vote = KOKKOS_LAMBDA(LocalIndex item, BlockVotes & votes) {
     const LocalIndex row = item * stride;
     if (rows.offsets[row + 1] - rows.offsets[row] < 2) return;
     votes[0] += 1;
-    for (int size = 2; size <= largest; ++size) {
+    for (int size = 2; size <= largest_block; ++size) {
       if (all_rows % size != 0) continue;
       const auto component_of = [&](GlobalIndex index) {
         return is_by_component ? index / (all_rows / size) : index % size;
       };
-      double by_component[largest] = {};
+      double by_component[largest_block] = {};
       double total = 0, across = 0, imbalance = 0;
       for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
         const GlobalIndex component = component_of(global(rows.columns[entry]));
@@ -175,12 +185,17 @@ int detect_block_size(Context& context, const Matrix& matrix, bool is_by_compone
       votes[size] += cancels && (is_by_component || has_common_reach(rows, count, global, row, size)) ? 1 : 0;
     }
   };
-  const Sums<largest + 1> votes =
-      over_ranks(context, sum_each<largest + 1>(context, {inspect_label}, divide_up(count, stride), vote));
-  for (int size = largest; size > 1; --size) {
-    if (votes[size] > 0.5 * votes[0]) return size;
-  }
-  return 1;
+  return sum_each<largest_block + 1>(context, {inspect_label}, divide_up(count, stride), vote);
+}
+
+void detect_blocks(Context& context, const Matrix& matrix, MatrixTraits& traits) {
+  constexpr int kind = largest_block + 1;
+  Sums<2 * kind> votes;
+  std::ranges::copy(vote_on_block_size(context, matrix, false).value, votes.value);
+  if (traits.diagonal_sign != 0) std::ranges::copy(vote_on_block_size(context, matrix, true).value, votes.value + kind);
+  votes = over_ranks(context, votes);
+  traits.block_size = elected_block_size(votes.value);
+  if (traits.block_size == 1) traits.components_in_turn = elected_block_size(votes.value + kind);
 }
 
 }  // namespace
@@ -191,9 +206,7 @@ MatrixTraits inspect(Context& context, const Matrix& matrix) {
   const Vector scales(inspect_label, matrix.row_partition());
   inspect_rows(context, matrix, scales, traits);
   measure_asymmetry(context, matrix, scales, traits);
-  traits.block_size = detect_block_size(context, matrix, false);
-  if (traits.block_size == 1 && traits.diagonal_sign != 0)
-    traits.components_in_turn = detect_block_size(context, matrix, true);
+  detect_blocks(context, matrix, traits);
   return traits;
 }
 

@@ -54,8 +54,10 @@ void require_room(const Context& context, const Attempt& attempt, const MatrixTr
   if (spec.kind != Preconditioner::amg && spec.kind != Preconditioner::ilu && !spec.is_composite()) return;
   const bool has_factors = spec.kind == Preconditioner::ilu || spec.multigrid == PreconditionerSpec::Multigrid::general;
   const double for_entry = 24 + (has_factors ? 14 * (1 + spec.fill) : 0) + (spec.is_composite() ? 14 : 0);
-  const double for_row =
-      (spec.kind == Preconditioner::ilu ? 80 : 170) + (attempt.method == Method::gmres ? 8 * attempt.restart : 0);
+  // A GPU stores A P for the Galerkin product.
+  constexpr double for_multigrid = on_gpu ? 270 : 170;
+  const double for_row = (spec.kind == Preconditioner::ilu ? 80 : for_multigrid) +
+                         (attempt.method == Method::gmres ? 8 * attempt.restart : 0);
   const double bytes = (for_entry * static_cast<double>(traits.entries) + for_row * static_cast<double>(traits.rows)) /
                        context.communicator().size();
   if (bytes <= context.device_bytes()) return;

@@ -39,7 +39,7 @@ struct FastestAttempt {
 class SavedGuess {
  public:
   SavedGuess(Context& context, const Vector& x) : context_(context) {
-    if (norm(context, x) > 0) assign(context, copy_.emplace("kaon::solver::guess", x.partition()), x);
+    if (largest_magnitude(context, x) > 0) assign(context, copy_.emplace("kaon::solver::guess", x.partition()), x);
   }
   void restore(const Vector& x) const { copy_ ? assign(context_, x, *copy_) : fill(context_, x, 0); }
 
@@ -50,9 +50,8 @@ class SavedGuess {
 
 }  // namespace
 
-PreparedSystem::PreparedSystem(Context& context, const Matrix& matrix, const MatrixTraits& traits,
-                               const SolveOptions& options, MultigridHints hints, const Reordering* reordering,
-                               const LinearOperator* product)
+PreparedSystem::PreparedSystem(Context& context, Matrix matrix, const MatrixTraits& traits, const SolveOptions& options,
+                               MultigridHints hints, const Reordering* reordering, const LinearOperator* product)
     : context_(context),
       options_(options),
       reordering_(reordering),
@@ -70,7 +69,7 @@ PreparedSystem::PreparedSystem(Context& context, const Matrix& matrix, const Mat
     if (prepare_quicker(position, &matrix)) break;
   }
   // The sliced values are allocated only now, when the preconditioner's set-up has let go of its work space.
-  matrix_->set_values(matrix);
+  matrix_->set_values(std::move(matrix));
   if (iteration_) return;
   if (setup_failure_ && setup_failure_->reason() == StopReason::too_large)
     fail("{} Try `pc = auto`.", setup_failure_->what());

@@ -15,7 +15,7 @@ class PreparedSystem {
  public:
   /// `reordering`, if not null, made the matrix, and serves to name rows as the user knows them. `product`, if not
   /// null, takes the matrix's place in all but the preconditioner. They and `options` must outlive this object.
-  PreparedSystem(Context& context, const Matrix& matrix, const MatrixTraits& traits, const SolveOptions& options,
+  PreparedSystem(Context& context, Matrix matrix, const MatrixTraits& traits, const SolveOptions& options,
                  MultigridHints hints, const Reordering* reordering, const LinearOperator* product);
   /// With no matrix, and so no preconditioner.
   PreparedSystem(Context& context, const LinearOperator& product, const MatrixTraits& traits,

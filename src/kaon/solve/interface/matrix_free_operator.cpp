@@ -43,7 +43,7 @@ class MatrixFreeOperator final : public LinearOperator {
 
   void residual(const Vector& b, const Vector& x, const Vector& r) const override {
     // The usual first guess needs no product, and a difference quotient would have no direction to take.
-    if (norm(context_, x) == 0) return assign(context_, r, b);
+    if (largest_magnitude(context_, x) == 0) return assign(context_, r, b);
     multiply(x, r);
     assign(context_, r, r, -1);
     add(context_, r, b);

@@ -133,7 +133,7 @@ void Solver::set_up(Matrix matrix) {
   matrix = checked.is_by_component && !is_complex_ ? reorder_by_node(matrix) : choose_order(matrix);
   if (reordering_) reorder(context_, *reordering_, hints_);
   if (matrix_free_.multiply) product_ = make_operator(context_, matrix_free_, reordering_.get());
-  system_ = std::make_unique<PreparedSystem>(context_, matrix, with_hints(traits, hints_), options_, hints_,
+  system_ = std::make_unique<PreparedSystem>(context_, std::move(matrix), with_hints(traits, hints_), options_, hints_,
                                              reordering_.get(), product_.get());
 }
 
@@ -199,7 +199,9 @@ void Solver::set_tolerances(double relative, double absolute) {
 
 SolveResult Solver::solve(const Vector& b, const Vector& x) {
   if (!system_) fail("the solver has no matrix, since its last one was refused");
-  for (const Vector* vector : {&b, &x}) require_fitting_vector(context_.communicator(), *vector, rows_);
+  if (context_.communicator().any(b.local_size() != rows_.local_size() || x.local_size() != rows_.local_size())) {
+    for (const Vector* vector : {&b, &x}) require_fitting_vector(context_.communicator(), *vector, rows_);
+  }
   const Vector reordered = reordering_ ? reordering_->of(x) : x;
   SolveResult result = system_->solve(reordering_ ? reordering_->of(b) : b, reordered);
   if (reordering_) reordering_->backward(reordered, x);

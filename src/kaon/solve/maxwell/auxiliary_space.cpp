@@ -135,7 +135,10 @@ class AuxiliarySpace final : public ApproximateInverse {
     for (const Vector& coordinate : coordinates_)
       add_space(axes_, edge_interpolation(context_, gradient_, coordinate), Part::vectors);
     edges_.matrix->set_values(matrix, scales_, scales_);
-    smoother_.set_up(context_, edges_, matrix, scales, {.sign = scales.has_positive ? 1.0 : -1.0});
+    const double sign = scales.has_positive ? 1 : -1;
+    smoother_.set_up(context_, edges_, matrix, scales, {.sign = sign});
+    smoother_.set_spectral_radius(
+        amg::estimate_spectral_radii<double>(context_, {smoother_.spectrum_problem(edges_)}, sign)[0]);
   }
 
   void apply(const Vector& r, const Vector& z) override {

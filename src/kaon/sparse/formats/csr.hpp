@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "kaon/core/compiler_hints.hpp"
 #include "kaon/core/launch.hpp"
 #include "kaon/sparse/matrix.hpp"
 
@@ -14,6 +15,27 @@ struct RowPointers {
   RowPointers() = default;
   RowPointers(const LocalRows& rows)
       : offsets(rows.offsets.data()), columns(rows.columns.data()), values(rows.values.data()) {}
+
+  /// Calls visit(column, value) for a row's entries in turn. A GPU thread loads several at once. One by one, the cache
+  /// would lose each line to the other threads' rows before all of it was used.
+  template <class Visit>
+  KAON_INLINE void for_each_entry(LocalIndex row, const Visit& visit) const {
+    constexpr int group = on_gpu ? 8 : 1;
+    for (LocalIndex first = offsets[row], end = offsets[row + 1]; first < end; first += group) {
+      LocalIndex column[group];
+      double value[group];
+      KAON_UNROLL
+      for (int member = 0; member < group; ++member) {
+        const LocalIndex entry = first + member < end ? first + member : end - 1;
+        column[member] = columns[entry];
+        value[member] = values[entry];
+      }
+      KAON_UNROLL
+      for (int member = 0; member < group; ++member) {
+        if (first + member < end) visit(column[member], value[member]);
+      }
+    }
+  }
 
   const LocalIndex* offsets = nullptr;
   const LocalIndex* columns = nullptr;

@@ -34,32 +34,33 @@ struct FillRow {
   Real* all_values;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Slice& slice, int row) const {
-    const LocalIndex first = source.offsets[slice.first_row + row];
-    const LocalIndex length = source.offsets[slice.first_row + row + 1] - first;
-    const LocalIndex* columns = source.columns + first;
     const SliceIndex* indices = all_indices + std::size_t{2} * slice.first_index;
-    Real* values = all_values + std::size_t{slice_height} * slice.first_value;
+    const bool is_csr = slice.layout == SliceLayout::csr, has_diagonals = slice.layout == SliceLayout::diagonals;
+    Real* values = all_values + std::size_t{slice_height} * slice.first_value + (is_csr ? indices[row].whole : row);
+    const std::ptrdiff_t stride = is_csr ? 1 : slice_height;
     const double row_factor = scaled ? scaling.rows[slice.first_row + row] : 1;
-    const auto value = [&](LocalIndex entry) {
-      const double plain = source.values[first + entry];
-      return static_cast<Real>(scaled ? row_factor * plain * scaling.columns[columns[entry]] : plain);
-    };
-    if (slice.layout == SliceLayout::csr) {
-      for (LocalIndex entry = 0; entry < length; ++entry) values[indices[row].whole + entry] = value(entry);
-      return;
-    }
-    // Entries in the order of the diagonals, which is usual, need no search.
-    const bool has_diagonals = slice.layout == SliceLayout::diagonals;
-    LocalIndex entry = 0;
-    for (int position = 0; position < slice.width; ++position) {
-      const bool is_next = entry < length && (!has_diagonals || columns[entry] == indices[position].whole + row);
-      values[position * slice_height + row] = is_next ? value(entry++) : 0;
-    }
-    for (; entry < length; ++entry) {
-      int position = 0;
-      while (columns[entry] != indices[position].whole + row) ++position;
-      values[position * slice_height + row] += value(entry);
-    }
+    double lost = 0;
+    // The positions before this one have been written.
+    int next = 0;
+    source.for_each_entry(slice.first_row + row, [&](LocalIndex column, double plain) KAON_INLINE_LAMBDA {
+      const double column_factor = scaled ? scaling.columns[column] : 1;
+      double value = scaled ? row_factor * plain * column_factor : plain;
+      int position = next;
+      // Entries in the order of the diagonals, which is usual, need no search.
+      if (!has_diagonals || (next < slice.width && indices[next].whole + row == column)) {
+        ++next;
+      } else {
+        for (position = 0; indices[position].whole + row != column;) ++position;
+        while (next <= position) values[next++ * stride] = Real{};
+        value += load_stored<ComputedAs<Real>>(values + position * stride);
+      }
+      const auto stored = static_cast<Real>(value);
+      values[position * stride] = stored;
+      if constexpr (std::is_same_v<Real, BriefFloat>) lost += (value - load_stored<float>(&stored)) / column_factor;
+    });
+    while (!is_csr && next < slice.width) values[next++ * stride] = Real{};
+    if constexpr (std::is_same_v<Real, BriefFloat>)
+      scaling.compensation[slice.first_row + row] = static_cast<float>(lost * row_factor);
   }
 };
 
@@ -111,6 +112,34 @@ void fill_slices(Context& context, SlicesOf<Real>& slices, const Matrix& matrix,
 
 template void fill_slices(Context&, SlicesOf<double>&, const Matrix&, SliceScaling);
 template void fill_slices(Context&, SlicesOf<float>&, const Matrix&, SliceScaling);
+template void fill_slices(Context&, SlicesOf<BriefFloat>&, const Matrix&, SliceScaling);
+
+// This is the peak of a solver's memory, since both forms of the matrix would exist beside the preconditioner.
+void move_into_slices(Context& context, Slices& slices, Matrix matrix) {  // NOLINT(performance-unnecessary-value-param)
+  const LocalRows& rows = matrix.local();
+  if (on_gpu || rows.values.use_count() != 1 || rows.columns.use_count() != 1)
+    return fill_slices(context, slices, matrix);
+  slices.values = allocate<DeviceView<double>>("kaon::slices::values", slices.value_count);
+  const FillRow<double, false> fill_row{rows, {}, slices.indices.data(), slices.values.data()};
+  const auto fill_run = [&](IndexRange run) {
+    const auto count = static_cast<double>(run.size());
+    const double bytes =
+        (12.0 * matrix.local_entries() + slices.bytes()) * count / std::max<double>(slices.slices.size(), 1);
+    for_each(context, {"kaon::slices::values", bytes, rows_in_item}, static_cast<LocalIndex>(run.size()),
+             EachSlicedRow<FillRow<double, false>>{slices.slices.data() + run.begin, matrix.local_rows(), fill_row});
+  };
+  // The slices that read ghosts lie among the others, which are in the order of their rows.
+  fill_run({slices.interior, static_cast<GlobalIndex>(slices.slices.size())});
+  const GlobalIndex steps = 1 + matrix.local_entries() / 1'000'000;
+  for (GlobalIndex step = 0; step < steps; ++step) {
+    const IndexRange run = even_share(slices.interior, step, steps);
+    fill_run(run);
+    if (run.end == slices.interior) break;
+    const std::size_t done = rows.offsets(slices.slices(run.end).first_row);
+    discard_pages(rows.values.data(), done * sizeof(double));
+    discard_pages(rows.columns.data(), done * sizeof(LocalIndex));
+  }
+}
 
 LocalRows rows_of(Context& context, const Slices& slices, LocalIndex rows) {
   const Kernel kernel = kernel_of("kaon::slices::to_rows", slices);

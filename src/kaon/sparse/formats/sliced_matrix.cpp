@@ -32,7 +32,7 @@ SlicedMatrix::SlicedMatrix(Context& context, const Matrix& matrix)
 SlicedMatrix::SlicedMatrix(Context& context, const Matrix& matrix, const SlicePattern& pattern)
     : context_(context), rows_(matrix.row_partition()), halo_(matrix.halo()), slices_{pattern} {}
 
-void SlicedMatrix::set_values(const Matrix& matrix) { fill_slices(context_, slices_, matrix); }
+void SlicedMatrix::set_values(Matrix matrix) { move_into_slices(context_, slices_, std::move(matrix)); }
 
 Matrix SlicedMatrix::to_matrix() const {
   const Partition& columns = halo_->partition();

@@ -16,8 +16,8 @@ class SlicedMatrix final : public LinearOperator {
   const std::shared_ptr<const Halo>& halo() const { return halo_; }
   const Slices& slices() const { return slices_; }
 
-  /// Takes the values of a matrix with the original's pattern.
-  void set_values(const Matrix& matrix);
+  /// Takes the values of a matrix with the original's pattern. One that is moved in may be freed on the way.
+  void set_values(Matrix matrix);
   /// The original, less any stored zeros.
   Matrix to_matrix() const;
 

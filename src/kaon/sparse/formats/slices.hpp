@@ -72,6 +72,9 @@ using Slices = SlicesOf<double>;
 struct SliceScaling {
   const double* rows = nullptr;
   const double* columns = nullptr;
+  /// For values that are BriefFloat: receives what each row's diagonal must gain to make up for their rounding, so that
+  /// the scaled matrix does to the scaled constant vector what it should.
+  float* compensation = nullptr;
 };
 
 SlicePattern make_slice_pattern(Context& context, const Matrix& matrix, SliceSearch search);
@@ -79,6 +82,9 @@ SlicePattern make_slice_pattern(Context& context, const Matrix& matrix, SliceSea
 /// Sets the values from a matrix that has the pattern, allocating them if need be.
 template <class Real>
 void fill_slices(Context& context, SlicesOf<Real>& slices, const Matrix& matrix, SliceScaling scaling = {});
+
+/// The same without scaling. If nothing else holds the matrix's arrays, a CPU frees them as the slices fill.
+void move_into_slices(Context& context, Slices& slices, Matrix matrix);
 
 Slices make_slices(Context& context, const Matrix& matrix);
 

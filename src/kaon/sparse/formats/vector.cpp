@@ -102,18 +102,23 @@ double dot(Context& context, const Vector& x, const Vector& y) {
   return scaled_dot(context, {"kaon::vector::dot", 16.0 * x.local_size()}, x, y, 1);
 }
 
-double norm(Context& context, const Vector& x) {
+double largest_magnitude(Context& context, const Vector& x) {
   const double* in = x.data();
-  const double bytes = 8.0 * x.local_size();
+  const double largest = reduce_each<Kokkos::Max<double>>(
+      context, {"kaon::vector::largest", x.owned_bytes()}, x.local_size(), KOKKOS_LAMBDA(LocalIndex row, double& most) {
+        const double size = fabs(in[row]) <= DBL_MAX ? fabs(in[row]) : HUGE_VAL;
+        most = size > most ? size : most;
+      });
+  return context.communicator().max(std::max(largest, 0.0));
+}
+
+double norm(Context& context, const Vector& x) {
+  const double bytes = x.owned_bytes();
   // Squares that underflow cannot matter to a sum this large.
   const double plain = scaled_dot(context, {"kaon::vector::norm", bytes}, x, x, 1);
   if (plain > 1e-250 && plain <= DBL_MAX) return std::sqrt(plain);
-  const double largest = context.communicator().max(reduce_each<Kokkos::Max<double>>(
-      context, {"kaon::vector::largest", bytes}, x.local_size(), KOKKOS_LAMBDA(LocalIndex row, double& most) {
-        const double size = fabs(in[row]) <= DBL_MAX ? fabs(in[row]) : HUGE_VAL;
-        most = size > most ? size : most;
-      }));
-  if (largest <= 0 || std::isinf(largest)) return std::max(largest, 0.0);
+  const double largest = largest_magnitude(context, x);
+  if (largest == 0 || std::isinf(largest)) return largest;
   const double factor = normalising_factor(largest);
   return std::sqrt(scaled_dot(context, {"kaon::vector::norm", bytes}, x, x, factor)) / factor;
 }

@@ -52,6 +52,8 @@ Matrix assemble(Context& context, const Partition& rows, const Numbering& number
   const auto length = KOKKOS_LAMBDA(LocalIndex row) { return maker.length(row); };
   const GlobalIndex entries = offsets_from_counts(context, {kernel_label}, maker.storage.offsets, length);
   context.communicator().agree([&] {
+    const auto count = static_cast<double>(entries);
+    require_local_indices("entries", count, count * context.communicator().size());
     maker.storage.columns = allocate<DeviceView<GlobalIndex>>("kaon::matrix::global_columns", entries);
     maker.storage.values = allocate<DeviceView<double>>("kaon::matrix::values", entries);
   });
@@ -125,8 +127,6 @@ Matrix make_model_problem(Context& context, std::string_view name) {
     if (kind == "diagonal" || kind == "jump") fail("{} cannot be numbered in boxes", kind);
     const BoxNumbering boxes(context.communicator(), side, problem.rows_for_each_cell);
     const Partition rows = Partition::with_directory(context.communicator(), boxes.local_size());
-    const double longest = context.communicator().max<double>(rows.local_size()) * problem.longest_row;
-    require_local_indices("entries", longest, size * problem.longest_row);
     return assemble_on_grid(context, rows, boxes, kind, side);
   }
   const Partition rows = Partition::even(context.communicator(), std::llround(size));

@@ -57,7 +57,7 @@ GlobalIndex halo_size(const Communicator& ranks, const Matrix& matrix) {
 }
 
 std::optional<std::vector<GlobalIndex>> whole_blocks(const Communicator& ranks, const Partition& rows, int block_size) {
-  if (!ranks.any(rows.local_size() % block_size != 0)) return std::nullopt;
+  if (block_size == 1 || !ranks.any(rows.local_size() % block_size != 0)) return std::nullopt;
   const IndexRange blocks = blocks_of(rows, block_size);
   std::vector<GlobalIndex> sources(blocks.size() * block_size);
   std::iota(sources.begin(), sources.end(), blocks.begin * block_size);

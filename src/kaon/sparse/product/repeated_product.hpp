@@ -1,17 +1,13 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
-#include "kaon/sparse/matrix.hpp"
+#include "kaon/sparse/product/thread_product.hpp"
 
 namespace kaon::detail {
 
 /// triple_product() for factors that are known to fit, which saves a collective call.
 Matrix galerkin_product(Context& context, const Matrix& left, const Matrix& middle, const Matrix& right);
-
-/// For each CPU thread, the columns that it met in its rows.
-using ColumnRecords = std::vector<std::vector<LocalIndex>>;
 
 /// A triple product of factors that keep their patterns. A CPU finds the columns only once; a GPU, whose hash tables
 /// cost the same either way, finds them each time.

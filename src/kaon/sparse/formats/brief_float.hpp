@@ -1,0 +1,43 @@
+#pragma once
+
+// The format bfloat16: the upper half of a float, with its range but only eight significant bits.
+
+#include <cstdint>
+#include <cstring>
+
+#include "kaon/core/pack.hpp"
+
+namespace kaon::detail {
+
+struct BriefFloat {
+  std::uint16_t bits;
+
+  BriefFloat() = default;
+  /// Rounds to the nearest.
+  KAON_INLINE explicit BriefFloat(double value) {
+    const auto single = static_cast<float>(value);
+    std::uint32_t whole = 0;
+    memcpy(&whole, &single, sizeof(whole));
+    bits = static_cast<std::uint16_t>((whole + 0x8000U) >> 16);
+  }
+};
+
+/// A pack of stored values as a pack of numbers.
+template <class P, class Stored>
+KAON_INLINE P load_stored(const Stored* from) {
+  if constexpr (std::is_same_v<Stored, BriefFloat>) {
+    using Halves = Pack<std::uint16_t, lanes_of<P>>;
+    const auto whole = convert_pack<Pack<std::uint32_t, lanes_of<P>>>(load_pack<Halves>(&from->bits)) << 16;
+    P values;
+    memcpy(&values, &whole, sizeof(P));
+    return values;
+  } else {
+    return load_pack<P>(from);
+  }
+}
+
+/// What products with values of a stored type are computed in.
+template <class Stored>
+using ComputedAs = std::conditional_t<std::is_same_v<Stored, BriefFloat>, float, Stored>;
+
+}  // namespace kaon::detail
