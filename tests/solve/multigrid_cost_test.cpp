@@ -23,14 +23,14 @@ class SolveMultigridCost : public Solving {
   }
 };
 
-TEST_F(SolveMultigridCost, ALevelTakesSevenCollectiveCalls) {
+TEST_F(SolveMultigridCost, ALevelTakesSixCollectiveCalls) {
   const Matrix matrix = load_matrix(context, "aniso:40");
   const std::int64_t before = collective_calls();
   SolveResult result;
   make_multigrid(context, matrix)->describe(result);
   ASSERT_GE(result.levels.size(), 3);
   // The others are for the finest scales, the summary and seven Lanczos steps.
-  EXPECT_LE(collective_calls() - before, 7 * (std::ssize(result.levels) - 1) + 9);
+  EXPECT_LE(collective_calls() - before, 6 * (std::ssize(result.levels) - 1) + 9);
 }
 
 TEST_F(SolveMultigridCost, AnIterationOnSmallSharesTakesOneAndKnowsItsResidual) {

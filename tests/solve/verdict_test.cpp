@@ -111,7 +111,7 @@ TEST_P(SolveScaled, IsSolvedAccuratelyWithNoOptions) {
   EXPECT_TRUE(result.converged()) << result.message;
   EXPECT_LT(system.error_of(x), 1e-5) << testing::PrintToString(result.notes)
                                       << testing::PrintToString(result.warnings);
-  EXPECT_LT(result.iterations, 1000);
+  EXPECT_LT(result.iterations, 1000) << testing::PrintToString(result.notes);
 }
 
 TEST_P(SolveScaled, GetsATrueVerdictFromAnyMethod) {

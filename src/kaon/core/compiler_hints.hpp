@@ -2,6 +2,7 @@
 
 // What arithmetic-bound kernels must tell a compiler to get the code that they mean. None of it changes a result.
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -87,6 +88,32 @@ KAON_INLINE char* base_address(char* memory, std::uint32_t offset) {
 KAON_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#endif
+}
+
+/// Starts to bring a line into a CPU's cache.
+KAON_INLINE void prefetch_on_cpu([[maybe_unused]] const void* address) {
+#ifndef KAON_GPU
+  __builtin_prefetch(address);
+#endif
+}
+
+/// For memory that one team shares. Kokkos's atomic operations hide from nvcc that an address is in scratch memory,
+/// which makes them several times slower.
+KAON_INLINE int compare_and_swap_in_team(int* place, int expected, int value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(place, expected, value);
+#else
+  return Kokkos::atomic_compare_exchange(place, expected, value);
+#endif
+}
+
+/// The place of the lowest bit that is set.
+KAON_INLINE int lowest_bit(std::uint32_t bits) {
+#ifdef KAON_GPU
+  return Kokkos::Experimental::countr_zero_builtin(bits);
+#else
+  return std::countr_zero(bits);
 #endif
 }
 

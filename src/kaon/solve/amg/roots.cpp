@@ -8,7 +8,6 @@
 // Source: Blelloch, Fineman and Shun, "Greedy Sequential Maximal Independent Set and Matching are Parallel on Average".
 
 #include <array>
-#include <bit>
 #include <set>
 
 #include "kaon/core/math/hash.hpp"
@@ -93,14 +92,6 @@ std::vector<Priority> entry_thresholds(Context& context, const Priority* priorit
   std::ranges::sort(sorted, std::greater());
   for (LocalIndex place = samples / 32; place < samples; place *= 2) thresholds.push_back(sorted[place]);
   return thresholds;
-}
-
-KOKKOS_FORCEINLINE_FUNCTION int lowest_bit(std::uint32_t bits) {
-#ifdef KAON_GPU
-  return Kokkos::Experimental::countr_zero_builtin(bits);
-#else
-  return std::countr_zero(bits);
-#endif
 }
 
 struct Contest {

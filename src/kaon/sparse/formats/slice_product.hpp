@@ -112,12 +112,10 @@ struct SliceProduct {
 
   /// Asks for the slice's column that lies some way beyond this one. By itself a core keeps too few lines on their way.
   template <class Entry>
-  KAON_INLINE static void prefetch_stream([[maybe_unused]] const Entry* column) {
-#ifndef KAON_GPU
+  KAON_INLINE static void prefetch_stream(const Entry* column) {
     constexpr std::size_t line = 64, distance = 2048;
     for (std::size_t byte = 0; byte < slice_height * sizeof(Entry); byte += line)
-      __builtin_prefetch(reinterpret_cast<const char*>(column) + distance + byte);
-#endif
+      prefetch_on_cpu(reinterpret_cast<const char*>(column) + distance + byte);
   }
 
   KAON_INLINE void add_slice_products(Rows* products, const Slice& slice, const Stored* values,

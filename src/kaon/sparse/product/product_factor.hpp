@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kaon/sparse/formats/csr.hpp"
-#include "kaon/sparse/product/remote_rows.hpp"
 #include "kaon/sparse/triple_product.hpp"
 
 namespace kaon::detail {
@@ -23,11 +22,6 @@ struct ProductFactor {
         rows(own_rows + std::max(static_cast<LocalIndex>(further_part.offsets.size()), 1) - 1),
         columns(column_count),
         mean_length(static_cast<double>(own_part.values.size() + further_part.values.size()) / std::max(rows, 1)) {}
-  explicit ProductFactor(const Matrix& matrix) : ProductFactor(matrix.local(), {}, matrix.numbering().size()) {}
-  explicit ProductFactor(const ExtendedRows& extended, MiddleFactor use = MiddleFactor::values)
-      : ProductFactor(extended.own, extended.further, extended.numbering.size()) {
-    takes_magnitudes = use == MiddleFactor::magnitudes;
-  }
 
   KOKKOS_FORCEINLINE_FUNCTION static Row row_of(const RowPointers& part, LocalIndex row) {
     const LocalIndex first = part.offsets[row];

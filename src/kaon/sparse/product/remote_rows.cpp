@@ -9,78 +9,64 @@ namespace {
 
 constexpr const char* remote_label = "kaon::remote_rows";
 
-/// The rows of the halo's ghosts.
-AddressedRows rows_of_ghosts(Context& context, const Matrix& matrix, const Halo& halo, LocalFailure& failure) {
-  const DeviceView<LocalIndex> asked = halo.entries_to_send();
-  const auto count = static_cast<LocalIndex>(asked.size());
-  const RowPointers source = matrix.local();
+/// After a failure the rows go out empty, and `source` is not read.
+AddressedRows send_chosen_rows(Context& context, const Halo& halo, const RowPointers& source,
+                               const DeviceView<const LocalIndex>& chosen, const Addressing& addressing,
+                               const ColumnNumbering& numbering, LocalFailure& failure) {
+  const auto count = static_cast<LocalIndex>(chosen.size());
   const auto lengths = allocate<DeviceView<LocalIndex>>(remote_label, count);
   for_each(
-      context, {remote_label}, count, KOKKOS_LAMBDA(LocalIndex item) {
-        lengths(item) = source.offsets[asked(item) + 1] - source.offsets[asked(item)];
+      context, {remote_label}, failure.count() > 0 ? 0 : count, KOKKOS_LAMBDA(LocalIndex item) {
+        lengths(item) = source.offsets[chosen(item) + 1] - source.offsets[chosen(item)];
       });
   const AddressedRows packed = allocate_message(context, lengths, failure);
-  const GlobalColumns global(context, matrix);
   for_each(
-      context, {remote_label}, count, KOKKOS_LAMBDA(LocalIndex item) {
-        LocalIndex entry = source.offsets[asked(item)];
-        for (LocalIndex place = packed.offsets(item); place < packed.offsets(item + 1); ++place, ++entry)
-          packed.entries(place) = {global.address(source.columns[entry]), source.values[entry]};
+      context, {remote_label}, failure.count() > 0 ? 0 : count, KOKKOS_LAMBDA(LocalIndex item) {
+        LocalIndex place = packed.offsets(item);
+        source.for_each_entry(chosen(item), [&](LocalIndex column, double value) {
+          packed.entries(place++) = {
+              column < numbering.own ? addressing.first_own + column : numbering.others(column - numbering.own), value};
+        });
       });
   return exchange_rows(context, halo.destinations(), packed, halo.sources());
 }
 
-/// A halo's ghosts are distinct and in order, and `wanted` need be neither.
-AddressedRows wanted_rows(Context& context, const Matrix& matrix, const Addresses& wanted, LocalFailure& failure) {
-  const auto count = static_cast<LocalIndex>(wanted.size());
-  const Addresses ghosts = sorted_set_of(
-      context, {remote_label}, count, KOKKOS_LAMBDA(LocalIndex item) { return wanted(item); });
-  const AddressedRows sorted =
-      rows_of_ghosts(context, matrix, Halo({ghosts}, context, matrix.row_partition()), failure);
-  const auto starts = allocate<DeviceView<LocalIndex>>(remote_label, count);
-  const auto lengths = allocate<DeviceView<LocalIndex>>(remote_label, count);
-  for_each(
-      context, {remote_label}, count, KOKKOS_LAMBDA(LocalIndex item) {
-        const LocalIndex row = place_in(ghosts, wanted(item));
-        starts(item) = sorted.offsets(row);
-        lengths(item) = sorted.offsets(row + 1) - starts(item);
-      });
-  AddressedRows rows = allocate_message(context, lengths, failure);
-  for_each(
-      context, {remote_label}, count, KOKKOS_LAMBDA(LocalIndex item) {
-        for (LocalIndex place = rows.offsets(item); place < rows.offsets(item + 1); ++place)
-          rows.entries(place) = sorted.entries(starts(item) + place - rows.offsets(item));
-      });
-  return rows;
-}
-
-/// The rows with local columns. Those that are new to the matrix are appended to `numbering`.
-LocalRows localised(Context& context, const Matrix& matrix, const AddressedRows& rows, ColumnNumbering& numbering) {
-  const Addressing addressing(context.communicator(), matrix.column_partition());
-  const Addresses ghosts = matrix.halo()->addresses();
+/// The rows with local columns. Those that are new to `numbering` are appended to it.
+LocalRows localised(Context& context, const Addressing& addressing, const AddressedRows& rows,
+                    ColumnNumbering& numbering) {
+  const Addresses others = numbering.others;
+  const LocalIndex known = numbering.size() - numbering.own, own = numbering.own;
   const auto entries = static_cast<LocalIndex>(rows.entries.size());
-  const LocalRows local{rows.offsets, allocate<DeviceView<LocalIndex>>(remote_label, entries),
-                        allocate<DeviceView<double>>(remote_label, entries)};
+  const Addresses all = sorted_set_of(
+      context, {remote_label}, known + entries, KOKKOS_LAMBDA(LocalIndex item) {
+        const GlobalIndex column = item < known ? others(item) : rows.entries(item - known).column;
+        return addressing.is_own(column) ? -1 : column;
+      });
+  // Each one's local number; zero for a new one, so the others count from one here.
+  const DeviceView<LocalIndex> numbers(std::string(remote_label), all.size());
+  for_each(
+      context, {remote_label}, known,
+      KOKKOS_LAMBDA(LocalIndex other) { numbers(place_in(all, others(other))) = 1 + own + other; });
+  const DeviceView<LocalIndex> new_places = select_items(
+      context, {remote_label}, static_cast<LocalIndex>(all.size()),
+      KOKKOS_LAMBDA(LocalIndex place) { return numbers(place) == 0; });
+  const auto added = allocate<DeviceView<GlobalIndex>>(remote_label, new_places.size());
+  for_each(
+      context, {remote_label}, static_cast<LocalIndex>(added.size()), KOKKOS_LAMBDA(LocalIndex item) {
+        added(item) = all(new_places(item));
+        numbers(new_places(item)) = 1 + own + known + item;
+      });
+  numbering.others = concatenated(context, others, added);
+
+  LocalRows local{rows.offsets, allocate<DeviceView<LocalIndex>>(remote_label, entries),
+                  allocate<DeviceView<double>>(remote_label, entries)};
   for_each(
       context, {remote_label}, entries, KOKKOS_LAMBDA(LocalIndex entry) {
         const GlobalIndex column = rows.entries(entry).column;
+        local.columns(entry) =
+            addressing.is_own(column) ? addressing.local(column) : numbers(place_in(all, column)) - 1;
         local.values(entry) = rows.entries(entry).value;
-        if (addressing.is_own(column)) {
-          local.columns(entry) = addressing.local(column);
-        } else {
-          const LocalIndex ghost = place_in(ghosts, column);
-          local.columns(entry) = ghost < 0 ? -1 : addressing.owned + ghost;
-        }
       });
-  const Addresses added = sorted_set_of(
-      context, {remote_label}, entries,
-      KOKKOS_LAMBDA(LocalIndex entry) { return local.columns(entry) < 0 ? rows.entries(entry).column : -1; });
-  const LocalIndex first_added = numbering.size();
-  for_each(
-      context, {remote_label}, entries, KOKKOS_LAMBDA(LocalIndex entry) {
-        if (local.columns(entry) < 0) local.columns(entry) = first_added + place_in(added, rows.entries(entry).column);
-      });
-  numbering.others = concatenated(context, ghosts, added);
   return local;
 }
 
@@ -88,29 +74,35 @@ LocalRows localised(Context& context, const Matrix& matrix, const AddressedRows&
 
 RowList fetch_rows(Context& context, const Matrix& matrix, const std::vector<GlobalIndex>& wanted) {
   const Communicator& ranks = context.communicator();
+  std::vector<GlobalIndex> ghosts = wanted;
+  std::ranges::sort(ghosts);
+  ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
+  const Halo halo(context, matrix.row_partition(), ghosts);
+  const Addressing addressing(ranks, matrix.column_partition());
   LocalFailure failure;
   const AddressedRows rows =
-      wanted_rows(context, matrix, addresses_of(context, matrix.row_partition(), wanted), failure);
+      send_chosen_rows(context, halo, matrix.local(), halo.entries_to_send(), addressing, matrix.numbering(), failure);
   failure.throw_if_any(ranks, ranks.sum(failure.count()));
-  const Addressing addressing(ranks, matrix.column_partition());
-  RowList list{download(context, rows.offsets)};
-  for (const AddressedEntry& entry : download(context, rows.entries)) {
-    list.columns.push_back(addressing.index_of(entry.column));
-    list.values.push_back(entry.value);
+  const std::vector<LocalIndex> offsets = download(context, rows.offsets);
+  const std::vector<AddressedEntry> entries = download(context, rows.entries);
+  RowList list;
+  for (const GlobalIndex row : wanted) {
+    const auto ghost = std::ranges::lower_bound(ghosts, row) - ghosts.begin();
+    for (LocalIndex entry = offsets[ghost]; entry < offsets[ghost + 1]; ++entry) {
+      list.columns.push_back(addressing.index_of(entries[entry].column));
+      list.values.push_back(entries[entry].value);
+    }
+    list.offsets.push_back(static_cast<LocalIndex>(list.values.size()));
   }
   return list;
 }
 
-ExtendedRows::ExtendedRows(Context& context, const Matrix& matrix, const Halo& halo, LocalFailure& failure)
-    : own(matrix.local()), numbering(matrix.numbering()) {
-  if (halo.has_neighbours())
-    further = localised(context, matrix, rows_of_ghosts(context, matrix, halo, failure), numbering);
-}
-
-ExtendedRows::ExtendedRows(Context& context, const Matrix& matrix, const Addresses& wanted, LocalFailure& failure)
-    : own(matrix.local()), numbering(matrix.numbering()) {
-  if (context.communicator().size() > 1)
-    further = localised(context, matrix, wanted_rows(context, matrix, wanted, failure), numbering);
+LocalRows rows_of_ghosts(Context& context, const Halo& halo, const LocalRows& rows,
+                         const DeviceView<const LocalIndex>& chosen, const Partition& columns,
+                         ColumnNumbering& numbering, LocalFailure& failure) {
+  const Addressing addressing(context.communicator(), columns);
+  return localised(context, addressing, send_chosen_rows(context, halo, rows, chosen, addressing, numbering, failure),
+                   numbering);
 }
 
 }  // namespace kaon::detail

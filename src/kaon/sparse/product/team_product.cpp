@@ -29,16 +29,6 @@ struct TeamShape {
   }
 };
 
-// Kokkos's atomic operations hide from nvcc that an address is in scratch memory, which makes them several times
-// slower.
-KOKKOS_FORCEINLINE_FUNCTION LocalIndex compare_and_swap(LocalIndex* place, LocalIndex expected, LocalIndex value) {
-#ifdef __CUDA_ARCH__
-  return atomicCAS(place, expected, value);
-#else
-  return Kokkos::atomic_compare_exchange(place, expected, value);
-#endif
-}
-
 /// A hash table with linear probing.
 struct RowTable {
   static constexpr LocalIndex vacant = -1;
@@ -55,7 +45,7 @@ struct RowTable {
     auto slot = static_cast<int>(std::uint64_t{hash} * static_cast<std::uint32_t>(slots) >> 32);
     for (int tries = 1;; ++tries) {
       LocalIndex* key = columns + slot * stride;
-      const LocalIndex found = IsShared ? compare_and_swap(key, vacant, column) : *key;
+      const LocalIndex found = IsShared ? compare_and_swap_in_team(key, vacant, column) : *key;
       const bool has_room = found == column || found == vacant;
       if (has_room || tries == slots) {
         slot = has_room ? slot : -1;
@@ -255,6 +245,13 @@ RowPool multiply_two(Context& context, const ProductFactor& first, const Second&
 }
 
 RowPool multiply_three(Context& context, const ProductFactors& factors) {
+  // A left factor of few entries, such as one that selects rows, would use little of M R. It then takes M first.
+  if (factors.left.mean_length <= 1 && !factors.middle.takes_magnitudes &&
+      2 * factors.left.rows < factors.middle.rows) {
+    const LocalRows first =
+        multiply_two(context, factors.left, factors.middle, factors.middle.mean_length).in_order(false);
+    return multiply_two(context, {first, {}, factors.middle.columns}, factors.right, factors.right.mean_length);
+  }
   const RowPool inner = multiply_two(context, factors.middle, factors.right, factors.right.mean_length);
   return multiply_two(context, factors.left, inner.pointers(), inner.mean_length());
 }
