@@ -48,7 +48,7 @@ void exchange_bytes(Context& context, Parts to, const void* outgoing, Parts from
 Addresses renumbered_ghosts(Context& context, const Halo& halo, const DeviceView<const LocalIndex>& numbers,
                             GlobalIndex first) {
   const Kernel kernel{"kaon::message::pack"};
-  const DeviceView<LocalIndex> entries = halo.entries_to_send();
+  const DeviceView<LocalIndex>& entries = halo.entries_to_send();
   const auto packed = allocate<DeviceView<GlobalIndex>>(kernel.label, entries.size());
   for_each(
       context, kernel, static_cast<LocalIndex>(entries.size()), KOKKOS_LAMBDA(LocalIndex item) {

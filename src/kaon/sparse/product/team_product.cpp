@@ -15,6 +15,8 @@
 namespace kaon::detail {
 namespace {
 
+// Places within a team's tables fit 32 bits, in which a GPU multiplies faster.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 struct TeamShape {
   /// In each row's table.
   int slots;
@@ -75,6 +77,8 @@ struct RowTable {
     return length;
   }
 };
+
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 /// `Second` is a ProductFactor or PoolPointers.
 template <class Second, bool IsShared, bool InScratch>
