@@ -14,7 +14,7 @@ struct Aggregates {
   LocalIndex count = 0;
 };
 
-/// With `may_spread`, they are made larger where that is known to cost no iterations.
+/// With `may_spread`, they are made larger where that saves more work than it adds in iterations.
 Aggregates aggregate(Context& context, const Strength& strength, bool may_spread);
 
 /// Sets roots(row) to 1 for a set of rows that are over two strong couplings apart, and to 0 for the others. Rows with

@@ -21,7 +21,7 @@ constexpr const char* roots_label = "kaon::amg::roots";
 
 /// Whether the graph looks like a three-dimensional one of six neighbours, going by a sample. Its usual aggregates hold
 /// only eight rows, and leave a coarse matrix with over half as many entries. With roots one step further apart, that
-/// falls to a sixth at the same iterations. In two dimensions, or with more neighbours, iterations would rise.
+/// falls to a sixth for up to two more iterations. In two dimensions, or with more neighbours, it does not pay.
 bool has_small_solid_neighbourhoods(const Strength& strength) {
   constexpr LocalIndex samples = 256, longest_row = 32;
   if (strength.owned < 16 * samples) return false;
