@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "arguments.hpp"
+#include "caller.hpp"
 #include "report.hpp"
 
 namespace kaon {
@@ -25,6 +26,8 @@ class Command {
   virtual void plan(RunFiles&) {}
   /// Runs on every rank; the root's report is printed.
   virtual ExitStatus run(Context& context, Report& report) = 0;
+
+  Caller caller;
 };
 
 std::unique_ptr<Command> make_solve_command();

@@ -28,10 +28,15 @@ void Report::print_warnings() {
   }
 }
 
+std::string Report::json() const {
+  Json whole = *json_;
+  whole["warnings"] = warnings_;
+  return whole.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
 void Report::print(bool as_json, std::FILE* stream) {
   if (!is_root_) return;
-  (*json_)["warnings"] = warnings_;
-  const std::string text = as_json ? json_->dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : summary_;
+  const std::string text = as_json ? json() : summary_;
   if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
     fail("cannot write to standard {}: {}", stream == stdout ? "output" : "error", std::strerror(errno));
   }

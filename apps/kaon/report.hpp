@@ -46,6 +46,10 @@ class Report {
   /// Prints the warnings so far, which would be of no use at the end of a long run.
   void print_warnings();
 
+  /// With the warnings.
+  std::string json() const;
+  const std::string& summary() const { return summary_; }
+
   void print(bool as_json, std::FILE* stream);
 
  private:

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
 #include <cstdint>
 #include <ctime>
@@ -13,6 +12,7 @@
 
 #include "kaon/core/run_files.hpp"
 #include "kaon/core/startup/processor_check.hpp"
+#include "stop_request.hpp"
 
 namespace kaon::detail::cli {
 namespace {
@@ -21,22 +21,9 @@ struct sigaction earlier_actions[NSIG];
 bool is_one_of_several_ranks = false;
 /// The other ranks on this node. Never freed, since a signal may come during exit.
 std::span<const pid_t> neighbours;
-std::atomic<bool> takes_stop_requests = false;
-/// When the first came, or 0.
-std::atomic<std::int64_t> stop_request_ms = 0;
 
 bool is_crash(int signal) {
   return signal == SIGABRT || signal == SIGBUS || signal == SIGFPE || signal == SIGILL || signal == SIGSEGV;
-}
-
-/// A launcher or `timeout` may deliver one request twice in quick succession.
-bool take_as_stop_request(int signal) {
-  if (!takes_stop_requests || (signal != SIGINT && signal != SIGTERM)) return false;
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  const std::int64_t now = 1 + 1000 * std::int64_t{time.tv_sec} + time.tv_nsec / 1'000'000;
-  std::int64_t first = 0;
-  return stop_request_ms.compare_exchange_strong(first, now) || signal == SIGTERM || now - first < 1000;
 }
 
 void say(std::string_view text) {
@@ -124,12 +111,5 @@ void clean_up_on_signals(const Communicator& ranks) {
   // Past a limit on file size, a write should fail like any other instead of killing the program.
   std::signal(SIGXFSZ, SIG_IGN);
 }
-
-StopRequest::StopRequest() { takes_stop_requests = true; }
-
-// A launcher may pass the signal on again, while the report is still to be printed.
-StopRequest::~StopRequest() { takes_stop_requests = has_come(); }
-
-bool StopRequest::has_come() const { return stop_request_ms != 0; }
 
 }  // namespace kaon::detail::cli

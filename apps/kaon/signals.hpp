@@ -10,16 +10,4 @@ namespace kaon::detail::cli {
 /// Collective.
 void clean_up_on_signals(const Communicator& ranks);
 
-/// While one lives, SIGINT and SIGTERM ask the work to stop, and do not end the program. A further SIGINT, a second or
-/// more later, does.
-class StopRequest {
- public:
-  StopRequest();
-  StopRequest(const StopRequest&) = delete;
-  StopRequest& operator=(const StopRequest&) = delete;
-  ~StopRequest();
-
-  bool has_come() const;
-};
-
 }  // namespace kaon::detail::cli

@@ -5,7 +5,7 @@
 #include "kaon/events/output/lheh5_file.hpp"
 #include "kaon/events/script/production_cards.hpp"
 #include "model_flags.hpp"
-#include "signals.hpp"
+#include "stop_request.hpp"
 
 namespace kaon::detail::cli {
 namespace {
@@ -64,8 +64,8 @@ class EventCommand : public Command {
     if (!grid_.empty()) generator.load_grid(grid_);
     const RunSetup& setup = generator.setup();
     for (const std::string& notice : setup.notices) report.warn(notice);
-    if (!output_.empty() || is_dry_) generator.check_events(output_);
-    if (events_ > 0 && output_.empty() && !is_dry_) report.warn("--events has no effect without -o");
+    if (makes_events() || is_dry_) generator.check_events(output_);
+    if (events_ > 0 && !makes_events() && !is_dry_) report.warn("--events has no effect without -o");
     report_setup(setup, report);
     report_weights(generator.weight_labels(), report);
     if (is_dry_) report_subprocesses(setup, report);
@@ -81,6 +81,8 @@ class EventCommand : public Command {
   ModelFlags model_;
 
  private:
+  bool makes_events() const { return !output_.empty() || caller.take_event; }
+
   ExitStatus generate(Context& context, EventGenerator& generator, Report& report) const {
     const Communicator& ranks = context.communicator();
     const RunSetup& setup = generator.setup();
@@ -89,7 +91,7 @@ class EventCommand : public Command {
     Progress progress(ranks);
     const GeneratorMonitor monitor = [&](const GeneratorStatus& status) {
       show_status(setup, status, progress);
-      return !stop.has_come();
+      return !stop.has_come() && !(caller.wants_stop && caller.wants_stop());
     };
     const Stopwatch integrating;
     const Integral& integral = generator.integrate(monitor);
@@ -107,9 +109,29 @@ class EventCommand : public Command {
       report_events(written.totals, output_, report);
       interrupted = written.totals.interrupted;
     }
+    if (caller.take_event && !interrupted) {
+      const Stopwatch unweighting;
+      const StreamTotals totals = hand_over_events(generator, monitor);
+      if (output_.empty()) {
+        report.set("seconds/unweight", context.wall_seconds(unweighting));
+        report_events(totals, "memory", report);
+      }
+      interrupted = totals.interrupted;
+    }
     report.set("interrupted", interrupted);
     if (interrupted) report.warn("interrupted; the results are those so far");
     return interrupted || integral.ending != Integral::Ending::converged ? missed_tolerance : done;
+  }
+
+  StreamTotals hand_over_events(EventGenerator& generator, const GeneratorMonitor& monitor) const {
+    EventStream stream = generator.events();
+    for (Event event; stream.next(monitor);) {
+      for (GlobalIndex index = 0; index < stream.size(); ++index) {
+        stream.get(index, event);
+        caller.take_event(event);
+      }
+    }
+    return stream.totals();
   }
 
   GeneratorOptions options() const {
@@ -118,7 +140,7 @@ class EventCommand : public Command {
     options.scale = if_given(scale_);
     options.alpha_s = if_given(alpha_s_);
     options.seed = if_given(seed_);
-    options.events = output_.empty() ? 0 : if_given(events_);
+    options.events = makes_events() ? if_given(events_) : 0;
     options.is_for_grid = !saved_grid_.empty();
     return options;
   }

@@ -95,6 +95,12 @@ void report_subprocesses(const RunSetup& setup, Report& report) {
 
 void report_weights(const std::vector<WeightLabel>& labels, Report& report) {
   report.set("weights", labels.size());
+  for (std::size_t place = 0; place < labels.size(); ++place) {
+    const std::string entry = fmt::format("weight_labels/{}/", place);
+    report.set(entry + "id", labels[place].id);
+    report.set(entry + "group", labels[place].group);
+    report.set(entry + "description", labels[place].description);
+  }
   if (!labels.empty()) report.line("Each event has {} further weights", labels.size());
 }
 
