@@ -1,6 +1,8 @@
 // Every success is accurate, and every accurate answer is a success, however a system is scaled. The seeds are fixed,
 // and every rank draws the same.
 
+#include "kaon/solve/automatic/inspection.hpp"
+#include "kaon/solve/automatic/prepared_system.hpp"
 #include "kaon/solve/nonlinear/newton.hpp"
 #include "kaon/sparse/algebra.hpp"
 #include "support/solving.hpp"
@@ -112,6 +114,28 @@ TEST_P(SolveScaled, IsSolvedAccuratelyWithNoOptions) {
   EXPECT_LT(system.error_of(x), 1e-5) << testing::PrintToString(result.notes)
                                       << testing::PrintToString(result.warnings);
   EXPECT_LT(result.iterations, 1000) << testing::PrintToString(result.notes);
+}
+
+// A GPU first tries multigrid with Jacobi's smoother on unsymmetric matrices, and that may diverge.
+TEST_P(SolveScaled, IsSolvedAccuratelyByTheAttemptsOfAGpu) {
+  const System system = draw_system();
+  const Partition partition = lopsided(context.communicator(), std::ssize(system.b));
+  const Matrix matrix = distribute(context, partition, system.rows);
+  MatrixTraits traits = inspect(context, matrix);
+  traits.has_slow_sweeps = true;
+  const Vector x = make_vector(context, "kaon::test", partition);
+  const SolveResult result = PreparedSystem(context, matrix, traits, options, {1}, nullptr, nullptr)
+                                 .solve(distribute(context, partition, system.b), x);
+  EXPECT_TRUE(result.converged()) << result.message;
+  EXPECT_LT(system.error_of(collect(context, x)), 1e-5);
+  EXPECT_LT(result.iterations, 1000) << testing::PrintToString(result.notes);
+  // Where an attempt was left, the history has the residual from which the next one started.
+  constexpr std::string_view before_number = "after iteration ";
+  for (const std::string& note : result.notes) {
+    const std::size_t place = note.find(before_number);
+    if (place == std::string::npos) continue;
+    EXPECT_LE(result.history.at(std::stoi(note.substr(place + before_number.size()))), 1 + 1e-12) << note;
+  }
 }
 
 TEST_P(SolveScaled, GetsATrueVerdictFromAnyMethod) {

@@ -47,6 +47,7 @@ struct Iteration::RunState {
   /// The true residual, plain and as measured.
   double plain = 0;
   double measured = 0;
+  double first_plain = 0;
   /// As measured: at the start, and the smallest so far.
   double first = 0;
   double best = HUGE_VAL;
@@ -73,12 +74,14 @@ struct Iteration::RunState {
 
   AttemptOutcome failed_outcome(const Verdict& verdict) const {
     // Residuals before and after a change of weights cannot be compared, but such a change follows only on progress.
+    // Weights can hide an x that has grown by many orders, whose rounding errors would hold up the next attempt.
+    const bool has_fallen = measured < first || (renewals > 0 && std::isfinite(measured));
     return {.reason = *failure,
             .is_slow = is_slow,
             .rate = trend.rate(),
             .is_outrun = is_outrun,
             .is_at_rounding_floor = *failure == StopReason::stagnated && verdict.is_near_rounding,
-            .has_improved = measured < first || (renewals > 0 && std::isfinite(measured)),
+            .has_improved = has_fallen && (plain <= first_plain || verdict.passes_plain),
             .fails_only_scaled = verdict.passes_plain};
   }
 };
@@ -165,7 +168,7 @@ AttemptOutcome Iteration::run(const Vector& b, const Vector& x, ConvergenceTest&
   if (!asks_for_all_iterations(test)) state.rival = rival;
   for (int cycle = 0;; ++cycle) {
     update_residual(b, x, state);
-    if (cycle == 0) state.first = state.measured;
+    if (cycle == 0) state.first = state.measured, state.first_plain = state.plain;
     result.method = method_name_;
     result.relative_residual = result.history.back() = state.plain / state.rhs_norm;
     state.note_residual(result.iterations);
