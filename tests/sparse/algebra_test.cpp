@@ -6,6 +6,7 @@
 #include "kaon/sparse/formats/matrix_properties.hpp"
 #include "kaon/sparse/formats/multi_vector.hpp"
 #include "kaon/sparse/formats/sliced_matrix.hpp"
+#include "kaon/sparse/product/row_messages.hpp"
 #include "support/errors.hpp"
 #include "support/systems.hpp"
 
@@ -144,6 +145,21 @@ TEST_F(SparseAlgebra, TheElasticityProblemIsSymmetricAndPushesBackOnlyAtItsClamp
   for (int row = 75; row < 375; ++row) EXPECT_NEAR(forces[row], 0, 1e-13);
   EXPECT_GT(std::abs(forces[36]), 0.1);
   EXPECT_TRUE(is_symmetric(context, matrix));
+}
+
+TEST(SparseMessages, RowsThatOverflowTheirReceiverAreRefusedOnAllRanks) {
+  Context context;
+  const Communicator& ranks = context.communicator();
+  if (ranks.size() < 3) GTEST_SKIP() << "it takes two senders";
+  // Each of the two rows fits 32 bits. No entry is read, since the receiver accepts none.
+  const bool sends = ranks.rank() == 1 || ranks.rank() == 2;
+  std::vector<Halo::Neighbour> to, from;
+  if (sends) to = {{0, 0, 1}};
+  if (ranks.is_root()) from = {{1, 0, 1}, {2, 1, 1}};
+  const AddressedRows rows{upload(context, "kaon::test", std::vector<LocalIndex>{0, 1'500'000'000}), {}};
+  LocalFailure failure;
+  EXPECT_EQ(exchange_rows(context, to, rows, from, failure).entries.size(), 0);
+  EXPECT_REFUSED(failure.throw_if_any(ranks, ranks.sum(failure.count())), "entries in messages");
 }
 
 }  // namespace

@@ -45,6 +45,20 @@ void exchange_bytes(Context& context, Parts to, const void* outgoing, Parts from
   transfer(context, context.device(), "kaon::message::to_device", in, staged_in);
 }
 
+std::vector<Halo::Neighbour> accepted_parts(Context& context, Parts to, Parts from) {
+  const auto one_item_each = [](Parts parts) {
+    std::vector<Halo::Neighbour> single;
+    for (const Halo::Neighbour& part : parts) single.push_back({part.rank, items_in(single), 1});
+    return single;
+  };
+  std::vector<Halo::Neighbour> accepted(to.size());
+  send_and_receive(context, one_item_each(from), reinterpret_cast<const char*>(from.data()), one_item_each(to),
+                   reinterpret_cast<char*>(accepted.data()), sizeof(Halo::Neighbour));
+  for (std::size_t part = 0; part < to.size(); ++part)
+    accepted[part] = {to[part].rank, to[part].begin, accepted[part].size};
+  return accepted;
+}
+
 Addresses renumbered_ghosts(Context& context, const Halo& halo, const DeviceView<const LocalIndex>& numbers,
                             GlobalIndex first) {
   const Kernel kernel{"kaon::message::pack"};

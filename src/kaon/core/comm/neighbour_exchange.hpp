@@ -8,7 +8,7 @@
 
 namespace kaon::detail {
 
-/// Each neighbour's part of an array, in ascending order and without gaps.
+/// Each neighbour's part of an array, in ascending order.
 using Parts = std::span<const Halo::Neighbour>;
 
 inline LocalIndex items_in(Parts parts) { return parts.empty() ? 0 : parts.back().begin + parts.back().size; }
@@ -22,6 +22,9 @@ auto exchange_parts(Context& context, Parts to, const DeviceView<T>& outgoing, P
   exchange_bytes(context, to, outgoing.data(), from, incoming.data(), sizeof(T));
   return incoming;
 }
+
+/// Tells each rank of `from` the size of its part, and returns `to` with the sizes that its ranks have named.
+std::vector<Halo::Neighbour> accepted_parts(Context& context, Parts to, Parts from);
 
 /// Each rank gives some of its entries new `numbers`, and the others a negative one. Its number 0 has the address
 /// `first`. Returns the new address of each ghost, or no_address.

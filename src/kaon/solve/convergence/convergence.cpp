@@ -58,13 +58,13 @@ double with_slack(double tolerance, double slack) {
   return std::max(tolerance, std::min(slack * tolerance, std::pow(tolerance, 0.7)));
 }
 
-/// The largest |numerator_i| / denominator_i; without a denominator, the largest magnitude.
+/// The largest |numerator_i| / denominator_i.
 double largest_ratio(Context& context, const Vector& numerator, const double* denominator) {
   const double* in = numerator.data();
   const double largest = reduce_each<Kokkos::Max<double>>(
       context, {verdict_label, numerator.owned_bytes()}, numerator.local_size(),
       KOKKOS_LAMBDA(LocalIndex row, double& most) {
-        const double ratio = denominator != nullptr && in[row] != 0 ? fabs(in[row]) / denominator[row] : fabs(in[row]);
+        const double ratio = in[row] != 0 ? fabs(in[row]) / denominator[row] : 0;
         most = ratio > most ? ratio : most;
       });
   return std::max(context.communicator().max(largest), 0.0);
@@ -168,7 +168,7 @@ void ConvergenceTest::measure_terms(const Vector& x) {
     terms_.emplace(verdict_label, b_.partition());
     if (magnitudes_.row_sizes) measure_rhs();
   }
-  const double least = largest_ratio(context_, x, nullptr) / magnitudes_.scale_spread.unknowns;
+  const double least = largest_magnitude(context_, x) / magnitudes_.scale_spread.unknowns;
   magnitudes_.product(magnitudes_plus(context_, x, least), *terms_);
   rhs_over_terms_ = add_rhs_to_terms(context_, *terms_, b_);
 }

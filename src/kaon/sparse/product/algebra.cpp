@@ -2,24 +2,28 @@
 
 #include "kaon/sparse/complex.hpp"
 #include "kaon/sparse/formats/csr.hpp"
+#include "kaon/sparse/product/unit_rows.hpp"
 
 namespace kaon {
 
 using namespace detail;
 
-namespace {
-
-LocalRows ones_on_diagonal(Context& context, LocalIndex rows) {
-  const Kernel kernel{"kaon::matrix::identity", 16.0 * rows};
-  LocalRows result = allocate_rows(
-      context, kernel, rows, KOKKOS_LAMBDA(LocalIndex) { return 1; });
+LocalRows detail::unit_rows(Context& context, LocalIndex count, LocalIndex first) {
+  const Kernel kernel{"kaon::matrix::identity", 16.0 * count};
+  LocalRows rows{allocate<DeviceView<LocalIndex>>(kernel.label, count + std::size_t{1}),
+                 allocate<DeviceView<LocalIndex>>(kernel.label, count),
+                 allocate<DeviceView<double>>(kernel.label, count)};
   for_each(
-      context, kernel, rows, KOKKOS_LAMBDA(LocalIndex row) {
-        result.columns(row) = row;
-        result.values(row) = 1;
+      context, kernel, count + 1, KOKKOS_LAMBDA(LocalIndex row) {
+        rows.offsets(row) = row;
+        if (row == count) return;
+        rows.columns(row) = first + row;
+        rows.values(row) = 1;
       });
-  return result;
+  return rows;
 }
+
+namespace {
 
 Vector product_with(Context& context, const Matrix& matrix, const Vector& x, bool of_magnitudes) {
   const Vector operand = with_ghosts(context, x, matrix.halo());
@@ -42,7 +46,7 @@ Vector product_with(Context& context, const Matrix& matrix, const Vector& x, boo
 }  // namespace
 
 Matrix identity_matrix(Context& context, const Partition& partition) {
-  return {context, partition, partition, ones_on_diagonal(context, partition.local_size()), {partition.local_size()}};
+  return {context, partition, partition, unit_rows(context, partition.local_size(), 0), {partition.local_size()}};
 }
 
 Matrix selection_matrix(Context& context, const Partition& rows, const Partition& column_partition,
@@ -50,7 +54,7 @@ Matrix selection_matrix(Context& context, const Partition& rows, const Partition
   return {context,
           rows,
           column_partition,
-          ones_on_diagonal(context, rows.local_size()),
+          unit_rows(context, rows.local_size(), 0),
           {0, addresses_of(context, column_partition, std::move(columns))}};
 }
 

@@ -28,7 +28,7 @@ AddressedRows send_chosen_rows(Context& context, const Halo& halo, const RowPoin
               column < numbering.own ? addressing.first_own + column : numbering.others(column - numbering.own), value};
         });
       });
-  return exchange_rows(context, halo.destinations(), packed, halo.sources());
+  return exchange_rows(context, halo.destinations(), packed, halo.sources(), failure);
 }
 
 /// The rows with local columns. Those that are new to `numbering` are appended to it.

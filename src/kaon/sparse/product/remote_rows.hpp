@@ -11,8 +11,9 @@ namespace kaon::detail {
 /// Copies on the host of the rows with these global numbers, in that order, whoever owns them. Collective.
 RowList fetch_rows(Context& context, const Matrix& matrix, const std::vector<GlobalIndex>& wanted);
 
-/// Sends the `chosen` of `rows`, one for each of the halo's entries to send, and returns those for its ghosts. All
-/// number the columns of `columns` by `numbering`, which is continued with those that are new here.
+/// A halo exchange of whole rows: in place of the halo's i-th entry to send goes row chosen(i) of `rows`, and the
+/// result has a row for each ghost. Both have local columns, which `numbering` maps to those of `columns`. Columns that
+/// are new to this rank are appended to it.
 LocalRows rows_of_ghosts(Context& context, const Halo& halo, const LocalRows& rows,
                          const DeviceView<const LocalIndex>& chosen, const Partition& columns,
                          ColumnNumbering& numbering, LocalFailure& failure);

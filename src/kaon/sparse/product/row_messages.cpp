@@ -7,16 +7,6 @@ namespace {
 
 constexpr const char* message_label = "kaon::message::rows";
 
-DeviceView<LocalIndex> offsets_of_rows(Context& context, const DeviceView<const LocalIndex>& lengths,
-                                       GlobalIndex& entries) {
-  auto offsets = allocate<DeviceView<LocalIndex>>(message_label, lengths.size() + 1);
-  entries = offsets_from_counts(
-      context, {message_label}, offsets, KOKKOS_LAMBDA(LocalIndex row) { return lengths(row); });
-  const auto count = static_cast<double>(entries);
-  require_local_indices("entries in messages", count, count * context.communicator().size());
-  return offsets;
-}
-
 /// The same neighbours, with their parts of the entries in place of the rows.
 std::vector<Halo::Neighbour> parts_of_entries(Context& context, Parts rows, const DeviceView<LocalIndex>& offsets) {
   const auto parts = upload(context, message_label, std::vector(rows.begin(), rows.end()));
@@ -31,25 +21,29 @@ std::vector<Halo::Neighbour> parts_of_entries(Context& context, Parts rows, cons
 }  // namespace
 
 AddressedRows allocate_message(Context& context, const DeviceView<const LocalIndex>& lengths, LocalFailure& failure) {
+  const auto length_of = KOKKOS_LAMBDA(LocalIndex row) { return lengths(row); };
   AddressedRows rows;
   failure.attempt([&] {
-    GlobalIndex entries = 0;
-    rows.offsets = offsets_of_rows(context, lengths, entries);
+    rows.offsets = allocate<DeviceView<LocalIndex>>(message_label, lengths.size() + 1);
+    const GlobalIndex entries = offsets_from_counts(context, {message_label}, rows.offsets, length_of);
+    const auto count = static_cast<double>(entries);
+    require_local_indices("entries in messages", count, count * context.communicator().size());
     rows.entries = allocate<DeviceView<AddressedEntry>>(message_label, entries);
   });
   if (failure.count() > 0) rows.offsets = DeviceView<LocalIndex>(std::string(message_label), lengths.size() + 1);
   return rows;
 }
 
-AddressedRows exchange_rows(Context& context, Parts to, const AddressedRows& rows, Parts from) {
+AddressedRows exchange_rows(Context& context, Parts to, const AddressedRows& rows, Parts from, LocalFailure& failure) {
   const auto lengths = allocate<DeviceView<LocalIndex>>(message_label, items_in(to));
   for_each(
       context, {message_label}, items_in(to),
       KOKKOS_LAMBDA(LocalIndex row) { lengths(row) = rows.offsets(row + 1) - rows.offsets(row); });
-  GlobalIndex entries = 0;
-  const DeviceView<LocalIndex> offsets = offsets_of_rows(context, exchange_parts(context, to, lengths, from), entries);
-  return {offsets, exchange_parts(context, parts_of_entries(context, to, rows.offsets), rows.entries,
-                                  parts_of_entries(context, from, offsets))};
+  AddressedRows arrived = allocate_message(context, exchange_parts(context, to, lengths, from), failure);
+  const std::vector<Halo::Neighbour> incoming = parts_of_entries(context, from, arrived.offsets);
+  exchange_bytes(context, accepted_parts(context, parts_of_entries(context, to, rows.offsets), incoming),
+                 rows.entries.data(), incoming, arrived.entries.data(), sizeof(AddressedEntry));
+  return arrived;
 }
 
 }  // namespace kaon::detail

@@ -37,10 +37,10 @@ __attribute__((always_inline)) inline void prefetch_rows(const ProductFactor& fa
                                                          LocalIndex count) {
   for (LocalIndex item = 0; item < count; ++item) {
     const ProductFactor::Row row = factor[rows[item]];
-    __builtin_prefetch(row.columns);
-    __builtin_prefetch(row.values);
-    __builtin_prefetch(row.columns + row.length);
-    __builtin_prefetch(row.values + row.length);
+    prefetch_on_cpu(row.columns);
+    prefetch_on_cpu(row.values);
+    prefetch_on_cpu(row.columns + row.length);
+    prefetch_on_cpu(row.values + row.length);
   }
 }
 

@@ -116,7 +116,7 @@ Matrix transpose(Context& context, const Matrix& matrix) {
   AddressedRows arrived;
   if (halo.has_neighbours()) {
     arrived = exchange_rows(context, halo.sources(), rows_for_others(context, matrix, counts, counters, failure),
-                            halo.destinations());
+                            halo.destinations(), failure);
   }
   ColumnNumbering numbering{matrix.local_rows()};
   LocalRows rows;

@@ -7,6 +7,7 @@
 #include "kaon/sparse/product/remote_rows.hpp"
 #include "kaon/sparse/product/repeated_product.hpp"
 #include "kaon/sparse/product/team_product.hpp"
+#include "kaon/sparse/product/unit_rows.hpp"
 
 namespace kaon {
 
@@ -20,21 +21,6 @@ LocalRows multiply_here(Context& context, const ProductFactors& factors, [[maybe
 #else
   return multiply_in_threads(context, factors, records);
 #endif
-}
-
-/// Rows with a one each, in successive columns from `first` on.
-LocalRows unit_rows(Context& context, LocalIndex count, LocalIndex first) {
-  LocalRows rows{allocate<DeviceView<LocalIndex>>(triple_product_label, count + std::size_t{1}),
-                 allocate<DeviceView<LocalIndex>>(triple_product_label, count),
-                 allocate<DeviceView<double>>(triple_product_label, count)};
-  for_each(
-      context, {triple_product_label}, count + 1, KOKKOS_LAMBDA(LocalIndex row) {
-        rows.offsets(row) = row;
-        if (row == count) return;
-        rows.columns(row) = first + row;
-        rows.values(row) = 1;
-      });
-  return rows;
 }
 
 /// The first's rows, and then the second's.
