@@ -38,6 +38,7 @@ kaon_compile_flags(kaon_commands)
 add_executable(kaon_program)
 kaon_unit(kaon_program bench
   bench/kernels.cpp
+  bench/overheads.cpp
   bench/pde_kernels.cpp
   bench/sparse_kernels.cpp
   bench/vector_kernels.cpp

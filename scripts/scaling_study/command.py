@@ -9,7 +9,8 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from .projection import Network
+from .check import check
+from .projection import Cluster
 from .reports import report_measured, report_projected
 from .runs import Point, StudyError, default_launcher, run_missing
 from .slurm import write_jobs
@@ -103,14 +104,22 @@ def run(arguments: argparse.Namespace) -> None:
 
 def count(arguments: argparse.Namespace) -> None:
     sizes = COUNTED_SIZES | dict(arguments.size)
-    points = [Point(job, "count", sizes[job], ranks, 1) for job, ranks in product(arguments.jobs, arguments.ranks)]
+    numbers = sorted({1, *arguments.ranks})
+    points = [Point(job, "count", sizes[job], ranks, 1) for job, ranks in product(arguments.jobs, numbers)]
     starter = arguments.launcher or default_launcher(arguments.kaon, shares_cores=True)
     run_missing(arguments.kaon, starter, points, arguments.folder)
 
 
 def project(arguments: argparse.Namespace) -> None:
-    network = Network(arguments.latency_us * 1e-6, arguments.bandwidth_gb_s * 1e9)
-    report_projected(arguments.folder, arguments.one_gpu, arguments.gpus, network)
+    cluster = Cluster(
+        latency_seconds=arguments.latency_us * 1e-6,
+        bytes_a_second=arguments.bandwidth_gb_s * 1e9,
+        message_seconds=arguments.message_us * 1e-6,
+        launch_seconds=arguments.launch_us * 1e-6,
+        copy_seconds=arguments.copy_us * 1e-6,
+        copied_bytes_a_second=arguments.copy_gb_s * 1e9,
+    )
+    report_projected(arguments.folder, arguments.one_gpu, arguments.gpus, cluster)
 
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:
@@ -135,13 +144,28 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     batch.add_argument("--dry-run", action="store_true", help="write the job scripts, but submit nothing")
 
     command("report", lambda arguments: report_measured(arguments.folder), "Write the timed runs' CSV and plot.")
-    add_runs(command("count", count, "Count messages, on ranks that may share cores."), SIZED_JOBS, "8,27,64")
+    add_runs(
+        command("count", count, "Count messages, launches and copies, on ranks that may share cores."),
+        SIZED_JOBS,
+        "8,27,64",
+    )
 
     add = command("project", project, "Project weak scaling to many GPUs from those counts.").add_argument
     add("--one-gpu", type=gpu_timing, action="append", required=True, metavar="JOB=SIZE:SECONDS", help="repeatable")
     add("--latency-us", type=positive, required=True, metavar="X", help="of a message from GPU to GPU")
     add("--bandwidth-gb-s", type=positive, required=True, metavar="X", help="of one GPU's link")
+    add("--message-us", type=positive, default=1, metavar="X", help="the host's time to send one (default: 1)")
+    add("--launch-us", type=positive, default=3, metavar="X", help="the host's time for a launch (default: 3)")
+    add("--copy-us", type=positive, default=10, metavar="X", help="of a short copy from the GPU (default: 10)")
+    add("--copy-gb-s", type=positive, default=25, metavar="X", help="of long copies (default: 25)")
     add("--gpus", type=whole, default=4096, metavar="N", help="default: 4096")
+
+    text = "Predict runs on this machine by the projection's model, and measure them."
+    checking = commands.add_parser("check", help=text, description=text)
+    checking.set_defaults(action=check)
+    add_runs(checking, [job for job in SIZED_JOBS if not WORKLOADS[job].writes_files], "2")
+    checking.add_argument("--one-device", action="store_true", help="the ranks share one GPU")
+    checking.add_argument("--repeats", type=whole, default=3, metavar="N", help="medians are reported (default: 3)")
     return parser
 
 

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from .efficiency import Measured, efficiencies
-from .projection import Network, Projected, project
+from .projection import Cluster, Projected, project
 from .runs import StudyError, read_records
 from .workloads import ROOT
 
@@ -48,18 +48,22 @@ def report_measured(folder: Path) -> None:
     print(f"Wrote scaling.csv and scaling.png in {folder}")
 
 
-def report_projected(folder: Path, on_one_gpu: list[tuple[str, int, float]], gpus: int, network: Network) -> None:
+def report_projected(folder: Path, on_one_gpu: list[tuple[str, int, float]], gpus: int, cluster: Cluster) -> None:
     counts = read_records(folder, "count")
-    rows = [row for job, size, seconds in on_one_gpu for row in project(counts, job, size, seconds, gpus, network)]
+    rows = [row for job, size, seconds in on_one_gpu for row in project(counts, job, size, seconds, gpus, cluster)]
     require_matplotlib(sys.argv[1:])
     from .figures import draw_projected
 
     print(f"A projection, not a measurement, of weak scaling to {gpus} GPUs:")
-    print(f"{'job':<10} {'size':>10} {'messages':>9} {'MB':>9} {'reductions':>10} {'seconds':>8} {'efficiency':>10}")
+    print(
+        f"{'job':<10} {'size':>10} {'exchanges':>9} {'messages':>9} {'MB':>7} {'reductions':>10} {'network':>8} "
+        f"{'host':>8} {'seconds':>8} {'efficiency':>10}"
+    )
     for row in rows:
         if row.gpus == gpus:
             print(
-                f"{row.job:<10} {row.size:>10} {row.messages:>9.0f} {row.bytes / 1e6:>9.1f} {row.reductions:>10.0f} "
+                f"{row.job:<10} {row.size:>10} {row.exchanges:>9.0f} {row.messages:>9.0f} {row.bytes / 1e6:>7.1f} "
+                f"{row.reductions:>10.0f} {row.network_seconds:>8.3g} {row.host_seconds:>8.3g} "
                 f"{row.projected_seconds:>8.3g} {row.projected_efficiency:>10.0%}"
             )
     write_csv(rows, folder / "projection.csv")

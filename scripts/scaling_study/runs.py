@@ -4,9 +4,10 @@ import json
 import os
 import shlex
 import subprocess
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
+from .model import Steps
 from .workloads import WORKLOADS, Report
 
 
@@ -17,7 +18,7 @@ class StudyError(Exception):
 @dataclass(frozen=True)
 class Point:
     job: str
-    # "weak" and "strong" are timed. "count" may share cores, and serves for its messages alone.
+    # "weak" and "strong" are timed. "count" may share cores, and serves for its steps alone.
     mode: str
     # For each core, but in strong scaling for all together.
     size: int
@@ -43,12 +44,20 @@ class Record:
     point: Point
     work: float
     seconds: float
-    # Of the busiest rank, set-up included.
-    messages: int
-    bytes: int
-    reductions: int
+    # The Steps, of which a timed run has the first three.
+    messages: float
+    bytes: float
+    reductions: float
+    exchanges: float = 0
+    launches: float = 0
+    copies: float = 0
+    copied_bytes: float = 0
     # The bytes in its output file.
     written: int = 0
+
+    @property
+    def steps(self) -> Steps:
+        return Steps(**{field.name: getattr(self, field.name) for field in fields(Steps)})
 
 
 def report_of(command: list[str], environment: dict[str, str] | None = None) -> Report:
@@ -72,15 +81,22 @@ def default_launcher(kaon: Path, shares_cores: bool) -> str:
     return "mpirun -n {ranks} " + ("--map-by slot:PE={threads}" if is_open_mpi else "-bind-to core:{threads}")
 
 
+def launched(launcher: str, ranks: int, threads: int, words: list[object]) -> list[str]:
+    """The command that runs the program's `words` for a JSON report."""
+    start = [word.replace("{ranks}", str(ranks)).replace("{threads}", str(threads)) for word in shlex.split(launcher)]
+    return [*start, *map(str, [*words, "--threads", threads, "--json"])]
+
+
 def measure(kaon: Path, launcher: str, point: Point, scratch: Path) -> Record:
     workload = WORKLOADS[point.job]
-    command = [
-        word.replace("{ranks}", str(point.ranks)).replace("{threads}", str(point.threads))
-        for word in shlex.split(launcher)
-    ]
-    command += map(str, [kaon, *workload.arguments(point.whole_size, scratch), "--threads", point.threads, "--json"])
+    command = launched(launcher, point.ranks, point.threads, [kaon, *workload.arguments(point.whole_size, scratch)])
+    environment = {"OMP_NUM_THREADS": str(point.threads)}
+    if point.mode == "count":
+        command.append("--profile")
+        # A CPU then copies its messages as a GPU does whose MPI cannot read its memory.
+        environment["KAON_GPU_AWARE_MPI"] = os.environ.get("KAON_GPU_AWARE_MPI", "0")
     try:
-        report = report_of(command, {"OMP_NUM_THREADS": str(point.threads)})
+        report = report_of(command, environment)
         written = scratch.stat().st_size if scratch.exists() else 0
     finally:
         scratch.unlink(missing_ok=True)
@@ -91,9 +107,8 @@ def measure(kaon: Path, launcher: str, point: Point, scratch: Path) -> Record:
         )
     if point.job == "multigrid" and not report["converged"]:
         raise StudyError(f"{shlex.join(command)} did not converge: {report['message']}")
-    return Record(
-        point, workload.work(point.whole_size, report), workload.seconds(report), **report["traffic"], written=written
-    )
+    work = workload.work(point.whole_size, report)
+    return Record(point, work, workload.seconds(report), **asdict(Steps.of(report)), written=written)
 
 
 def run_missing(kaon: Path, launcher: str, points: list[Point], folder: Path) -> None:
@@ -114,8 +129,8 @@ def read_records(folder: Path, *modes: str) -> list[Record]:
     records = []
     for path in sorted(folder.joinpath("runs").glob("*.json")):
         try:
-            fields = json.loads(path.read_text())
-            record = Record(Point(**fields.pop("point")), **fields)
+            stored = json.loads(path.read_text())
+            record = Record(Point(**stored.pop("point")), **stored)
         except (ValueError, TypeError, KeyError, AttributeError):
             raise StudyError(f"{path} is not the record of a run; delete it to have it measured again") from None
         if record.point.mode in modes and record.point.job in WORKLOADS:

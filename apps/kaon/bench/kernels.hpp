@@ -52,6 +52,14 @@ Measurement gather(const Bench& bench);
 Measurement scatter_add(const Bench& bench);
 Measurement halo(const Bench& bench);
 
+Measurement empty_launch(const Bench& bench);
+Measurement round_trip(const Bench& bench);
+Measurement host_copy(const Bench& bench);
+Measurement one_message(const Bench& bench);
+Measurement many_messages(const Bench& bench);
+Measurement long_message(const Bench& bench);
+Measurement reduction(const Bench& bench);
+
 Measurement spmv(const Bench& bench);
 Measurement trisolve(const Bench& bench);
 Measurement ptap(const Bench& bench);

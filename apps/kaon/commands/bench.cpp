@@ -34,7 +34,14 @@ constexpr Entry entries[] = {{"triad", "entries", bench::triad},
                              {"fem-assembly", "elements", bench::fem_assembly},
                              {"dg-rhs", "elements", bench::dg_rhs},
                              {"ngs", "points", bench::ngs},
-                             {"halo", "entries", bench::halo}};
+                             {"halo", "entries", bench::halo},
+                             {"launch", "launches", bench::empty_launch},
+                             {"round-trip", "launches", bench::round_trip},
+                             {"copy", "entries", bench::host_copy},
+                             {"message", "messages", bench::one_message},
+                             {"messages", "messages", bench::many_messages},
+                             {"link", "messages", bench::long_message},
+                             {"reduction", "sums", bench::reduction}};
 
 /// The most that any kernel holds.
 constexpr double bytes_for_entry = 140;
@@ -88,7 +95,7 @@ class BenchCommand final : public Command {
       report.set(path + "items", static_cast<std::int64_t>(items));
       report.set(path + "items_per_second", items / result.seconds);
       report.set(path + "correct", is_correct);
-      report.line("{:<13} {:>10.3f} {:>9.1f} {:>8.0f}% {:>10.3g} {}{}", kernel.name, 1e3 * result.seconds, rate,
+      report.line("{:<13} {:>10.4g} {:>9.1f} {:>8.0f}% {:>10.3g} {}{}", kernel.name, 1e3 * result.seconds, rate,
                   100 * rate / limit, items / result.seconds, kernel.items, is_correct ? "" : "  WRONG RESULT");
       if (!is_correct) status = missed_tolerance;
     }

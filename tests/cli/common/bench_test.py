@@ -25,6 +25,13 @@ KERNELS = [
     "dg-rhs",
     "ngs",
     "halo",
+    "launch",
+    "round-trip",
+    "copy",
+    "message",
+    "messages",
+    "link",
+    "reduction",
 ]
 
 

@@ -62,6 +62,17 @@ class ScalingTest(KaonTest):
         self.assertAlmostEqual(record["messages"] / 200, 1, delta=0.1)
         self.assertAlmostEqual(record["bytes"] / (200 * 8 * 20**2), 1, delta=0.1)
         self.assertAlmostEqual(record["reductions"] / 400, 1, delta=0.2)
+        self.assertAlmostEqual(record["exchanges"] / 200, 1, delta=0.1)
+        alone = json.loads((self.folder / "runs/cg-count-4000-1x1-0.json").read_text())
+        self.assertAlmostEqual((record["copied_bytes"] - alone["copied_bytes"]) / record["bytes"], 2, delta=0.2)
+
+    def test_a_check_sets_the_models_terms_beside_a_measured_time(self) -> None:
+        for sharing in ([], ["--one-device"]):
+            header, row = self.scaling("check", *RUNS, "--jobs=cg", "--repeats=1", *sharing).stdout.splitlines()
+            cells = dict(zip(header.split()[2:-1], map(float, row.split()[2:-1]), strict=True))
+            self.assertGreater(min(cells["apart"], cells["network"], cells["measured"]), 0)
+            terms = cells["apart"] + cells["network"] + cells["host"]
+            self.assertAlmostEqual(terms / cells["predicted"], 1, delta=0.02)
 
     def test_efficiency_is_the_median_rate_for_each_core(self) -> None:
         self.record("cg", "weak", 2, work=200, seconds=1)
@@ -72,14 +83,21 @@ class ScalingTest(KaonTest):
         self.assertEqual([row["efficiency"] for row in self.rows_of("scaling.csv")], ["1", "0.8"])
 
     def test_the_projection_follows_its_model_and_says_what_it_is(self) -> None:
-        self.record("multigrid", "count", 16, messages=80, bytes=9e5, reductions=50)
-        self.record("multigrid", "count", 64, messages=100, bytes=1e6, reductions=50)
-        result = self.scaling("project", ".", "--one-gpu=multigrid=8000:0.1", *NETWORK)
+        self.record("multigrid", "count", 1, launches=300, copies=20)
+        same = {"reductions": 50, "copies": 120, "copied_bytes": 2e6}
+        self.record("multigrid", "count", 16, messages=80, bytes=9e5, exchanges=18, launches=500, **same)
+        self.record("multigrid", "count", 64, messages=100, bytes=1e6, exchanges=20, launches=520, **same)
+        host = ["--message-us=2", "--launch-us=5", "--copy-us=20", "--copy-gb-s=4"]
+        result = self.scaling("project", ".", "--one-gpu=multigrid=8000:0.1", *NETWORK, *host)
         self.assertIn("not a measurement", result.stdout)
         first, *_, last = self.rows_of("projection.csv")
         self.assertEqual((first["projected_efficiency"], last["gpus"]), ("1", "4096"))
-        # Nine doublings add ten messages each, a surface is four times as large, and a reduction takes 24 hops.
-        self.assertAlmostEqual(float(last["projected_seconds"]), 0.1 + (190 + 50 * 24) * 1e-5 + 4e-3, 4)
+        # Nine doublings add an exchange, ten messages and ten launches each. A surface is four times as large, and a
+        # reduction takes 24 hops.
+        network = (29 + 50 * 24) * 1e-5 + 190 * 2e-6 + 4e-3
+        self.assertAlmostEqual(float(last["network_seconds"]), network, 4)
+        self.assertAlmostEqual(float(last["host_seconds"]), (610 - 300) * 5e-6 + 100 * 2e-5 + 2e-3, 5)
+        self.assertAlmostEqual(float(last["projected_seconds"]), 0.1 + network + float(last["host_seconds"]), 3)
         self.assertIn("count first", self.scaling("project", ".", "--one-gpu=dg=8:1", *NETWORK, status=2).stderr)
 
     def test_slurm_jobs_run_and_keep_the_users_text_as_text(self) -> None:

@@ -31,6 +31,9 @@ class FullApproximation {
  public:
   FullApproximation(Context& context, NonlinearLevel& finest, const Vector& u, const NonlinearOptions& options)
       : context_(context), options_(options) {
+    // The grids need a hundred small arrays, whose allocation would take a GPU longer than a cycle.
+    const MemoryPool pool(on_gpu);
+    const MemoryPool::Bypass large_arrays;
     levels_.push_back({nullptr, &finest, u});
     while (auto coarser = levels_.back().system->coarsen()) {
       NonlinearLevel* system = coarser.get();
