@@ -141,13 +141,14 @@ void CaseRun::finish(const Vector& u, const std::function<VtkPiece()>& make_piec
   result.unknowns = u.partition().global_size();
   std::tie(result.min_u, result.max_u) =
       extremes(context, u, problem.components(), is_displacement ? problem.dimension : 1);
-  if (options.output.empty() || !result.converged) return;
+  if ((options.output.empty() && !options.take_solution) || !result.converged) return;
 
   const Stopwatch writing;
   VtkPiece piece = make_piece();
   if (is_displacement) piece.fields[0] = take_components(piece.fields[0], "u", 0, problem.dimension);
   if (problem.equation == Equation::euler) piece.fields = gas_fields(piece.fields[0], problem);
-  write_vtk(context.communicator(), options.output, piece);
+  if (options.take_solution) options.take_solution(piece);
+  if (!options.output.empty()) write_vtk(context.communicator(), options.output, piece);
   result.write_seconds = context.wall_seconds(writing);
 }
 

@@ -5,6 +5,7 @@
 
 #include "kaon/core/context.hpp"
 #include "kaon/pde/cases/case.hpp"
+#include "kaon/pde/output/vtk.hpp"
 
 namespace kaon {
 
@@ -19,6 +20,8 @@ struct CaseOptions {
   bool to_discretisation_error = false;
   /// Called on every rank with a line on how far the work has come.
   std::function<void(const std::string&)> monitor;
+  /// Called on every rank with its piece of the final solution, as `output` would have it, unless the run fails.
+  std::function<void(const VtkPiece&)> take_solution;
 };
 
 /// The outcome of run_case(). docs/pde.md describes the figures, under their names in the JSON report.
