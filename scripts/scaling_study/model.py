@@ -15,7 +15,7 @@ class Steps:
     # Waits for neighbours. The messages of one exchange travel together.
     exchanges: float = 0
     launches: float = 0
-    # Between host and device. The host waits for each.
+    # Those between host and device that the host waits for.
     copies: float = 0
     copied_bytes: float = 0
 
@@ -28,11 +28,12 @@ class Steps:
             entries = report.get("profile", [])
             return float(sum(entry[field] for entry in entries if entry["kind"] in names or entry["label"] in names))
 
+        queued_copies = total("calls", "kaon::halo::queued_to_device")
         return Steps(
             **report["traffic"],
             exchanges=total("calls", "kaon::halo::wait", "kaon::message::wait"),
-            launches=total("calls", "kernel"),
-            copies=total("calls", "copy"),
+            launches=total("calls", "kernel") + queued_copies,
+            copies=total("calls", "copy") - queued_copies,
             copied_bytes=total("bytes", "copy") / report["ranks"],
         )
 

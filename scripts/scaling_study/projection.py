@@ -53,11 +53,13 @@ class Projected:
 
 
 def extrapolated(counts: list[Record], nearest: Record, doublings: float) -> Steps:
-    """The nearest count, and for each doubling of the problem what the last two counts show that it adds."""
-    before, last = counts[-2:]
-    gains = asdict(last.steps.beyond(before.steps))
-    factor = max(doublings, 0) / math.log2(last.point.ranks / before.point.ranks)
-    return Steps(**{name: count + factor * gains[name] for name, count in asdict(nearest.steps).items()})
+    """The nearest count, and for each doubling of the problem what the counts show that it adds on average."""
+    first, last = counts[0], counts[-1]
+    gains = asdict(last.steps.beyond(first.steps))
+    factor = max(doublings, 0) / math.log2(last.point.ranks / first.point.ranks)
+    steps = Steps(**{name: count + factor * gains[name] for name, count in asdict(nearest.steps).items()})
+    # Few ranks have fewer neighbours, which says nothing of the growth beyond them.
+    return replace(steps, messages=nearest.messages * steps.exchanges / max(nearest.exchanges, 1))
 
 
 def steps_on(gpus: int, size: int, nearest: Record, counts: list[Record], alone: Steps) -> Steps:

@@ -92,9 +92,9 @@ class ScalingTest(KaonTest):
         self.assertIn("not a measurement", result.stdout)
         first, *_, last = self.rows_of("projection.csv")
         self.assertEqual((first["projected_efficiency"], last["gpus"]), ("1", "4096"))
-        # Nine doublings add an exchange, ten messages and ten launches each. A surface is four times as large, and a
-        # reduction takes 24 hops.
-        network = (29 + 50 * 24) * 1e-5 + 190 * 2e-6 + 4e-3
+        # Nine doublings add an exchange of five messages and ten launches each. A surface is four times as large, and
+        # a reduction takes 24 hops.
+        network = (29 + 50 * 24) * 1e-5 + 145 * 2e-6 + 4e-3
         self.assertAlmostEqual(float(last["network_seconds"]), network, 4)
         self.assertAlmostEqual(float(last["host_seconds"]), (610 - 300) * 5e-6 + 100 * 2e-5 + 2e-3, 5)
         self.assertAlmostEqual(float(last["projected_seconds"]), 0.1 + network + float(last["host_seconds"]), 3)

@@ -11,6 +11,11 @@ namespace {
 
 constexpr const char* plan_label = "kaon::halo::plan";
 
+/// A short exchange costs only the host's waits for the GPU, so it makes one in place of four. Its steps are queued
+/// with the other kernels, and the packing writes straight into the host's memory. A long one's copies repay a queue of
+/// their own, in which they overlap with the interior.
+bool is_short(const Halo& halo) { return halo.entries_to_send().size() + halo.ghost_count() <= 100000; }
+
 /// Each owner's run of the ghosts.
 std::vector<Halo::Neighbour> owners_of_runs(Context& context, const Addressing& addressing, const Addresses& ghosts) {
   const auto count = static_cast<LocalIndex>(ghosts.size());
@@ -79,34 +84,40 @@ HaloExchangeOf<Real>::HaloExchangeOf(Context& context, std::shared_ptr<const Hal
 
 template <class Real>
 void HaloExchangeOf<Real>::pack() {
+  const bool is_queued = is_short(*halo_), is_staged = !context_.mpi_reads_device_memory();
+  const Device& instance = is_queued ? context_.device() : context_.halo_device();
   // Earlier kernels may still be writing the owned entries or reading the ghosts.
-  context_.device().fence();
-  Real* incoming = context_.mpi_reads_device_memory() ? ghosts_.data() : staged_in_.data();
+  if (!is_queued) context_.device().fence();
+  const auto count = static_cast<LocalIndex>(packed_.size());
+  const Kernel kernel{"kaon::halo::pack", (4.0 + 2 * sizeof(Real)) * count};
+  Real* packed = is_queued && is_staged ? staged_out_.data() : packed_.data();
+  const Real* values = values_.data();
+  const LocalIndex* entries = halo_->entries_to_send().data();
+  const auto pick = KOKKOS_LAMBDA(LocalIndex item) { packed[item] = values[entries[item]]; };
+  {
+    const KernelTimer timer(context_, instance, kernel);
+    detail::launch_for(context_, instance, kernel, 0, count, pick);
+  }
+  if (is_queued) instance.fence();
+  if (is_queued && is_staged)
+    context_.profile().add("kaon::halo::to_host", {Activity::copy, 1, 0, 1.0 * sizeof(Real) * count});
+
+  Real* incoming = is_staged ? staged_in_.data() : ghosts_.data();
   MPI_Request* request = requests_.data();
   for (const Halo::Neighbour& source : halo_->sources()) {
     MPI_Irecv(incoming + source.begin, source.size, detail::mpi_type<Real>(), source.rank, halo_tag,
               context_.communicator().handle(), request++);
   }
-  const auto count = static_cast<LocalIndex>(packed_.size());
-  const Kernel kernel{"kaon::halo::pack", (4.0 + 2 * sizeof(Real)) * count};
-  const KernelTimer timer(context_, context_.halo_device(), kernel);
-  Real* packed = packed_.data();
-  const Real* values = values_.data();
-  const LocalIndex* entries = halo_->entries_to_send().data();
-  detail::launch_for(
-      context_, context_.halo_device(), kernel, 0, count,
-      KOKKOS_LAMBDA(LocalIndex item) { packed[item] = values[entries[item]]; });
 }
 
 template <class Real>
 void HaloExchangeOf<Real>::send() {
-  Real* outgoing = packed_.data();
-  if (context_.mpi_reads_device_memory()) {
-    context_.halo_device().fence();
-  } else {
-    transfer(context_, context_.halo_device(), "kaon::halo::to_host", staged_out_, packed_);
-    outgoing = staged_out_.data();
+  const bool is_staged = !context_.mpi_reads_device_memory();
+  if (!is_short(*halo_)) {
+    is_staged ? transfer(context_, context_.halo_device(), "kaon::halo::to_host", staged_out_, packed_)
+              : context_.halo_device().fence();
   }
+  const Real* outgoing = is_staged ? staged_out_.data() : packed_.data();
   MPI_Request* request = requests_.data() + halo_->sources().size();
   for (const Halo::Neighbour& destination : halo_->destinations()) {
     context_.communicator().count_message(sizeof(Real) * destination.size);
@@ -125,9 +136,12 @@ template <class Real>
 void HaloExchangeOf<Real>::finish() {
   timed_wait(context_, "kaon::halo::wait", static_cast<double>(sizeof(Real) * ghosts_.size()),
              [&] { MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE); });
-  if (!context_.mpi_reads_device_memory()) {
-    transfer(context_, context_.halo_device(), "kaon::halo::to_device", ghosts_, staged_in_);
-  }
+  if (context_.mpi_reads_device_memory()) return;
+  if (!is_short(*halo_))
+    return transfer(context_, context_.halo_device(), "kaon::halo::to_device", ghosts_, staged_in_);
+  // The next pack() waits for this copy, before MPI may overwrite its source.
+  Kokkos::deep_copy(context_.device(), bytes_of(ghosts_), bytes_of(PinnedView<const Real>(staged_in_)));
+  context_.profile().add("kaon::halo::queued_to_device", {Activity::copy, 1, 0, 1.0 * sizeof(Real) * ghosts_.size()});
 }
 
 template class HaloExchangeOf<double>;
