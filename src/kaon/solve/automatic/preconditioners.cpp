@@ -96,8 +96,8 @@ std::unique_ptr<ApproximateInverse> set_up(Context& context, const Matrix& matri
 
 std::unique_ptr<ApproximateInverse> set_up_composite(Context& context, const Matrix& matrix, const Attempt& attempt,
                                                      const SetupInputs& inputs) {
-  const NestingOptions nesting{inputs.options,
-                               attempt.method == Method::minres || attempt.method == Method::pipelined_cg};
+  const bool must_be_symmetric = attempt.method == Method::minres || attempt.method == Method::pipelined_cg;
+  const NestingOptions nesting{inputs.options, inputs.must_be_linear || must_be_symmetric, must_be_symmetric};
   if (attempt.preconditioner.kind == Preconditioner::block)
     return make_block_preconditioner(context, matrix, inputs.hints, nesting);
   if (!inputs.traits.is_complex) return make_auxiliary_space(context, matrix, inputs.hints, nesting, inputs.pattern);

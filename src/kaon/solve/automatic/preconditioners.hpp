@@ -22,6 +22,8 @@ struct SetupInputs {
   /// Null for a matrix that needs none.
   const Balance* balance = nullptr;
   DirectOptions direct;
+  /// Inner solvers must be linear maps even for GMRES, because it is another library's and may not be flexible.
+  bool must_be_linear = false;
 };
 
 /// SolveOptions::user_preconditioner, as it is.

@@ -10,8 +10,10 @@ namespace kaon::detail {
 struct NestingOptions {
   /// Those of the solver that holds them.
   const SolveOptions& outer;
-  /// The outer method needs the same symmetric map at each call, as MINRES does.
+  /// The outer method is not flexible, and needs the same map at each call.
   bool must_be_linear = false;
+  /// That map must also be symmetric and definite, as for MINRES.
+  bool must_be_symmetric = false;
 };
 
 /// The solver of one part of a preconditioner. Every member is collective.

@@ -44,7 +44,7 @@ class BlockPreconditioner final : public ApproximateInverse {
   void apply(const Vector& r, const Vector& z) override {
     split_.multipliers.gather(r, r_multipliers_);
     schur_->apply(r_multipliers_, z_multipliers_);
-    if (nesting_.must_be_linear) {
+    if (nesting_.must_be_symmetric) {
       split_.primal.gather(r, r_primal_);
       primal_->apply(r_primal_, z_primal_);
       const Vector& negative = primal_sign_ > 0 ? z_multipliers_ : z_primal_;
