@@ -48,6 +48,7 @@ kaon_unit(kaon_kernels solve
   factor/incomplete.cpp
   factor/overlap.cpp
   interface/complex_solver.cpp
+  interface/real_system.cpp
   interface/input_checks.cpp
   interface/matrix_free_operator.cpp
   interface/multigrid_preconditioner.cpp
