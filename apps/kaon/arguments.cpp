@@ -103,7 +103,8 @@ void Arguments::excludes(const std::string& name, const std::vector<std::string>
   for (const std::string& other : others) command_.get_option(name)->excludes(other);
 }
 
-Invocation parse_command_line(int argc, char** argv, const std::vector<std::unique_ptr<Command>>& commands) {
+Invocation parse_command_line(int argc, const char* const* argv,
+                              const std::vector<std::unique_ptr<Command>>& commands) {
   Invocation invocation;
   CLI::App app("Sparse solvers, tree-level matrix elements and events, on vector units, threads, ranks and GPUs",
                "kaon");

@@ -63,6 +63,6 @@ struct Invocation {
 };
 
 /// Refuses bad usage with an Error.
-Invocation parse_command_line(int argc, char** argv, const std::vector<std::unique_ptr<Command>>& commands);
+Invocation parse_command_line(int argc, const char* const* argv, const std::vector<std::unique_ptr<Command>>& commands);
 
 }  // namespace kaon::detail::cli

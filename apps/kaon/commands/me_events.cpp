@@ -7,7 +7,13 @@
 namespace kaon::detail::cli {
 namespace {
 
-/// Enough events to fill the device, but few enough for a CPU's cache, and for progress to show every second or so.
+double relative_difference(double value, double reference) {
+  if (value == reference) return 0;
+  return std::isfinite(value) ? std::abs(value - reference) / std::abs(reference != 0 ? reference : value) : HUGE_VAL;
+}
+
+}  // namespace
+
 LocalIndex batch_size(const Context& context, const MatrixElement& element) {
   const double processors = backend::processors(context.device());
   const double for_each_processor =
@@ -16,13 +22,6 @@ LocalIndex batch_size(const Context& context, const MatrixElement& element) {
   const double fitting = std::max(context.device_bytes() / 2048 / processors, 64.0);
   return static_cast<LocalIndex>(processors * 64 * std::floor(std::min(for_each_processor, fitting) / 64));
 }
-
-double relative_difference(double value, double reference) {
-  if (value == reference) return 0;
-  return std::isfinite(value) ? std::abs(value - reference) / std::abs(reference != 0 ? reference : value) : HUGE_VAL;
-}
-
-}  // namespace
 
 EventLoop::EventLoop(Context& context, const MatrixElement& element, EventOutputs& outputs)
     : context_(context), element_(element), outputs_(outputs), progress_(context.communicator()) {}

@@ -9,6 +9,9 @@
 
 namespace kaon::detail::cli {
 
+/// Enough events to fill the device, but few enough for a CPU's cache, and for progress to show every second or so.
+LocalIndex batch_size(const Context& context, const MatrixElement& element);
+
 struct EventTotals {
   GlobalIndex events = 0;
   GlobalIndex nonfinite = 0;

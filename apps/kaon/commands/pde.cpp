@@ -110,7 +110,11 @@ class PdeCommand final : public Command {
                                     definition.substr(sign + 1));
     }
     Progress progress(context.communicator());
-    options_.monitor = [&](const std::string& line) { progress.show("{}", line); };
+    options_.monitor = [&](const std::string& line) {
+      progress.show("{}", line);
+      caller.stop_if_wanted(context.communicator());
+    };
+    options_.take_solution = caller.take_solution;
     const CaseResult result = run_case(context, case_, options_);
 
     report_problem(result, report);
