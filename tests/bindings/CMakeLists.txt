@@ -1,4 +1,5 @@
-kaon_unit(kaon_tests physics bridge_test.cpp c_interface_test.cpp)
+kaon_unit(kaon_tests physics bridge_test.cpp)
+kaon_unit(kaon_tests c_interface c_device_test.cpp c_generator_test.cpp c_interface_test.cpp c_preconditioner_test.cpp)
 kaon_test(NAME bindings.2_threads COMMAND $<TARGET_FILE:kaon_tests> --gtest_filter=Bindings* ENVIRONMENT OMP_NUM_THREADS=2)
 kaon_test(NAME bindings.3_ranks
   COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:kaon_tests> --gtest_filter=BindingsC*)
@@ -11,4 +12,15 @@ if(CMAKE_Fortran_COMPILER)
   add_executable(fortran_module_test module_test.f90)
   target_link_libraries(fortran_module_test PRIVATE Kaon::fortran)
   kaon_test(NAME bindings.fortran COMMAND $<TARGET_FILE:fortran_module_test>)
+endif()
+
+# An ordinary PETSc program, which is linked with nothing of Kaon's.
+if(TARGET kaon_petsc)
+  add_executable(petsc_test petsc_test.cpp)
+  target_link_libraries(petsc_test PRIVATE GTest::gtest MPI::MPI_CXX PkgConfig::PETSC)
+  target_compile_options(petsc_test PRIVATE -O1)
+  add_dependencies(petsc_test kaon_petsc)
+  set(command $<TARGET_FILE:petsc_test> -dll_append $<TARGET_FILE:kaon_petsc>)
+  kaon_test(NAME bindings.petsc COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 1 ${command})
+  kaon_test(NAME bindings.petsc.2_ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${command})
 endif()

@@ -4,18 +4,12 @@
 #include <complex>
 #include <thread>
 
-#include "kaon/bindings/kaon.h"
+#include "bindings/c_status.hpp"
 #include "kaon/core/communicator.hpp"
 #include "support/staggered.hpp"
 
 namespace kaon::detail {
 namespace {
-
-testing::AssertionResult is_refused(int status, const std::string& text) {
-  if (status == KAON_BAD_INPUT && std::string(kaon_message()).find(text) != std::string::npos)
-    return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "status " << status << ": " << kaon_message();
-}
 
 /// The rows of -u'' = 2 on a unit grid, counted from 1. Of several ranks, the first has none.
 class BindingsCSolver : public testing::Test {

@@ -1,5 +1,6 @@
 #include "kaon/bindings/bridge/bridge.hpp"
 #include "kaon/bindings/c/c_calls.hpp"
+#include "kaon/bindings/c/device_events.hpp"
 #include "kaon/core/context.hpp"
 #include "kaon/events/decay_widths.hpp"
 
@@ -13,12 +14,16 @@ struct kaon_bridge {
     const bool has_card = card != nullptr && *card != 0;
     const kaon::Model model = source.model(kaon::with_automatic_widths(
         context, source, has_card ? kaon::ParamCard::read(context.communicator(), card) : source.default_card()));
-    bridge = kaon::detail::make_bridge(context, kaon::Process(model, process), widths);
+    const kaon::Process parsed(model, process);
+    bridge = kaon::detail::make_bridge(context, parsed, widths);
+    on_device.emplace(context, parsed, widths, *bridge);
     kaon::detail::c_calls::warn(model.warnings);
   }
 
   kaon::Context context;
   std::unique_ptr<kaon::detail::Bridge> bridge;
+  std::optional<kaon::detail::DeviceEvents> on_device;
+  int memory = KAON_HOST_MEMORY;
 };
 
 namespace {
@@ -53,6 +58,13 @@ int kaon_bridge_create_in_model(kaon_bridge** bridge, const char* process, const
   });
 }
 
+int kaon_bridge_set_memory(kaon_bridge* bridge, int memory) {
+  return status_of([&] {
+    kaon::detail::c_calls::require_memory_kind(memory);
+    required(bridge, "the bridge").memory = memory;
+  });
+}
+
 int kaon_bridge_sizes(const kaon_bridge* bridge, int* particles, int* helicities, int* flows) {
   return status_of([&] {
     const kaon::detail::MadGraphNumbering& numbering = numbering_of(bridge);
@@ -84,15 +96,17 @@ int kaon_bridge_evaluate(kaon_bridge* bridge, int64_t events, const double* mome
     kaon::detail::Bridge& evaluator = *required(bridge, "the bridge").bridge;
     kaon::detail::c_calls::require_running();
     if (events > 0) required(values, "the place for the values");
-    evaluator.evaluate({.count = events,
-                        .momenta = momenta,
-                        .alpha_s = alpha_s,
-                        .helicity_randoms = helicity_randoms,
-                        .flow_randoms = flow_randoms,
-                        .values = values,
-                        .helicities = helicities,
-                        .flows = flows,
-                        .first_number = 1});
+    const kaon::detail::HostEvents batch{.count = events,
+                                         .momenta = momenta,
+                                         .alpha_s = alpha_s,
+                                         .helicity_randoms = helicity_randoms,
+                                         .flow_randoms = flow_randoms,
+                                         .values = values,
+                                         .helicities = helicities,
+                                         .flows = flows,
+                                         .first_number = 1};
+    if (bridge->memory == KAON_DEVICE_MEMORY) return bridge->on_device->evaluate(batch);
+    evaluator.evaluate(batch);
   });
 }
 

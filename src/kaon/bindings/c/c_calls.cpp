@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "kaon/core/startup/runtime_until_exit.hpp"
+#include "kaon/core/text/text.hpp"
 
 namespace kaon::detail::c_calls {
 namespace {
@@ -60,6 +61,34 @@ void start(MPI_Comm ranks) {
 void require_running() {
   require_first_thread();
   if (!runtime_is_running()) fail("Kokkos has been finalised; destroy Kaon's objects before that");
+}
+
+int with_fortran_ranks(const MPI_Fint* ranks, const std::function<int(MPI_Comm)>& create) {
+  int running = 0;
+  MPI_Initialized(&running);
+  if (ranks != nullptr && running == 0) return kaon_refuse("a communicator was given, but MPI has not been started");
+  return create(ranks != nullptr ? MPI_Comm_f2c(*ranks) : MPI_COMM_WORLD);
+}
+
+void require_same_option(const Communicator& ranks, std::string_view name, std::string_view value) {
+  const std::string mine = fmt::format("{}={}", trimmed(name), trimmed(value));
+  std::string roots = mine;
+  ranks.broadcast(roots);
+  ranks.agree([&] {
+    if (mine != roots) fail("ranks must set the same option, not {} and {}", quote(roots), quote(mine));
+  });
+}
+
+bool parse_switch(std::string_view name, std::string_view value) {
+  const std::string word = lower_case(value);
+  if (word == "true" || word == "1") return true;
+  if (word == "false" || word == "0") return false;
+  fail("{} must be true or false, not {}", name, quote(value));
+}
+
+void require_memory_kind(int memory) {
+  if (memory != KAON_HOST_MEMORY && memory != KAON_DEVICE_MEMORY)
+    fail("the memory must be KAON_HOST_MEMORY or KAON_DEVICE_MEMORY, not {}", memory);
 }
 
 }  // namespace kaon::detail::c_calls

@@ -1,18 +1,21 @@
+#include "kaon/bindings/c/array_solver.hpp"
 #include "kaon/bindings/c/c_calls.hpp"
-#include "kaon/bindings/c/host_solver.hpp"
 
+using kaon::detail::Scalar;
 using kaon::detail::c_calls::required;
 using kaon::detail::c_calls::status_of;
-using Scalar = kaon::detail::HostSolver::Scalar;
 
-struct kaon_solver : kaon::detail::HostSolver {
-  using HostSolver::HostSolver;
+struct kaon_solver : kaon::detail::ArraySolver {
+  using ArraySolver::ArraySolver;
+
+  /// What kaon_solver_describe() has pointed to.
+  std::string text;
 };
 
 namespace {
 
-kaon::detail::HostSolver& running(kaon_solver* solver) {
-  kaon::detail::HostSolver& checked = required(solver, "the solver");
+kaon::detail::ArraySolver& running(kaon_solver* solver) {
+  kaon::detail::ArraySolver& checked = required(solver, "the solver");
   kaon::detail::c_calls::require_running();
   return checked;
 }
@@ -39,11 +42,12 @@ int kaon_solver_create(kaon_solver** solver, MPI_Comm ranks) {
 }
 
 int kaon_solver_create_fortran(kaon_solver** solver, const MPI_Fint* ranks) {
-  int running = 0;
-  MPI_Initialized(&running);
-  if (ranks != nullptr && running == 0)
-    return status_of([] { kaon::fail("a communicator was given, but MPI has not been started"); });
-  return kaon_solver_create(solver, ranks != nullptr ? MPI_Comm_f2c(*ranks) : MPI_COMM_WORLD);
+  return kaon::detail::c_calls::with_fortran_ranks(ranks,
+                                                   [&](MPI_Comm own) { return kaon_solver_create(solver, own); });
+}
+
+int kaon_solver_set_memory(kaon_solver* solver, int memory) {
+  return status_of([&] { running(solver).set_memory(memory); });
 }
 
 int kaon_solver_set_option(kaon_solver* solver, const char* name, const char* value) {
@@ -52,6 +56,10 @@ int kaon_solver_set_option(kaon_solver* solver, const char* name, const char* va
 
 int kaon_solver_set_coordinates(kaon_solver* solver, int32_t nodes, int axes, const double* coordinates) {
   return status_of([&] { running(solver).set_coordinates(nodes, axes, coordinates); });
+}
+
+int kaon_solver_set_near_null_space(kaon_solver* solver, int32_t rows, int vectors, const double* values) {
+  return status_of([&] { running(solver).set_near_null_space(rows, vectors, values); });
 }
 
 int kaon_solver_set_fields(kaon_solver* solver, int32_t rows, const int32_t* fields) {
@@ -64,15 +72,32 @@ int kaon_solver_set_edges(kaon_solver* solver, int32_t rows, const int64_t* node
 
 int kaon_solver_set_up(kaon_solver* solver, int32_t rows, const int32_t* offsets, const int64_t* columns,
                        const double* values, int base) {
-  return status_of([&] { running(solver).set_up({rows, offsets, columns, values, base, Scalar::real}); });
+  return status_of([&] {
+    running(solver).set_up({rows, offsets, columns, values, base, Scalar::real});
+    kaon::detail::c_calls::warn(solver->warnings());
+  });
 }
 
 int kaon_solver_set_values(kaon_solver* solver, const double* values) {
-  return status_of([&] { running(solver).set_values(Scalar::real, values); });
+  return status_of([&] {
+    running(solver).set_values(Scalar::real, values);
+    kaon::detail::c_calls::warn(solver->warnings());
+  });
 }
 
 int kaon_solver_solve(kaon_solver* solver, const double* b, double* x, int64_t* iterations, double* relative_residual) {
   return solve_with(solver, Scalar::real, b, x, iterations, relative_residual);
+}
+
+int kaon_solver_precondition(kaon_solver* solver, const double* r, double* z) {
+  return status_of([&] { running(solver).precondition(r, z); });
+}
+
+int kaon_solver_describe(kaon_solver* solver, const char** text) {
+  return status_of([&] {
+    solver->text = running(solver).description();
+    required(text, "the place for the text") = solver->text.c_str();
+  });
 }
 
 int kaon_solver_set_up_complex(kaon_solver* solver, int32_t rows, const int32_t* offsets, const int64_t* columns,
