@@ -20,19 +20,24 @@ if(NOT TARGET Kaon::kaon)
 endif()
 enable_testing()
 
-# kaon_example(SOURCE [LIBRARY...]) builds a program, and tests that it ends with status 0 on one rank and on three.
+# kaon_example_tests(PROGRAM [ARGUMENT...]) tests that a program ends with status 0 on one rank and on three.
+function(kaon_example_tests name)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+  endif()
+  add_test(NAME ${name} COMMAND ${name} ${ARGN})
+  add_test(NAME ${name}.3_ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:${name}> ${ARGN})
+  set_property(TEST ${name} ${name}.3_ranks PROPERTY ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_ess_singleton_isolated=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+endfunction()
+
+# kaon_example(SOURCE [LIBRARY...]) builds a program that links Kaon, with those tests.
 function(kaon_example source)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE Kaon::kaon ${ARGN})
-  if(NOT PROJECT_IS_TOP_LEVEL)
-    return()
-  endif()
-  add_test(NAME ${name} COMMAND ${name})
-  add_test(NAME ${name}.3_ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:${name}>)
-  set_property(TEST ${name} ${name}.3_ranks PROPERTY ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1
-    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_ess_singleton_isolated=1
-    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+  kaon_example_tests(${name})
 endfunction()
 
 kaon_example(own_matrix.cpp)
@@ -44,6 +49,7 @@ kaon_example(matrix_elements.cpp)
 
 if(CMAKE_C_COMPILER_LOADED)
   kaon_example(c_solver.c)
+  kaon_example(c_events.c)
 endif()
 if(CMAKE_Fortran_COMPILER_LOADED)
   kaon_example(fortran_bridge.f90 Kaon::fortran)
@@ -53,18 +59,15 @@ if(CMAKE_Fortran_COMPILER_LOADED)
   endif()
 endif()
 
+# Kaon::petsc is the plug-in, which the program loads and does not link.
 find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
+if(TARGET Kaon::petsc AND PKG_CONFIG_FOUND)
   pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)
 endif()
-if(PETSC_FOUND)
-  # PETSc's header refuses any MPI but its own.
-  include(CheckCXXSourceCompiles)
-  set(CMAKE_REQUIRED_LIBRARIES PkgConfig::PETSC MPI::MPI_CXX)
-  check_cxx_source_compiles("#include <petscsys.h>\nint main() { PetscScalar one = 1; double* real = &one; }" PETSC_SUITS)
-endif()
-if(PETSC_SUITS)
-  kaon_example(inside_petsc.cpp PkgConfig::PETSC)
+if(TARGET Kaon::petsc AND PETSC_FOUND)
+  add_executable(inside_petsc inside_petsc.cpp)
+  target_link_libraries(inside_petsc PRIVATE PkgConfig::PETSC MPI::MPI_CXX)
+  kaon_example_tests(inside_petsc -dll_append $<TARGET_FILE:Kaon::petsc> -pc_type kaon)
 else()
-  message(STATUS "No real, double-precision PETSc for Kaon's MPI is on PKG_CONFIG_PATH, so its example is left out")
+  message(STATUS "Kaon has no PETSc plug-in, or PETSc is not on PKG_CONFIG_PATH, so its example is left out")
 endif()

@@ -38,9 +38,11 @@ class InstalledTest(PackageTest):
         self.output_of(CMAKE, "-S", examples, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", os.cpu_count())
         self.output_of(CMAKE, "--build", "build", "--parallel", jobs)
-        print(
-            self.output_of(CMAKE.with_name("ctest"), "--test-dir", "build", "--output-on-failure", "--no-tests=error")
-        )
+        log = self.output_of(CMAKE.with_name("ctest"), "--test-dir", "build", "--output-on-failure", "--no-tests=error")
+        print(log)
+        if (BUILD / "libkaon_petsc.so").exists():
+            self.assertTrue(list(prefix.glob("lib*/**/libkaon_petsc.so")))
+            self.assertIn("inside_petsc.3_ranks", log)
 
         # These files list every header and library that was used.
         names = ("*.o.d", "link.txt", "build.ninja", "CMakeCache.txt")

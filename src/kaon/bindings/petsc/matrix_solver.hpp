@@ -1,0 +1,57 @@
+#pragma once
+
+#include "kaon/bindings/kaon.h"
+#include "kaon/bindings/petsc/petsc_hints.hpp"
+#include "kaon/bindings/petsc/petsc_options.hpp"
+
+namespace kaon::detail::petsc {
+
+/// Kaon could not work with a matrix's or a vector's values, which a program may recover from.
+class NumericalFailure : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The matrix itself if its rows can be read whole, and otherwise a copy whose rows can. Refuses one that has no
+/// entries.
+Owned<Mat> readable_form(Mat matrix);
+
+/// A kaon_solver for a PETSc matrix, with fixed settings and hints. Every member but description() is collective.
+class MatrixSolver {
+ public:
+  /// Throws Error for an option or a hint that Kaon refuses.
+  MatrixSolver(MPI_Comm ranks, Settings settings, Hints hints);
+
+  bool has(const Settings& settings, const Hints& hints) const {
+    return on_all_ranks(ranks_, settings == settings_ && hints == hints_);
+  }
+
+  /// Takes a readable_form(), and reuses what it can if the pattern is the last one's. Returns Kaon's warnings.
+  std::string set_matrix(Mat matrix);
+
+  /// Names the kind of Krylov method that calls apply(), as method_like() does.
+  void set_method(const std::string& method);
+
+  /// Makes x solve the rows that have only a diagonal entry, and returns whether that changed it. With `is_zero`, x is
+  /// taken to be zero whatever it holds.
+  bool satisfy_dirichlet_rows(Vec b, Vec x, bool is_zero) const;
+
+  /// Sets y to about A^-1 x, and returns Kaon's warnings. With `must_converge`, a whole solve that misses its tolerance
+  /// is a NumericalFailure.
+  std::string apply(Vec x, Vec y, bool must_converge);
+
+  std::string description() const;
+
+ private:
+  MPI_Comm ranks_;
+  Settings settings_;
+  Hints hints_;
+  std::unique_ptr<kaon_solver, decltype(&kaon_solver_destroy)> solver_{nullptr, kaon_solver_destroy};
+  std::string method_;
+  /// Local rows, each with its diagonal entry.
+  std::vector<std::pair<std::int32_t, double>> dirichlet_rows_;
+  /// Of the last matrix that was accepted.
+  std::optional<std::pair<std::size_t, std::size_t>> pattern_hashes_;
+};
+
+}  // namespace kaon::detail::petsc
