@@ -23,12 +23,14 @@ if(KAON_FUZZ)
   target_compile_options(kaon_host PRIVATE -fsanitize=fuzzer-no-link)
 endif()
 
-kaon_fuzzer(case SEEDS inputs/beam.toml inputs/catalyst.toml inputs/plate_heat.toml inputs/vortex.toml)
+kaon_fuzzer(case SEEDS inputs/beam.toml inputs/catalyst.toml inputs/plate_heat.toml inputs/vortex.toml
+  inputs/parts/quench.toml)
 kaon_fuzzer(formula SEEDS tests/fuzz/seeds/formula.txt)
 kaon_fuzzer(matrix SEEDS inputs/rod.mtx tests/fuzz/seeds/skew_array.mtx tests/fuzz/seeds/small.petsc
   KERNELS sparse/assembly/entry_collector.cpp sparse/io/matrix_market_read.cpp sparse/io/petsc_binary.cpp)
 kaon_fuzzer(mesh
-  SEEDS tests/fuzz/seeds/binary_triangle.msh tests/fuzz/seeds/square.msh tests/fuzz/seeds/tetrahedron.msh)
+  SEEDS tests/fuzz/seeds/binary_triangle.msh tests/fuzz/seeds/curved_periodic.msh tests/fuzz/seeds/square.msh
+    tests/fuzz/seeds/tetrahedron.msh)
 kaon_fuzzer(model SEEDS tests/fuzz/seeds/model.txt)
 kaon_fuzzer(momenta SEEDS tests/fuzz/seeds/momenta.txt tests/fuzz/seeds/event.lhe)
 kaon_fuzzer(param_card SEEDS inputs/param_card.dat)

@@ -37,6 +37,10 @@ struct Coupled {
   }
 };
 
+struct Cooling {
+  KAON_INLINE auto operator()(const auto& at) const { return (1 + at.x[1]) * math::exp(-at.u[0]); }
+};
+
 struct Smooth {
   double phase;
   KAON_INLINE double operator()(const Place& at, int component = 0) const {
@@ -76,6 +80,7 @@ void check_differences(const char* points) {
   FiniteDifferences system(context, Grid(context, parse_grid(points)), Scalar<D>());
   system.fix(0, Smooth{1});
   if (system.grid().box().dimension() > 1) system.fix(3, Smooth{1});
+  system.add_exchange(1, Cooling());
   const Vector direction = system.make_state();
   const Vector product = expect_derivative_of_residual(context, system, direction);
   const Vector action("kaon::test::action", product.partition());
@@ -93,6 +98,7 @@ void check_elements(const char* points) {
     FiniteElements system(context, mesh, order, Physics());
     system.fix(mesh.boundary("xmin"), Smooth{1});
     system.fix(mesh.boundary("ymax"), Smooth{1}, 0);
+    if constexpr (Physics::components == 1) system.add_exchange(mesh.boundary("xmax"), Cooling());
     expect_derivative_of_residual(context, system, system.make_state());
   }
 }

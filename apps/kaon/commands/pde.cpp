@@ -1,6 +1,7 @@
 #include "command.hpp"
 #include "kaon/core/text/text.hpp"
 #include "kaon/pde/cases/run_case.hpp"
+#include "kaon/pde/mesh/place_name.hpp"
 #include "progress.hpp"
 
 namespace kaon::detail::cli {
@@ -49,7 +50,17 @@ void report_iterations(const CaseResult& result, Report& report) {
           : fmt::format("{} Newton and {} linear iterations", result.nonlinear_iterations, result.linear_iterations));
 }
 
-void report_steps(const CaseResult& result, Report& report) {
+void report_implicit_steps(const CaseResult& result, Report& report) {
+  report.set("steps", result.steps);
+  report.set("time", result.time);
+  report.set("rejected_steps", result.rejected_steps);
+  report.set("preconditioner_setups", result.setups);
+  if (!result.converged) return;
+  report.line("Reached t = {:.6g} in {} steps, and {} rejected ones, with {} linear iterations", result.time,
+              result.steps, result.rejected_steps, result.linear_iterations);
+}
+
+void report_flow(const CaseResult& result, Report& report) {
   report.set("steps", result.steps);
   report.set("time", result.time);
   report.set("limited_steps", result.limited_steps);
@@ -82,6 +93,36 @@ void report_solution(const CaseResult& result, Report& report) {
               result.l2_error ? fmt::format("; the L2 error is {:.4e}", *result.l2_error) : "");
 }
 
+/// A name as one key of a JSON pointer.
+std::string as_key(std::string_view name) {
+  std::string key;
+  for (const char letter : name) key += letter == '~' ? "~0" : letter == '/' ? "~1" : std::string(1, letter);
+  return key;
+}
+
+void report_loads(const CaseResult& result, Report& report) {
+  const int dimension = result.problem.dimension;
+  if (result.max_von_mises) {
+    report.set("max_von_mises", *result.max_von_mises);
+    for (int axis = 0; axis < dimension; ++axis)
+      report.set(fmt::format("max_von_mises_at/{}", axis), result.place_of_max_von_mises[axis]);
+    report.line("The von Mises stress reaches {:.6g}, at {}", *result.max_von_mises,
+                place_name(result.place_of_max_von_mises.data(), dimension));
+  }
+  report.set_object("boundaries");
+  for (const auto& [name, measure, total] : result.boundaries) {
+    const std::string path = "boundaries/" + as_key(name);
+    if (result.problem.equation == Equation::diffusion) {
+      report.set(path + "/flux", total[0]);
+      report.line("The flux in through {} is {:.6g}", name, total[0]);
+    } else {
+      for (int axis = 0; axis < dimension; ++axis) report.set(fmt::format("{}/force/{}", path, axis), total[axis]);
+      report.line("The force on {} is {}", name, place_name(total.data(), dimension));
+    }
+    report.set(path + "/measure", measure);
+  }
+}
+
 class PdeCommand final : public Command {
  public:
   std::string name() const override { return "pde"; }
@@ -95,8 +136,9 @@ class PdeCommand final : public Command {
     arguments.flag("--matrix-free", options_.matrix_free, "Apply Newton's Jacobian without a matrix (fd)");
     arguments.flag("--to-discretization-error", options_.to_discretisation_error,
                    "Stop FAS once the grid's own error dominates");
-    arguments.option("-o,--output", "FILE.vtu", options_.output,
-                     "Write the solution for ParaView; FILE.pvtu has a piece for each rank");
+    arguments.option(
+        "-o,--output", "FILE.vtu", options_.output,
+        "Write the solution for ParaView; FILE.pvtu has a piece for each rank, and FILE.pvd a series in time");
   }
 
   ExitStatus run(Context& context, Report& report) override {
@@ -119,11 +161,14 @@ class PdeCommand final : public Command {
 
     report_problem(result, report);
     for (const std::string& note : result.notes) report.line("{}", note);
-    result.problem.is_steady() ? report_iterations(result, report) : report_steps(result, report);
+    const Case& problem = result.problem;
+    (problem.is_flow() ? report_flow : problem.is_steady() ? report_iterations : report_implicit_steps)(result, report);
     report_solution(result, report);
+    if (result.converged && !problem.is_flow()) report_loads(result, report);
     report.set("seconds/read", result.read_seconds);
     report.set("seconds/setup", result.setup_seconds);
     report.set("seconds/solve", result.solve_seconds);
+    report.set("seconds/derive", result.derive_seconds);
     report.set("seconds/write", result.write_seconds);
     report.line("Read in {:.3g} s, set up in {:.3g} s, solved in {:.3g} s", result.read_seconds, result.setup_seconds,
                 result.solve_seconds);
@@ -139,18 +184,22 @@ class PdeCommand final : public Command {
       {"--grid", "grid", "65x65[x65]", "The points of a grid, the boundary included"},
       {"--mesh", "mesh", "FILE.msh", "Triangles or tetrahedra from Gmsh"},
       {"--cracks", "cracks", "true|false", "Allow cells of a mesh to touch without sharing a face"},
+      {"--curved", "curved", "true|false", "false makes the edges of a second-order mesh straight"},
       {"--periodic", "periodic", "true|false", "Join a grid's opposite sides; false also ignores a mesh's $Periodic"},
       {"--refine", "refine", "K", "Halve every edge K times"},
       {"--discretization", "discretization", "fd|fem|dg",
        "Finite differences, finite elements or discontinuous Galerkin"},
       {"--order", "order", "P", "The polynomial degree: 1 or 2 for fem, 1 to 4 for dg; fd has order 2"},
       {"--solver", "solver", "newton|fas", "Newton-Krylov, or nonlinear multigrid (fd)"},
-      {"--rtol", "rtol", "X", "The tolerance on the nonlinear residual (default: 1e-8)"},
+      {"--rtol", "rtol", "X", "The tolerance on the nonlinear residual (default: 1e-8; in time, 1e-6)"},
       {"--max-iterations", "max_iterations", "N", "Give up after this many steps or cycles (default: 50)"},
       {"--lambda", "define.lambda", "X", "Bratu's parameter (default: 6)"},
       {"--end-time", "time.end", "T", "The time to step to"},
-      {"--dt", "time.step", "X", "A fixed time step (default: a stable one)"},
-      {"--cfl", "time.cfl", "X", "The time step as a share of a stable one (default: 1)"},
+      {"--dt", "time.step", "X", "A fixed time step (default: a stable one, or one by the error)"},
+      {"--time-tolerance", "time.tolerance", "X",
+       "The error of an implicit step, as a share of u's range (default: 1e-4)"},
+      {"--frames", "time.frames", "N", "The spans of time between the files of a .pvd series (default: 20)"},
+      {"--cfl", "time.cfl", "X", "A flow's time step as a share of a stable one (default: 1)"},
       {"--steps", "time.steps", "N", "Stop after this many time steps"}};
 };
 

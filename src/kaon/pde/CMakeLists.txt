@@ -1,7 +1,9 @@
 kaon_unit(kaon_host pde
   cases/guards/rigid_motions.cpp
+  cases/reading/boundary_tables.cpp
   cases/reading/built_in_cases.cpp
   cases/reading/case_file.cpp
+  cases/reading/case_values.cpp
   dg/reference_operators.cpp
   element/lagrange.cpp
   element/quadrature.cpp
@@ -10,11 +12,12 @@ kaon_unit(kaon_host pde
   grid/box.cpp
   grid/rank_blocks.cpp
   mesh/gmsh/contacts.cpp
+  mesh/gmsh/curved_cells.cpp
   mesh/gmsh/gmsh_cells.cpp
   mesh/gmsh/gmsh_parser.cpp
   mesh/gmsh/host_mesh.cpp
   mesh/place_name.cpp
-  output/vtk.cpp
+  output/packed_array.cpp
   time/step_control.cpp
 )
 
@@ -22,18 +25,29 @@ kaon_unit(kaon_kernels pde_cases
   cases/case_run.cpp
   cases/convection/bounded_solve.cpp
   cases/convection/inflow_check.cpp
-  cases/convection/upwind_differences.cpp
-  cases/convection/upwind_elements.cpp
   cases/equations/diffusion.cpp
-  cases/equations/diffusion_on_grid.cpp
-  cases/equations/diffusion_on_mesh.cpp
-  cases/equations/elasticity.cpp
+  cases/equations/diffusivity_tensor.cpp
+  cases/equations/loads.cpp
   cases/equations/steady.cpp
-  cases/equations/transport.cpp
+  cases/equations/unsteady.cpp
   cases/guards/free_parts.cpp
   cases/guards/locking.cpp
   cases/guards/samples.cpp
+  cases/results/facet_totals.cpp
+  cases/results/grid_fluxes.cpp
+  cases/results/recovery.cpp
+  cases/results/results.cpp
   cases/run_case.cpp
+)
+# The kernels of each equation's physics, which are the slow part to compile.
+kaon_unit(kaon_kernels pde_physics
+  cases/convection/upwind_differences.cpp
+  cases/convection/upwind_elements.cpp
+  cases/equations/anisotropic_diffusion.cpp
+  cases/equations/diffusion_on_grid.cpp
+  cases/equations/diffusion_on_mesh.cpp
+  cases/equations/elasticity.cpp
+  cases/equations/transport.cpp
 )
 kaon_unit(kaon_kernels pde
   dg/dg_system.cpp
@@ -56,8 +70,13 @@ kaon_unit(kaon_kernels pde
   mesh/mesh.cpp
   mesh/nodes.cpp
   mesh/parts.cpp
+  mesh/periodic.cpp
   mesh/refine.cpp
   output/pieces.cpp
+  output/vtk.cpp
   time/advance.cpp
+  time/implicit_stage.cpp
   time/runge_kutta.cpp
+  time/tr_bdf2.cpp
+  time/transient.cpp
 )

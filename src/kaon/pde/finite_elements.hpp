@@ -13,13 +13,15 @@ template <class Physics>
 class FiniteElements final : public ElementSystem {
  public:
   /// With polynomials of `order`, 1 or 2. The physics is copied, and the context must outlive this. Throws Error for
-  /// another order, a periodic mesh, or a mesh of another dimension than the physics. Collective.
+  /// another order, order 1 on curved cells, or a mesh of another dimension than the physics. Collective.
   FiniteElements(Context& context, const Mesh& mesh, int order, const Physics& physics)
       : ElementSystem(context, mesh, Physics::dimension, order, Physics::components,
                       detail::quadrature_degree_of(physics, order)),
         physics_(physics) {}
 
-  bool is_linear() const override { return detail::is_declared_linear(physics_); }
+  bool is_linear() const override { return detail::is_declared_linear(physics_) && has_linear_exchanges_; }
+  /// The copy that kernels are given, which may be changed between them, as TransientSystem::set_time does.
+  Physics& physics() { return physics_; }
 
  private:
   template <template <class, int> class Body, class Handle>

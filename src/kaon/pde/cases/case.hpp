@@ -3,6 +3,7 @@
 /// \file
 /// A problem as a case file states it. docs/pde.md has the file's keys.
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <optional>
@@ -34,6 +35,9 @@ struct Material {
   /// Empty for the whole domain.
   std::string region;
   detail::Expression diffusivity = 1;
+  /// The rows of an anisotropic diffusivity, or none. The scalar one is then zero.
+  std::vector<detail::Expression> tensor;
+  detail::Expression capacity = 1;
   detail::Expression reaction;
   detail::Expression young = NAN;
   detail::Expression poisson = NAN;
@@ -42,17 +46,18 @@ struct Material {
   std::vector<detail::Expression> source;
 };
 
-/// A table `[boundary.NAME]`.
+/// A key of a table `[boundary.NAME]`.
 struct BoundaryCondition {
-  /// The first two are a gas's. A traction counts as `neumann`.
-  enum Kind : int { wall, outflow, dirichlet, neumann };
+  /// The first two are a gas's. A traction counts as `neumann`. An `exchange` is a flux into the domain that depends on
+  /// u, from the key `robin` or `radiation`.
+  enum Kind : int { wall, outflow, dirichlet, neumann, pressure, exchange };
 
   /// Empty for the exterior that no other condition names.
   std::string name;
   /// The file and line, for messages.
   std::string origin;
   Kind kind = dirichlet;
-  /// A formula for each component.
+  /// A formula for each component, or the one pressure.
   std::vector<detail::Expression> values;
   /// The components that a Dirichlet condition leaves alone.
   std::vector<bool> is_free;
@@ -67,12 +72,17 @@ struct Case {
   std::optional<Box> grid;
   int dimension = 0;
   int refine = 0;
+  /// Whether the case asks for joined sides. A mesh's $Periodic section is followed without that.
   bool periodic = false;
   /// Of a mesh, as in GmshOptions.
   bool allows_cracks = false;
   bool ignores_periodicity = false;
   /// Whether the mesh may be refined where a solid locks, since the case states neither an order nor a refinement.
   bool may_refine = false;
+  /// If not, a second-order mesh gets elements of order 2.
+  bool states_order = false;
+  /// `curved = false`.
+  bool straightens_cells = false;
 
   Discretisation discretisation = Discretisation::fd;
   int order = 0;
@@ -91,18 +101,38 @@ struct Case {
   std::vector<detail::Expression> exact;
   std::vector<detail::Expression> initial;
 
-  /// This and the next three are the table `[time]`; zero means that a key is absent.
+  /// This and the next five are the table `[time]`; zero means that a key is absent.
   double end_time = 0;
   double time_step = 0;
   double cfl = 1;
   std::int64_t steps = 0;
+  double time_tolerance = 0;
+  double max_step = 0;
+  /// The spans of time between the files of a series.
+  int frames = 20;
 
   /// The number of unknowns at a node.
   int components() const {
     return equation == Equation::euler ? dimension + 2 : equation == Equation::elasticity ? dimension : 1;
   }
-  /// False for the equations that are stepped through time.
-  bool is_steady() const { return equation == Equation::diffusion || equation == Equation::elasticity; }
+  /// Whether the equation is a conservation law, for discontinuous Galerkin.
+  bool is_flow() const { return equation == Equation::advection || equation == Equation::euler; }
+  /// False for a case that is stepped through time.
+  bool is_steady() const { return end_time == 0; }
+  /// Whether any material has a tensor for its diffusivity.
+  bool is_anisotropic() const {
+    return std::ranges::any_of(materials, [](const Material& material) { return !material.tensor.empty(); });
+  }
+  /// Whether any boundary has the key `radiation`.
+  bool radiates() const {
+    return std::ranges::any_of(boundaries, [](const BoundaryCondition& condition) {
+      return condition.kind == BoundaryCondition::exchange && !condition.values[0].is_linear();
+    });
+  }
+  /// Whether any boundary has a condition of this kind.
+  bool has_condition(BoundaryCondition::Kind kind) const {
+    return std::ranges::count(boundaries, kind, &BoundaryCondition::kind) > 0;
+  }
 };
 
 /// What a caller changes in a case, in order. A key is one of the file's, such as "grid" or "time.end", and a value is

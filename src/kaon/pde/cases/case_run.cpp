@@ -5,6 +5,7 @@
 #include "kaon/core/launch.hpp"
 #include "kaon/core/text/choice.hpp"
 #include "kaon/pde/cases/guards/samples.hpp"
+#include "kaon/pde/mesh/nodes.hpp"
 #include "kaon/pde/mesh/place_name.hpp"
 
 namespace kaon::detail {
@@ -76,6 +77,14 @@ std::vector<VtkPiece::PointField> gas_fields(const VtkPiece::PointField& state, 
   return {density, velocity, pressure};
 }
 
+/// With the unknowns as a person reads them.
+VtkPiece presented(VtkPiece piece, const Case& problem) {
+  if (problem.equation == Equation::elasticity)
+    piece.fields[0] = take_components(piece.fields[0], "u", 0, problem.dimension);
+  if (problem.equation == Equation::euler) piece.fields = gas_fields(piece.fields[0], problem);
+  return piece;
+}
+
 }  // namespace
 
 Formula CaseRun::coefficient(const std::function<Expression(const Material&)>& pick) {
@@ -123,6 +132,41 @@ Labels CaseRun::facets_of(const BoundaryCondition& condition) const {
   return rest;
 }
 
+void CaseRun::require_on_exterior(const BoundaryCondition& condition, std::string_view what) const {
+  Labels interior = facets_of(condition);
+  std::erase_if(interior, [](int label) { return label % 2 == 1; });
+  if (context.communicator().any(select_faces(context, mesh.value(), interior).size() > 0))
+    fail("{}: this group has facets inside the mesh, and {} only on its exterior", condition.origin, what);
+}
+
+void CaseRun::step_through_time(const std::function<VtkPiece()>& make_piece,
+                                const std::function<TimeResult(TimeOptions)>& advance) {
+  TimeOptions stepping{problem.end_time, problem.steps, problem.cfl, problem.time_step};
+  if (options.monitor) {
+    stepping.monitor = [&](std::int64_t step, double time) {
+      options.monitor(fmt::format("step {}, t = {:.4g} of {:.4g}", step, time, problem.end_time));
+    };
+  }
+  stepping.frames = series ? problem.frames : 0;
+  stepping.on_frame = [&](double time) {
+    const Stopwatch writing;
+    series->add(time, presented(make_piece(), problem));
+    result.write_seconds += context.wall_seconds(writing);
+  };
+  TimeResult stepped;
+  time_solve([&] { stepped = advance(stepping); });
+  result.solve_seconds -= result.write_seconds;
+  result.converged = stepped.finished();
+  result.message = stepped.message;
+  result.steps = stepped.steps;
+  result.limited_steps = stepped.limited_steps;
+  result.rejected_steps = stepped.rejected_steps;
+  result.time = stepped.time;
+  result.nonlinear_iterations = stepped.nonlinear_iterations;
+  result.linear_iterations = stepped.linear_iterations;
+  result.setups = stepped.setups;
+}
+
 void CaseRun::time_solve(const std::function<void()>& solve) {
   result.setup_seconds = context.wall_seconds(setting_up) - result.solve_seconds;
   const Stopwatch solving;
@@ -141,15 +185,17 @@ void CaseRun::finish(const Vector& u, const std::function<VtkPiece()>& make_piec
   result.unknowns = u.partition().global_size();
   std::tie(result.min_u, result.max_u) =
       extremes(context, u, problem.components(), is_displacement ? problem.dimension : 1);
-  if ((options.output.empty() && !options.take_solution) || !result.converged) return;
+  if (!result.converged) return;
 
   const Stopwatch writing;
-  VtkPiece piece = make_piece();
-  if (is_displacement) piece.fields[0] = take_components(piece.fields[0], "u", 0, problem.dimension);
-  if (problem.equation == Equation::euler) piece.fields = gas_fields(piece.fields[0], problem);
-  if (options.take_solution) options.take_solution(piece);
-  if (!options.output.empty()) write_vtk(context.communicator(), options.output, piece);
-  result.write_seconds = context.wall_seconds(writing);
+  const bool writes_piece = !options.output.empty() && !series;
+  if (writes_piece || options.take_solution) {
+    const VtkPiece piece = presented(make_piece(), problem);
+    if (options.take_solution) options.take_solution(piece);
+    if (writes_piece) write_vtk(context.communicator(), options.output, piece);
+  }
+  if (series) series->commit();
+  if (!options.output.empty()) result.write_seconds += context.wall_seconds(writing);
 }
 
 }  // namespace kaon::detail

@@ -4,6 +4,7 @@
 #include "kaon/pde/formula/formula.hpp"
 #include "kaon/pde/mesh/parts.hpp"
 #include "kaon/pde/output/vtk.hpp"
+#include "kaon/pde/time/time_options.hpp"
 #include "kaon/sparse/vector.hpp"
 
 namespace kaon {
@@ -26,11 +27,18 @@ struct CaseRun {
   /// The facets' labels, or the grid's sides, that a condition holds on.
   Labels facets_of(const BoundaryCondition& condition) const;
 
+  /// Refuses a condition on facets inside the mesh. `what` takes it only on the exterior.
+  void require_on_exterior(const BoundaryCondition& condition, std::string_view what) const;
+
   /// Turns the run into a failure for this cause, whatever the solver made of it.
   void reject(const std::string& cause);
 
   /// Ends the set-up, and times `solve`.
   void time_solve(const std::function<void()>& solve);
+
+  /// Runs and records `advance`, with the case's options. A series gets its frames from `make_piece`.
+  void step_through_time(const std::function<VtkPiece()>& make_piece,
+                         const std::function<TimeResult(TimeOptions)>& advance);
 
   /// Records the L2 error at the time reached, if the case has an exact solution.
   void measure_error(const MeshFunction& function);
@@ -51,6 +59,7 @@ struct CaseRun {
   std::vector<std::string> solver_warnings;
   FormulaStore formulas{context};
   Stopwatch setting_up;
+  std::optional<VtkSeries> series;
 };
 
 /// An estimate of the memory that a cell needs. It lies a little under the peak, which for Newton's method is that of
@@ -59,6 +68,7 @@ double bytes_for_cell(const Case& problem);
 
 void run_diffusion_on_grid(CaseRun& run);
 void run_diffusion_on_mesh(CaseRun& run);
+void run_anisotropic_diffusion(CaseRun& run);
 void run_elasticity(CaseRun& run);
 void run_advection(CaseRun& run);
 void run_euler(CaseRun& run);

@@ -15,36 +15,56 @@ Mesh final_mesh(Context& context, const Case& problem, const std::optional<GmshF
                                               problem.dimension * problem.refine)
                                  : problem.grid->point_count() * (problem.dimension == 2 ? 2 : 6);
   require_room_for_cells(context, cells, detail::bytes_for_cell(problem));
-  return from_file ? refine(context, from_file->mesh, problem.refine)
-                   : box_mesh(context, *problem.grid, problem.periodic);
+  if (!from_file) return box_mesh(context, *problem.grid, problem.periodic);
+  // New vertices lie on the curves even if the cells between them are to be straight.
+  const Mesh refined = refine(context, from_file->mesh, problem.refine);
+  return problem.straightens_cells ? refined.straightened() : refined;
+}
+
+/// Settles what the case leaves to its mesh, and refuses what does not go with that.
+void fit_to_file(Context& context, Case& problem, GmshFile& file) {
+  if (problem.periodic && !file.is_periodic)
+    fail("{}: periodic = true, but {} has no $Periodic section to say which sides to join", problem.name, file.path);
+  file.apply(context, {problem.allows_cracks, problem.ignores_periodicity});
+  if (problem.straightens_cells) return;
+  if (file.mesh.is_second_order && !problem.states_order) problem.order = 2;
+  if (file.mesh.is_curved && (problem.is_flow() || problem.order == 1)) {
+    fail("{} has curved cells, which only fem of order 2 takes; curved = false makes their edges straight", file.path);
+  }
 }
 
 }  // namespace
 
 double detail::bytes_for_cell(const Case& problem) {
   const double components = problem.components();
-  if (!problem.is_steady()) return 100 + lagrange_size(problem.dimension, problem.order) * (32 * components + 6);
+  if (problem.is_flow()) return 100 + lagrange_size(problem.dimension, problem.order) * (32 * components + 6);
   const double entries = problem.dimension == 2 ? (problem.order == 1 ? 3.5 : 23) : (problem.order == 1 ? 2.5 : 38);
   return 100 + 30 * entries * components * components;
 }
 
 CaseResult run_case(Context& context, const std::string& name, const CaseOptions& options) {
   const Communicator& ranks = context.communicator();
-  if (!options.output.empty()) check_vtk_path(ranks, options.output);
+  const bool writes_series = VtkSeries::is_named_by(options.output);
+  if (!options.output.empty() && !writes_series) check_vtk_path(ranks, options.output);
   const Stopwatch reading;
   std::optional<GmshFile> file;
   CaseResult result{load_case(ranks, name, options.changes,
                               [&](const std::string& path) { return file.emplace(context, path).mesh.dimension; })};
   const Case& problem = result.problem;
-  if (file) file->require_allowed({problem.allows_cracks, problem.ignores_periodicity});
+  if (file) fit_to_file(context, result.problem, *file);
   const bool has_differences = problem.discretisation == Discretisation::fd;
   const bool is_fas = problem.solver == NonlinearMethod::fas;
   if (options.matrix_free && (!has_differences || is_fas))
     fail("only Newton's method on finite differences has a matrix-free Jacobian");
+  if (options.matrix_free && !problem.is_steady()) fail("time steps have no matrix-free Jacobian");
+  if (writes_series && problem.is_steady())
+    fail("{} is steady, so it has no series in time to write as {}; end the name in .vtu", problem.name,
+         options.output);
   if (options.to_discretisation_error && !is_fas) fail("only the solver fas can stop at the discretisation error");
   result.read_seconds = context.wall_seconds(reading);
 
   detail::CaseRun run{context, options, problem, result};
+  if (writes_series) run.series.emplace(ranks, options.output, problem.frames + 1);
   if (has_differences) {
     require_room_for_grid(context, *problem.grid, is_fas ? 32 : 80 * problem.dimension);
     result.domain_measure = problem.grid->measure();
@@ -58,7 +78,11 @@ CaseResult run_case(Context& context, const std::string& name, const CaseOptions
   // Misspelt names are refused before the work starts.
   for (const BoundaryCondition& condition : problem.boundaries) run.facets_of(condition);
   switch (problem.equation) {
-    case Equation::diffusion: has_differences ? run_diffusion_on_grid(run) : run_diffusion_on_mesh(run); break;
+    case Equation::diffusion:
+      has_differences            ? run_diffusion_on_grid(run)
+      : problem.is_anisotropic() ? run_anisotropic_diffusion(run)
+                                 : run_diffusion_on_mesh(run);
+      break;
     case Equation::elasticity: run_elasticity(run); break;
     case Equation::advection: run_advection(run); break;
     case Equation::euler: run_euler(run); break;

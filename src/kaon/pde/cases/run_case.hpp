@@ -13,7 +13,7 @@ namespace kaon {
 struct CaseOptions {
   /// Keys to set before the case is checked.
   CaseChanges changes;
-  /// A .vtu or .pvtu file, which a run that fails does not write.
+  /// A .vtu or .pvtu file, or a .pvd file for a series in time. A run that fails writes nothing.
   std::string output;
   /// As in NonlinearOptions.
   bool matrix_free = false;
@@ -22,6 +22,16 @@ struct CaseOptions {
   std::function<void(const std::string&)> monitor;
   /// Called on every rank with its piece of the final solution, as `output` would have it, unless the run fails.
   std::function<void(const VtkPiece&)> take_solution;
+};
+
+/// What passes through one named boundary, at the time reached.
+struct BoundaryTotal {
+  /// As the case spells it, or else the mesh.
+  std::string name;
+  /// Its length or area.
+  double measure = 0;
+  /// The one flux into the domain, or the force on the body along each axis.
+  std::vector<double> total;
 };
 
 /// The outcome of run_case(). docs/pde.md describes the figures, under their names in the JSON report.
@@ -48,8 +58,13 @@ struct CaseResult {
   double min_u = 0;
   /// If the case has an exact solution.
   std::optional<double> l2_error;
+  /// Of a solid, over the nodes, and where it is.
+  std::optional<double> max_von_mises;
+  std::array<double, 3> place_of_max_von_mises{};
+  /// For diffusion and elasticity.
+  std::vector<BoundaryTotal> boundaries;
 
-  /// This and the next five are of a steady solve, as in NonlinearResult.
+  /// This and the next five are as in NonlinearResult. Implicit time steps have the first three.
   std::int64_t nonlinear_iterations = 0;
   std::int64_t linear_iterations = 0;
   int setups = 0;
@@ -58,11 +73,12 @@ struct CaseResult {
   /// As in NonlinearResult.
   std::optional<double> estimated_error;
 
-  /// This and the next two are of a flow, as in TimeResult.
+  /// This and the next three are as in TimeResult.
   std::int64_t steps = 0;
   std::int64_t limited_steps = 0;
+  std::int64_t rejected_steps = 0;
   double time = 0;
-  /// The integral of the first component, at the start and at the end.
+  /// The integral of a flow's first component, at the start and at the end.
   double initial_mass = 0;
   double mass = 0;
 
@@ -70,6 +86,7 @@ struct CaseResult {
   double read_seconds = 0;
   double setup_seconds = 0;
   double solve_seconds = 0;
+  double derive_seconds = 0;
   double write_seconds = 0;
   /// The time of one residual, which is measured after FAS.
   double residual_seconds = 0;

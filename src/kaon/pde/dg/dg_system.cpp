@@ -15,6 +15,7 @@ constexpr const char* neighbours_label = "kaon::dg::neighbours";
 
 int checked_order(Context& context, const Mesh& mesh, int dimension, int order, int components) {
   if (dimension != mesh.dimension) fail("a law in {} dimensions does not fit a mesh in {}", dimension, mesh.dimension);
+  if (mesh.is_curved) fail("discontinuous Galerkin takes no curved cells");
   if (order < 1 || order > DgSystem::most_order) {
     fail("discontinuous Galerkin has orders 1 to {}, not {}", DgSystem::most_order, order);
   }

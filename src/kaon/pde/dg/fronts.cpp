@@ -45,6 +45,7 @@ FrontDetector::FrontDetector(Context& context, DgSystem& system, double end, Sca
       system_(system),
       bounds_(bounds),
       exterior_faces_(list_exterior_faces(context, system.pointers(), system.function().mesh.cells())),
+      has_exterior_(context.communicator().any(exterior_faces_.size() > 0)),
       outside_(std::string(fronts_label),
                exterior_faces_.size() * system.pointers().nodes_on_face * system.function().components),
       data_ranges_(ranges_of(context, system.solution().owned(), system.function().components)) {
@@ -56,7 +57,7 @@ FrontDetector::FrontDetector(Context& context, DgSystem& system, double end, Sca
 }
 
 void FrontDetector::include_outside(const Vector& u, double time) {
-  if (system_.function().mesh.period) return;
+  if (!has_exterior_) return;
   system_.find_outside(u, time, exterior_faces_, outside_);
   const std::vector<Interval> ranges = ranges_of(context_, outside_, system_.function().components);
   for (std::size_t c = 0; c < ranges.size(); ++c) data_ranges_[c] = data_ranges_[c].joined(ranges[c]);

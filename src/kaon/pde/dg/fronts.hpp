@@ -93,6 +93,7 @@ class FrontDetector {
   DgSystem& system_;
   ScalarBounds bounds_;
   DeviceView<LocalIndex> exterior_faces_;
+  bool has_exterior_;
   DeviceView<double> outside_;
   /// By component.
   std::vector<Interval> data_ranges_;

@@ -47,6 +47,11 @@ struct ElementKernel {
     });
   }
 
+  /// Only order 2 takes curved cells, so order 1 is spared even the test.
+  KAON_INLINE void move_to(int point, const LocalIndex* cells, CellMap<Real, D>& map) const {
+    if constexpr (order == 2) map.follow_curves(elements.mesh, cells, elements.basis.point(point));
+  }
+
   /// The weighted reaction and flux at a point. With dual numbers, their slopes are by the value and the reference
   /// gradient of component `varied`.
   template <class T>
@@ -110,8 +115,9 @@ struct ElementResidual : ElementKernel<Physics, order> {
   KAON_INLINE void operator()(const Batch& batch) const {
     LocalIndex cells[Batch::lanes];
     this->load(batch, cells);
-    const CellMap<Real, D> map(elements.mesh, cells);
+    CellMap<Real, D> map(elements.mesh, cells);
     batch.share(elements.basis.points, [&](int point) {
+      this->move_to(point, cells, map);
       Real terms[C][J];
       this->terms_of(batch, map, point, -1, terms);
       KAON_UNROLL
@@ -152,7 +158,7 @@ struct ElementJacobian : ElementKernel<Physics, order> {
   KAON_INLINE void operator()(const Batch& batch) const {
     LocalIndex cells[Batch::lanes];
     this->load(batch, cells);
-    const CellMap<Real, D> map(elements.mesh, cells);
+    CellMap<Real, D> map(elements.mesh, cells);
     batch.share(N * C, [&](int row) {
       const int node = row / C;
       batch[freedom_at() + row] = kaon::make_pack<Real>(
@@ -160,7 +166,10 @@ struct ElementJacobian : ElementKernel<Physics, order> {
     });
     // The columns of one component at a time keep the scratch memory small.
     for (int varied = 0; varied < C; ++varied) {
-      batch.share(elements.basis.points, [&](int point) { differentiate(batch, map, point, C == 1 ? 0 : varied); });
+      batch.share(elements.basis.points, [&](int point) {
+        this->move_to(point, cells, map);
+        differentiate(batch, map, point, C == 1 ? 0 : varied);
+      });
       batch.share(N * C, [&](int row) { add_row(batch, cells, row / C, row % C, C == 1 ? 0 : varied); });
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kaon/pde/element/basis_table.hpp"
+#include "kaon/pde/element/quadrature_point.hpp"
 #include "kaon/sparse/assembly_handles.hpp"
 
 namespace kaon::detail {
@@ -17,19 +17,20 @@ struct ElementPointers {
   const double* u;
 };
 
-/// Adds the integrals of `density` times each basis function over one cell or face, whose quadrature points are `first`
-/// to `end` of the table.
+inline constexpr int most_element_nodes = lagrange_size(3, 2);
+
+/// Adds the integrals of density(point, component) times each basis function over one cell, or over one of its faces.
 template <class Function>
-KAON_INLINE void add_moments(const BasisAtPoints& basis, int first, int end, const AnyCellMap& map, double measure,
-                             const LocalIndex* nodes, int components, const Function& density,
-                             const VectorHandle& out) {
-  constexpr int most_nodes = lagrange_size(3, 2);
+KAON_INLINE void add_moments(const ElementPointers& elements, LocalIndex cell, int face, int components,
+                             const Function& density, const VectorHandle& out) {
+  const BasisAtPoints& basis = elements.basis;
+  const LocalIndex* nodes = elements.nodes + std::ptrdiff_t{cell} * basis.nodes;
+  CellPoints points(elements.mesh, basis, cell, face);
   for (int component = 0; component < components; ++component) {
-    double moments[most_nodes] = {};
-    for (int point = first; point < end; ++point) {
-      Place place;
-      map.locate(basis.point(point), place);
-      const double weighted = measure * basis.weights[point] * density(place, component);
+    double moments[most_element_nodes] = {};
+    for (int point = points.first; point < points.end; ++point) {
+      const QuadraturePoint at = points.move_to(point);
+      const double weighted = at.weight * density(at, component);
       for (int node = 0; node < basis.nodes; ++node) moments[node] += weighted * basis.shape(point, node)[0];
     }
     for (int node = 0; node < basis.nodes; ++node) out.add_local(nodes[node] * components + component, moments[node]);

@@ -1,6 +1,7 @@
 #include "kaon/pde/element/element_system.hpp"
 
 #include "kaon/pde/mesh/nodes.hpp"
+#include "kaon/pde/mesh/periodic.hpp"
 #include "kaon/sparse/assembly/element_pattern.hpp"
 
 namespace kaon {
@@ -15,23 +16,13 @@ Nodes nodes_of_order(Context& context, const Mesh& mesh, int dimension, int orde
   if (dimension != mesh.dimension)
     fail("physics in {} dimensions does not fit a mesh in {}", dimension, mesh.dimension);
   if (order != 1 && order != 2) fail("finite elements have order 1 or 2, not {}", order);
-  if (mesh.period) fail("only discontinuous Galerkin takes a periodic grid");
-  return order == 1 ? mesh.vertices : quadratic_nodes(context, mesh);
+  if (mesh.is_curved && order == 1) fail("curved cells need finite elements of order 2");
+  return distinct_nodes(context, mesh, order);
 }
 
 DeviceView<LocalIndex> where_flag_is(Context& context, const DeviceView<char>& flags, LocalIndex count, char wanted) {
   return select_items(
       context, {constraints_label}, count, KOKKOS_LAMBDA(LocalIndex unknown) { return flags(unknown) == wanted; });
-}
-
-DeviceView<LocalIndex> select_faces(Context& context, const Mesh& mesh, const Labels& labels) {
-  std::vector<char> chosen(2 * static_cast<std::size_t>(mesh.group_sets));
-  for (const int facet_label : labels) chosen.at(facet_label) = 1;
-  const auto is_chosen = upload(context, constraints_label, chosen);
-  const int* facet_labels = mesh.facet_labels.data();
-  return select_items(
-      context, {constraints_label}, static_cast<LocalIndex>(mesh.facet_labels.size()),
-      KOKKOS_LAMBDA(LocalIndex face) { return is_chosen(facet_labels[face]) != 0; });
 }
 
 /// Adds one at each unknown of the faces.
@@ -100,7 +91,8 @@ ElementSystem::ElementSystem(Context& context, const Mesh& mesh, int dimension, 
     : context_(context),
       nodes_(nodes_of_order(context, mesh, dimension, order)),
       halo_(halo_of_blocks(context, nodes_.halo, components)),
-      basis_(context, dimension, order, quadrature_degree),
+      // A curved cell's terms are no polynomials, and a lower rule would not even keep a uniform flux in balance.
+      basis_(context, dimension, order, mesh.is_curved ? std::max(4, quadrature_degree) : quadrature_degree),
       vectors_(context, *halo_),
       load_(make_vector(context, "kaon::fem::load", halo_->partition())),
       is_fixed_(std::string(constraints_label), static_cast<std::size_t>(nodes_.size()) * components) {
@@ -118,6 +110,29 @@ DeviceView<LocalIndex> ElementSystem::faces_with(const Labels& labels) const {
   return select_faces(context_, function_.mesh, labels);
 }
 
+BasisTable ElementSystem::face_table() const {
+  return BasisTable::on_faces(context_, function_.mesh.dimension, function_.order, 2 * function_.order);
+}
+
+MatrixAssembler& ElementSystem::assembler() {
+  if (matrices_) return *matrices_;
+  return matrices_.emplace(context_, LocalElements{nodes_.halo, nodes_.of_cells, nodes_.per_cell, true},
+                           function_.components);
+}
+
+const GlobalIndex* ElementSystem::node_numbers() {
+  if (node_numbers_) return node_numbers_->data();
+  std::vector<GlobalIndex> numbers(nodes_.size());
+  for (LocalIndex node = 0; node < nodes_.size(); ++node) numbers[node] = global_number(*nodes_.halo, node);
+  return node_numbers_.emplace(upload(context_, constraints_label, numbers)).data();
+}
+
+Matrix ElementSystem::detached(const Matrix& matrix) const {
+  const auto values = allocate<DeviceView<double>>("kaon::fem::mass", matrix.local_entries());
+  Kokkos::deep_copy(context_.device(), values, matrix.local().values);
+  return matrix.with_values(values);
+}
+
 DeviceView<LocalIndex> ElementSystem::mark_fixed(const Labels& facets, int component) {
   if (component >= function_.components) fail("there is no component {}, counted from 0, to fix", component);
   const Vector marks = make_state();
@@ -132,26 +147,29 @@ DeviceView<LocalIndex> ElementSystem::free_unknowns() const {
   return where_flag_is(context_, is_fixed_, load_.local_size(), 0);
 }
 
-ElementPointers ElementSystem::pointers(const Vector& u) const {
-  return {function_.mesh, basis_.view(), cells_.cells.data(), nodes_.of_cells.data(), is_fixed_.data(), u.data()};
+ElementPointers ElementSystem::pointers(const Vector& u, const BasisTable& table) const {
+  return {function_.mesh, table.view(), cells_.cells.data(), nodes_.of_cells.data(), is_fixed_.data(), u.data()};
+}
+
+void ElementSystem::reactions(const Vector& u, const Vector& r) {
+  assign(context_, r, load_, -1);
+  const VectorHandle sums = vectors_.begin(r);
+  add_residual(Access().reads_with_ghosts(u).updates(r), pointers(u, basis_), sums);
+  for (const Exchange& exchange : exchanges_) exchange(pointers(u, basis_), sums, {});
+  vectors_.finish(r);
 }
 
 void ElementSystem::residual(const Vector& u, const Vector& r) {
-  assign(context_, r, load_, -1);
-  add_residual(Access().reads_with_ghosts(u).updates(r), pointers(u), vectors_.begin(r));
-  vectors_.finish(r);
+  reactions(u, r);
   clear_entries(context_, r, fixed_);
 }
 
 const Matrix& ElementSystem::jacobian(const Vector& u) {
-  MatrixAssembler& assembler =
-      matrices_ ? *matrices_
-                : matrices_.emplace(context_, LocalElements{nodes_.halo, nodes_.of_cells, nodes_.per_cell, true},
-                                    function_.components);
-  const MatrixHandle matrix = assembler.begin();
-  add_jacobian(Access().reads_with_ghosts(u), pointers(u), matrix);
+  const MatrixHandle matrix = assembler().begin();
+  add_jacobian(Access().reads_with_ghosts(u), pointers(u, basis_), matrix);
+  for (const Exchange& exchange : exchanges_) exchange(pointers(u, basis_), {}, {matrix, node_numbers()});
   add_ones_on_diagonal(context_, matrix, halo_->partition().owned().begin, fixed_);
-  return assembler.finish();
+  return assembler().finish();
 }
 
 MultigridHints ElementSystem::hints() const {

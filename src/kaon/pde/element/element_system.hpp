@@ -4,9 +4,10 @@
 /// The part of FiniteElements that does not depend on the physics.
 
 #include "kaon/pde/element/cell_order.hpp"
-#include "kaon/pde/element/element_pointers.hpp"
+#include "kaon/pde/element/load_kernels.hpp"
 #include "kaon/pde/element/mesh_function.hpp"
 #include "kaon/solve/nonlinear/system.hpp"
+#include "kaon/sparse/algebra.hpp"
 #include "kaon/sparse/assembly.hpp"
 
 namespace kaon {
@@ -33,15 +34,39 @@ class ElementSystem : public NonlinearSystem {
   }
   /// A Neumann condition: adds a flux into the domain through some facets, or a traction on them.
   template <class Function>
-  void add_flux(const Labels& facets, const Function& flux);
+  void add_flux(const Labels& facets, const Function& flux) {
+    add_to_load(facets, detail::AtPlace<Function>{flux});
+  }
+  /// Adds a traction against the outward normal on some exterior facets, with `pressure` called for component 0. Throws
+  /// Error unless there are as many components as axes.
+  template <class Function>
+  void add_pressure(const Labels& facets, const Function& pressure) {
+    if (function_.components != function_.mesh.dimension) fail("a pressure needs a component for each axis");
+    add_to_load(facets, detail::AgainstNormal<Function>{pressure});
+  }
+  /// A Robin or radiating condition for a scalar: adds a flux into the domain that depends on u. It is called like a
+  /// physics' diffusivity, as `auto flux(const auto& at)` with a ValueAt. `is_linear` says that its derivative by u
+  /// never changes. Throws Error for a system of several components.
+  template <class Flux>
+  void add_exchange(const Labels& facets, const Flux& flux, bool is_linear = false);
   /// Adds a source, or a body force, to the right-hand side.
   template <class Function>
-  void add_source(const Function& source);
+  void add_source(const Function& source) {
+    add_cell_moments(source, load_);
+  }
   /// Sets the starting guess at the unknowns that are not fixed.
   template <class Function>
   void set_guess(const Function& guess) {
     assign_where(free_unknowns(), guess);
   }
+
+  /// The integrals of capacity phi_i phi_j in each component, for a TransientSystem. At order 1 each row is lumped onto
+  /// its diagonal, which keeps short time steps from overshooting.
+  template <class Function>
+  Matrix mass_matrix(const Function& capacity);
+  /// The residual before the fixed unknowns are cleared. There it is the flux into the domain, or the force on the
+  /// body, that holds them.
+  void reactions(const Vector& u, const Vector& r);
 
   Vector make_state() const override;
   void residual(const Vector& u, const Vector& r) final;
@@ -63,13 +88,27 @@ class ElementSystem : public NonlinearSystem {
   Context& context_;
   MeshFunction function_;
   detail::CellOrder cells_;
+  bool has_linear_exchanges_ = true;
 
  private:
+  /// Queues the kernel of one add_exchange().
+  using Exchange =
+      std::function<void(const detail::ElementPointers&, const VectorHandle&, const detail::NumberedMatrix&)>;
+
+  template <class Density>
+  void add_to_load(const Labels& facets, const Density& density);
+  template <class Function>
+  void add_cell_moments(const Function& density, const Vector& sums);
+  detail::BasisTable face_table() const;
+  MatrixAssembler& assembler();
+  const GlobalIndex* node_numbers();
+  /// With values of its own, since the assembler's next matrix overwrites this one.
+  Matrix detached(const Matrix& matrix) const;
   /// Returns the owned unknowns on those facets.
   DeviceView<LocalIndex> mark_fixed(const Labels& facets, int component);
   DeviceView<LocalIndex> free_unknowns() const;
   DeviceView<LocalIndex> faces_with(const Labels& labels) const;
-  detail::ElementPointers pointers(const Vector& u) const;
+  detail::ElementPointers pointers(const Vector& u, const detail::BasisTable& table) const;
 
   Nodes nodes_;
   std::shared_ptr<const Halo> halo_;
@@ -80,6 +119,8 @@ class ElementSystem : public NonlinearSystem {
   DeviceView<char> is_fixed_;
   /// The owned ones.
   DeviceView<LocalIndex> fixed_;
+  std::vector<Exchange> exchanges_;
+  std::optional<DeviceView<GlobalIndex>> node_numbers_;
 };
 
 template <class Function>
@@ -96,45 +137,49 @@ void ElementSystem::assign_where(const DeviceView<LocalIndex>& unknowns, const F
 }
 
 template <class Function>
-void ElementSystem::add_source(const Function& source) {
+void ElementSystem::add_cell_moments(const Function& density, const Vector& sums) {
   const detail::BasisTable table(context_, function_.mesh.dimension, function_.order, 2 * function_.order);
-  const detail::BasisAtPoints basis = table.view();
-  const detail::ElementPointers elements = pointers(solution());
-  const int components = function_.components;
-  const VectorHandle out = vectors_.begin(load_);
-  launch(
-      context_, {"kaon::fem::source", 0, 32}, Access().updates(load_), function_.mesh.cells(),
-      KOKKOS_LAMBDA(LocalIndex cell) {
-        const detail::AnyCellMap map(elements.mesh, &cell);
-        detail::add_moments(basis, 0, basis.points, map, map.measure,
-                            elements.nodes + std::ptrdiff_t{cell} * basis.nodes, components, source, out);
-      });
+  launch(context_, {"kaon::fem::source", 0, 32}, Access().updates(sums), function_.mesh.cells(),
+         detail::AddMoments<detail::AtPlace<Function>>{
+             pointers(solution(), table), nullptr, function_.components, {density}, vectors_.begin(sums)});
+  vectors_.finish(sums);
+}
+
+template <class Density>
+void ElementSystem::add_to_load(const Labels& facets, const Density& density) {
+  const detail::BasisTable table = face_table();
+  const DeviceView<LocalIndex> faces = faces_with(facets);
+  launch(context_, {"kaon::fem::flux", 0, 32}, Access().updates(load_), static_cast<LocalIndex>(faces.size()),
+         detail::AddMoments<Density>{pointers(solution(), table), faces.data(), function_.components, density,
+                                     vectors_.begin(load_)});
   vectors_.finish(load_);
 }
 
-template <class Function>
-void ElementSystem::add_flux(const Labels& facets, const Function& flux) {
-  const int dimension = function_.mesh.dimension;
-  const detail::BasisTable table =
-      detail::BasisTable::on_faces(context_, dimension, function_.order, 2 * function_.order);
-  const detail::BasisAtPoints basis = table.view();
-  const detail::ElementPointers elements = pointers(solution());
-  const DeviceView<LocalIndex> faces = faces_with(facets);
-  const int components = function_.components;
-  const int on_face = basis.points / (dimension + 1);
-  const VectorHandle out = vectors_.begin(load_);
-  launch(
-      context_, {"kaon::fem::flux", 0, 32}, Access().updates(load_), static_cast<LocalIndex>(faces.size()),
-      KOKKOS_LAMBDA(LocalIndex at) {
-        const LocalIndex cell = faces(at) / (dimension + 1);
-        const int face = faces(at) % (dimension + 1);
-        const detail::AnyCellMap map(elements.mesh, &cell);
-        double normal[3];
-        const double measure = dimension * map.measure * map.face_normal(face, dimension, normal);
-        detail::add_moments(basis, face * on_face, (face + 1) * on_face, map, measure,
-                            elements.nodes + std::ptrdiff_t{cell} * basis.nodes, components, flux, out);
+template <class Flux>
+void ElementSystem::add_exchange(const Labels& facets, const Flux& flux, bool is_linear) {
+  if (function_.components != 1) fail("only a scalar takes a flux that depends on u");
+  has_linear_exchanges_ &= is_linear;
+  exchanges_.emplace_back(
+      [&context = context_, table = face_table(), faces = faces_with(facets), flux](
+          detail::ElementPointers elements, const VectorHandle& r, const detail::NumberedMatrix& matrix) {
+        elements.basis = table.view();
+        for_each(context, {"kaon::fem::exchange", 0, 64}, static_cast<LocalIndex>(faces.size()),
+                 detail::AddExchange<Flux>{elements, faces.data(), flux, r, matrix});
       });
-  vectors_.finish(load_);
+}
+
+template <class Function>
+Matrix ElementSystem::mass_matrix(const Function& capacity) {
+  if (function_.order == 1) {
+    const Vector lumped = make_vector(context_, "kaon::fem::mass", halo_->partition());
+    add_cell_moments(capacity, lumped);
+    return identity_matrix(context_, lumped.partition()).with_values(lumped.owned_to_write());
+  }
+  const detail::BasisTable table(context_, function_.mesh.dimension, 2, 4);
+  const detail::NumberedMatrix mass{assembler().begin(), node_numbers()};
+  for_each(context_, {"kaon::fem::mass", 0, 256}, function_.mesh.cells(),
+           detail::AddMass<Function>{pointers(solution(), table), function_.components, capacity, mass});
+  return detached(assembler().finish());
 }
 
 }  // namespace kaon

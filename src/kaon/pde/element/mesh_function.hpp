@@ -4,7 +4,7 @@
 /// Piecewise polynomials on a mesh, and their integrals.
 
 #include "kaon/core/access.hpp"
-#include "kaon/pde/element/basis_table.hpp"
+#include "kaon/pde/element/quadrature_point.hpp"
 #include "kaon/sparse/vector.hpp"
 
 namespace kaon {
@@ -44,6 +44,21 @@ struct FunctionPointers {
     return sum;
   }
 
+  /// By axis, for a continuous function and the map at that point.
+  KAON_INLINE void gradient(const BasisAtPoints& basis, const AnyCellMap& map, LocalIndex cell, int point,
+                            int component, double (&result)[3]) const {
+    double slopes[3] = {};
+    for (int node = 0; node < basis.nodes; ++node) {
+      const double value = values[nodes[cell * basis.nodes + node] * components + component];
+      KAON_UNROLL
+      for (int k = 0; k < 3; ++k) slopes[k] += k + 1 < basis.shape_size ? value * basis.shape(point, node)[1 + k] : 0;
+    }
+    KAON_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      result[axis] =
+          slopes[0] * map.inverse[0][axis] + slopes[1] * map.inverse[1][axis] + slopes[2] * map.inverse[2][axis];
+  }
+
   const double* values;
   const LocalIndex* nodes;
   int components;
@@ -62,16 +77,15 @@ double integrate(Context& context, const MeshFunction& function, int degree, con
   const Sums<1> local = sum_each<1>(
       context, {"kaon::element::integrate", 0, 64}, function.mesh.cells(),
       KOKKOS_LAMBDA(LocalIndex cell, Sums<1> & sums) {
-        const detail::AnyCellMap map(mesh, &cell);
+        detail::CellPoints points(mesh, basis, cell);
         double sum = 0;
         for (int point = 0; point < basis.points; ++point) {
-          Place place;
-          map.locate(basis.point(point), place);
-          for (int component = 0; component < u.components; ++component) {
-            sum += basis.weights[point] * integrand(place, component, u.at(basis, cell, point, component));
-          }
+          const detail::QuadraturePoint at = points.move_to(point);
+          const Place& place = at;
+          for (int component = 0; component < u.components; ++component)
+            sum += at.weight * integrand(place, component, u.at(basis, cell, point, component));
         }
-        sums[0] += map.measure * sum;
+        sums[0] += sum;
       });
   return context.communicator().sum(local[0]);
 }

@@ -183,9 +183,23 @@ class FormulaStore {
   Formula add(const std::vector<Expression>& by_label);
   FormulaVector add_components(const std::vector<Expression>& components);
 
+  /// From now on t is this constant in all formulas, whatever their place says. The kernels of steady equations thus
+  /// need to know no time.
+  void set_time(double time);
+
  private:
+  struct Program {
+    DeviceView<FormulaStep> steps;
+    DeviceView<int> starts;
+    /// A copy of the steps, if they use t.
+    std::vector<FormulaStep> in_time;
+  };
+
+  void write_time_into(const Program& program) const;
+
   Context& context_;
-  std::vector<std::pair<DeviceView<FormulaStep>, DeviceView<int>>> programs_;
+  std::vector<Program> programs_;
+  std::optional<double> time_;
 };
 
 }  // namespace kaon::detail

@@ -1,7 +1,5 @@
 #include "kaon/pde/mesh/adjacency.hpp"
 
-#include <cmath>
-
 #include "kaon/core/launch/buckets.hpp"
 #include "kaon/pde/mesh/cell_map.hpp"
 #include "kaon/pde/mesh/nodes.hpp"
@@ -23,13 +21,16 @@ struct FaceRecord {
 };
 
 struct FaceReader {
+  explicit FaceReader(const Mesh& cells) : mesh(cells), vertices(cells.distinct_vertices().of_cells.data()) {}
+
   MeshPointers mesh;
+  const LocalIndex* vertices;
 
   /// An edge repeats its last vertex.
   KAON_INLINE LocalIndex vertex(LocalIndex face, int index) const {
     const int opposite = face % mesh.corners;
     if (index > mesh.corners - 2) --index;
-    return mesh.vertices[face - opposite + index + (index >= opposite ? 1 : 0)];
+    return vertices[face - opposite + index + (index >= opposite ? 1 : 0)];
   }
   /// Which side of the face its cell lies on.
   KAON_INLINE bool side(LocalIndex face) const {
@@ -42,7 +43,6 @@ struct FaceReader {
 struct OpenFace {
   LocalIndex face;
   LocalIndex vertices[3];
-  double positions[3][3];
   bool side;
 };
 
@@ -56,23 +56,9 @@ std::vector<OpenFace> describe_open_faces(Context& context, const FaceReader& re
       context, {adjacency_label}, static_cast<LocalIndex>(faces.size()), KOKKOS_LAMBDA(LocalIndex at) {
         open(at).face = faces(at);
         open(at).side = reader.side(faces(at));
-        for (int index = 0; index < 3; ++index) {
-          const std::ptrdiff_t vertex = open(at).vertices[index] = reader.vertex(faces(at), index);
-          for (int axis = 0; axis < 3; ++axis)
-            open(at).positions[index][axis] = reader.mesh.coordinates[3 * vertex + axis];
-        }
+        for (int index = 0; index < 3; ++index) open(at).vertices[index] = reader.vertex(faces(at), index);
       });
   return download(context, open);
-}
-
-/// The number of a point in a box whose opposite sides are one.
-GlobalIndex periodic_number(const Box& box, const double* position) {
-  GlobalIndex number = 0;
-  for (int axis = box.dimension() - 1; axis >= 0; --axis) {
-    const int period = box.points[axis] - 1;
-    number = number * period + std::llround((position[axis] - box.origin[axis]) / box.spacing(axis)) % period;
-  }
-  return number;
 }
 
 struct FaceMessage {
@@ -91,10 +77,8 @@ std::vector<FaceMatch> match_between_ranks(Context& context, const Mesh& mesh, G
   std::vector<FaceMessage> messages;
   for (const OpenFace& face : open) {
     FaceMessage& message = messages.emplace_back(FaceMessage{{}, first_face + face.face, face.side});
-    for (int index = 0; index < 3; ++index) {
-      message.key[index] = mesh.period ? periodic_number(*mesh.period, face.positions[index])
-                                       : global_number(*mesh.vertices.halo, face.vertices[index]);
-    }
+    for (int index = 0; index < 3; ++index)
+      message.key[index] = global_number(*mesh.distinct_vertices().halo, face.vertices[index]);
   }
   return meet_by_key<FaceMatch>(context.communicator(), messages,
                                 [](std::span<const FaceMessage> group, std::span<FaceMatch> matches) {
@@ -107,9 +91,10 @@ std::vector<FaceMatch> match_between_ranks(Context& context, const Mesh& mesh, G
 
 /// Pairs the faces within this rank, and returns a cell that overlaps another, or -1.
 LocalIndex match_within_rank(Context& context, const Mesh& mesh, const DeviceView<LocalIndex>& across) {
-  const FaceReader reader{mesh};
+  const FaceReader reader(mesh);
+  const LocalIndex vertices = mesh.distinct_vertices().size();
   const auto sorted = sort_into_buckets<FaceRecord>(
-      context, "kaon::mesh::sort_faces", mesh.vertices.size(), static_cast<LocalIndex>(across.size()),
+      context, "kaon::mesh::sort_faces", vertices, static_cast<LocalIndex>(across.size()),
       KOKKOS_LAMBDA(LocalIndex face) { return reader.vertex(face, 0); },
       KOKKOS_LAMBDA(LocalIndex face) {
         return FaceRecord{reader.vertex(face, 1), reader.vertex(face, 2), face};
@@ -130,7 +115,7 @@ LocalIndex match_within_rank(Context& context, const Mesh& mesh, const DeviceVie
       }
     }
   };
-  return std::max(-1, reduce_each<Kokkos::Max<LocalIndex>>(context, {adjacency_label}, mesh.vertices.size(), pair_up));
+  return std::max(-1, reduce_each<Kokkos::Max<LocalIndex>>(context, {adjacency_label}, vertices, pair_up));
 }
 
 void record_matches(Context& context, const DeviceView<LocalIndex>& across, const std::vector<LocalIndex>& pairs) {
@@ -146,19 +131,18 @@ Adjacency::Adjacency(Context& context, const Mesh& mesh)
     : across(allocate<DeviceView<LocalIndex>>(adjacency_label, mesh.facet_labels.size())),
       cells(Partition::with_directory(context.communicator(), mesh.cells())),
       overlapping_cell(match_within_rank(context, mesh, across)) {
-  if (context.communicator().size() == 1 && !mesh.period) return;
+  if (context.communicator().size() == 1) return;
   const int corners = mesh.dimension + 1;
-  const IndexRange own{cells.owned().begin * corners, cells.owned().end * corners};
-  const std::vector<OpenFace> open = describe_open_faces(context, {mesh}, across);
-  const std::vector<FaceMatch> matches = match_between_ranks(context, mesh, own.begin, open);
+  const std::vector<OpenFace> open = describe_open_faces(context, FaceReader(mesh), across);
+  const std::vector<FaceMatch> matches = match_between_ranks(context, mesh, cells.owned().begin * corners, open);
   std::vector<LocalIndex> pairs;
   for (std::size_t at = 0; at < open.size(); ++at) {
     const GlobalIndex other = matches[at].face;
     if (other < 0) continue;
     if (matches[at].overlaps) overlapping_cell = open[at].face / corners;
     pairs.push_back(open[at].face);
-    pairs.push_back(static_cast<LocalIndex>(own.contains(other) ? other - own.begin : -2 - std::ssize(remote_faces)));
-    if (!own.contains(other)) remote_faces.push_back(other);
+    pairs.push_back(static_cast<LocalIndex>(-2 - std::ssize(remote_faces)));
+    remote_faces.push_back(other);
   }
   record_matches(context, across, pairs);
 }

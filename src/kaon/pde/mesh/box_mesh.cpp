@@ -2,6 +2,7 @@
 #include "kaon/pde/grid/rank_blocks.hpp"
 #include "kaon/pde/mesh/capacity.hpp"
 #include "kaon/pde/mesh/nodes.hpp"
+#include "kaon/pde/mesh/periodic.hpp"
 
 namespace kaon {
 
@@ -99,6 +100,23 @@ void split_cubes(Context& context, const RankBlock& block, int dimension, bool p
       });
 }
 
+/// For each vertex on a side, its number in a box whose opposite sides are one, and -1 for the others.
+std::vector<GlobalIndex> images_in_box(Context& context, const Box& box, const Nodes& vertices) {
+  const auto positions = on_host(context, vertices.coordinates);
+  std::vector<GlobalIndex> images(vertices.size());
+  for (std::size_t vertex = 0; vertex < images.size(); ++vertex) {
+    bool is_on_side = false;
+    for (int axis = box.dimension() - 1; axis >= 0; --axis) {
+      const int period = box.points[axis] - 1;
+      const auto index = std::llround((positions(3 * vertex + axis) - box.origin[axis]) / box.spacing(axis)) % period;
+      images[vertex] = images[vertex] * period + index;
+      is_on_side |= index == 0;
+    }
+    if (!is_on_side) images[vertex] = -1;
+  }
+  return images;
+}
+
 }  // namespace
 
 Mesh box_mesh(Context& context, const Box& box, bool periodic) {
@@ -122,7 +140,7 @@ Mesh box_mesh(Context& context, const Box& box, bool periodic) {
   for (int side = 0; side < 2 * dimension && !periodic; ++side) {
     mesh.boundary_names.emplace(Box::side_names[side], Labels{2 * (side + 1) + 1});
   }
-  if (periodic) mesh.period = box;
+  if (periodic) mesh.joined = join_vertices(context, mesh.vertices, images_in_box(context, box, mesh.vertices));
   return mesh;
 }
 

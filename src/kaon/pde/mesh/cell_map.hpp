@@ -5,6 +5,11 @@
 
 namespace kaon::detail {
 
+/// The node of order 2 that lies between two of a cell's corners, first <= second.
+KAON_INLINE int node_between(int corners, int first, int second) {
+  return first * corners - first * (first - 1) / 2 + second - first;
+}
+
 /// A mesh as a kernel reads it.
 struct MeshPointers {
   MeshPointers() = default;
@@ -13,16 +18,24 @@ struct MeshPointers {
         vertices(mesh.vertices.of_cells.data()),
         regions(mesh.regions.data()),
         facet_labels(mesh.facet_labels.data()),
+        bulges(mesh.is_curved ? mesh.bulges.data() : nullptr),
         corners(mesh.dimension + 1) {}
 
   KAON_INLINE const double* position(LocalIndex cell, int corner) const {
     return coordinates + 3 * std::ptrdiff_t{vertices[cell * corners + corner]};
   }
 
+  /// Of the edge between two corners of a curved cell, first < second.
+  KAON_INLINE const double* bulge(LocalIndex cell, int first, int second) const {
+    return bulges + 3 * (std::ptrdiff_t{cell} * (corners * (corners + 1) / 2) + node_between(corners, first, second));
+  }
+
   const double* coordinates = nullptr;
   const LocalIndex* vertices = nullptr;
   const int* regions = nullptr;
   const int* facet_labels = nullptr;
+  /// Null if the cells are straight.
+  const double* bulges = nullptr;
   int corners = 0;
 };
 
@@ -37,23 +50,41 @@ struct CellMap {
   Real measure;
   Real region;
 
+  /// Through the cells' corners.
   KAON_INLINE CellMap(const MeshPointers& mesh, const LocalIndex* cells) {
-    const auto coordinate = [&](int corner, int axis) {
-      return make_pack<Real>([&](int index) { return mesh.position(cells[index], corner)[axis]; });
-    };
-    const bool is_flat = D == 3 && std::is_arithmetic_v<Real> && mesh.corners == 3;
-    KAON_UNROLL
-    for (int axis = 0; axis < 3; ++axis) origin[axis] = coordinate(0, axis);
-    KAON_UNROLL
-    for (int k = 0; k < D; ++k) {
-      KAON_UNROLL
-      for (int axis = 0; axis < D; ++axis) {
-        edges[k][axis] = k == 2 && is_flat ? splat<Real>(axis == 2 ? 1 : 0) : coordinate(k + 1, axis) - origin[axis];
+    span_corners(mesh, cells);
+    invert(mesh);
+    region = make_pack<Real>([&](int index) { return static_cast<double>(mesh.regions[cells[index]]); });
+  }
+
+  /// Becomes the affine map that touches the curved cells' own at one point, and so serves for that point alone. With
+  /// the barycentric coordinates l, a curved cell adds 4 l_a l_b times the bulge of each edge (a, b) to the straight
+  /// one.
+  KAON_INLINE void follow_curves(const MeshPointers& mesh, const LocalIndex* cells, const double* reference) {
+    if (mesh.bulges == nullptr) return;
+    span_corners(mesh, cells);
+    const double first_share = 1 - reference[0] - reference[1] - reference[2];
+    for (int b = 1; b < mesh.corners; ++b) {
+      for (int a = 0; a < b; ++a) {
+        const double shares[2] = {a == 0 ? first_share : reference[a - 1], reference[b - 1]};
+        double slopes[D];
+        double at_origin = shares[0] * shares[1];
+        KAON_UNROLL
+        for (int k = 0; k < D; ++k) {
+          const double slope_of_a = a == k + 1 ? 1 : a == 0 && k + 1 < mesh.corners ? -1 : 0;
+          slopes[k] = slope_of_a * shares[1] + (b == k + 1 ? shares[0] : 0);
+          at_origin -= slopes[k] * reference[k];
+        }
+        KAON_UNROLL
+        for (int axis = 0; axis < D; ++axis) {
+          const Real bulge = 4 * make_pack<Real>([&](int index) { return mesh.bulge(cells[index], a, b)[axis]; });
+          origin[axis] += at_origin * bulge;
+          KAON_UNROLL
+          for (int k = 0; k < D; ++k) edges[k][axis] += slopes[k] * bulge;
+        }
       }
     }
-    invert();
-    measure = math::abs(determinant) * (D == 2 || is_flat ? 0.5 : 1.0 / 6);
-    region = make_pack<Real>([&](int index) { return static_cast<double>(mesh.regions[cells[index]]); });
+    invert(mesh);
   }
 
   KAON_INLINE void locate(const double* reference, PlaceOf<Real>& place) const {
@@ -87,7 +118,27 @@ struct CellMap {
   }
 
  private:
-  KAON_INLINE void invert() {
+  KAON_INLINE static bool is_flat(const MeshPointers& mesh) {
+    return D == 3 && std::is_arithmetic_v<Real> && mesh.corners == 3;
+  }
+
+  KAON_INLINE void span_corners(const MeshPointers& mesh, const LocalIndex* cells) {
+    const auto coordinate = [&](int corner, int axis) {
+      return make_pack<Real>([&](int index) { return mesh.position(cells[index], corner)[axis]; });
+    };
+    KAON_UNROLL
+    for (int axis = 0; axis < 3; ++axis) origin[axis] = coordinate(0, axis);
+    KAON_UNROLL
+    for (int k = 0; k < D; ++k) {
+      KAON_UNROLL
+      for (int axis = 0; axis < D; ++axis) {
+        edges[k][axis] =
+            k == 2 && is_flat(mesh) ? splat<Real>(axis == 2 ? 1 : 0) : coordinate(k + 1, axis) - origin[axis];
+      }
+    }
+  }
+
+  KAON_INLINE void invert(const MeshPointers& mesh) {
     KAON_UNROLL
     for (int k = 0; k < D; ++k) {
       KAON_UNROLL
@@ -109,6 +160,7 @@ struct CellMap {
       KAON_UNROLL
       for (int i = 0; i < D; ++i) inverse[k][i] *= factor;
     }
+    measure = math::abs(determinant) * (D == 2 || is_flat(mesh) ? 0.5 : 1.0 / 6);
   }
 };
 

@@ -4,7 +4,7 @@
 
 #include "kaon/core/launch.hpp"
 #include "kaon/core/text/text.hpp"
-#include "kaon/pde/mesh/cell_map.hpp"
+#include "kaon/pde/element/basis_table.hpp"
 
 namespace kaon {
 
@@ -27,7 +27,21 @@ const Labels& look_up(const std::map<std::string, Labels>& names, std::string_vi
 
 }  // namespace
 
-const Labels& Mesh::boundary(std::string_view name) const { return look_up(boundary_names, "boundary", name); }
+Mesh Mesh::straightened() const {
+  Mesh straight = *this;
+  straight.is_curved = false;
+  straight.bulges = {};
+  return straight;
+}
+
+const Labels& Mesh::boundary(std::string_view name) const {
+  const Labels& labels = look_up(boundary_names, "boundary", name);
+  if (std::ranges::find_first_of(labels, joined_facets) != labels.end()) {
+    fail("{} has periodic sides, which are joined and take no condition; periodic = false makes them ordinary ones",
+         quote(name));
+  }
+  return labels;
+}
 
 const Labels& Mesh::region(std::string_view name) const { return look_up(region_names, "region", name); }
 
@@ -39,9 +53,17 @@ Labels Mesh::exterior() const {
 
 double measure(Context& context, const Mesh& mesh) {
   const MeshPointers cells = mesh;
+  // A curved cell's Jacobian determinant has the degree of the dimension.
+  const BasisTable table(context, mesh.dimension, 1, mesh.is_curved ? 4 : 0);
+  const BasisAtPoints rule = table.view();
   const Sums<1> local = sum_each<1>(
-      context, {"kaon::mesh::measure", 0, 8}, mesh.cells(),
-      KOKKOS_LAMBDA(LocalIndex cell, Sums<1> & sums) { sums[0] += AnyCellMap(cells, &cell).measure; });
+      context, {"kaon::mesh::measure", 0, 8}, mesh.cells(), KOKKOS_LAMBDA(LocalIndex cell, Sums<1> & sums) {
+        AnyCellMap map(cells, &cell);
+        for (int point = 0; point < rule.points; ++point) {
+          map.follow_curves(cells, &cell, rule.point(point));
+          sums[0] += rule.weights[point] * map.measure;
+        }
+      });
   return context.communicator().sum(local[0]);
 }
 

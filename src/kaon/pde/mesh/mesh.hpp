@@ -33,8 +33,9 @@ struct Nodes {
 /// twice that number, plus one on the exterior.
 using Labels = std::vector<int>;
 
-/// Triangles or tetrahedra, each on one rank. A cell lists its vertices in the order of their coordinates, so two cells
-/// see their common face alike, on any number of ranks. Face f lies opposite vertex f. Copies share their arrays.
+/// Triangles or tetrahedra, each on one rank. All cells list their vertices in one order, which unless the mesh is
+/// periodic is that of the coordinates. So two cells see their common face alike, on any number of ranks. Face f lies
+/// opposite vertex f. Copies share their arrays.
 struct Mesh {
   /// 2 or 3.
   int dimension = 0;
@@ -50,12 +51,28 @@ struct Mesh {
   std::map<std::string, Labels> boundary_names;
   /// The regions that each name stands for.
   std::map<std::string, Labels> region_names;
-  /// If set, the opposite sides of this box are joined, for discontinuous Galerkin.
-  std::optional<Box> period;
+  /// For each region, the highest of Gmsh's numbers for its physical groups, or 0. Empty for a box.
+  std::vector<int> region_numbers;
+  /// Whether the cells have nodes on their edges too. It is the same on all ranks, and so is the next.
+  bool is_second_order = false;
+  /// Whether any edge is curved. Only finite elements of order 2 take such a mesh.
+  bool is_curved = false;
+  /// If it is curved: for each cell, each of its Lagrange nodes of order 2, and x, y and z, how far the node lies from
+  /// its place in the straight cell.
+  DeviceView<double> bulges;
+  /// For a periodic mesh, the vertices with all images of a point as one. Their coordinates are no places, and serve
+  /// only to order them.
+  std::optional<Nodes> joined;
+  /// The labels that the facets of its periodic sides had, before they became interior ones.
+  Labels joined_facets;
 
+  /// The vertices that say which cells are neighbours.
+  const Nodes& distinct_vertices() const { return joined ? *joined : vertices; }
+  /// The same cells with straight edges.
+  Mesh straightened() const;
   /// The number of this rank's cells.
   LocalIndex cells() const { return static_cast<LocalIndex>(regions.size()); }
-  /// The labels of a named boundary. Throws Error for an unknown name, and lists the mesh's names.
+  /// The labels of a named boundary. Throws Error for a periodic side, and for an unknown name with the mesh's names.
   const Labels& boundary(std::string_view name) const;
   /// The regions of a name. Throws likewise.
   const Labels& region(std::string_view name) const;
@@ -72,16 +89,16 @@ Mesh box_mesh(Context& context, const Box& box, bool periodic = false);
 struct GmshOptions {
   /// Cells may touch without sharing a face.
   bool allows_cracks = false;
-  /// Sides that the file makes periodic are ordinary boundaries.
+  /// Sides that the file makes periodic are ordinary boundaries, and are not joined.
   bool ignores_periodicity = false;
 };
 
-/// Reads MSH 2.2 or 4.1, checks the cells and partitions them. Throws Error for a bad file, and for cells that are
-/// inverted, flat or overlapping. Collective.
+/// Reads MSH 2.2 or 4.1 with cells of first or second order, checks and partitions them, and joins periodic sides.
+/// Throws Error for a bad file, and for cells that are inverted, flat or overlapping. Collective.
 Mesh read_gmsh(Context& context, const std::string& path, const GmshOptions& options = {});
 
-/// Halves every edge, `times` times. New cells keep the rank and the labels of the old. Throws Error if the ranks could
-/// not hold them. Collective.
+/// Halves every edge, `times` times. New cells keep the rank, the labels and the curves of the old. Throws Error if the
+/// ranks could not hold them. Collective.
 Mesh refine(Context& context, const Mesh& mesh, int times = 1);
 
 /// The area or volume. Collective.

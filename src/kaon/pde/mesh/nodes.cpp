@@ -74,6 +74,16 @@ std::vector<BorderPoint> border_midpoints(Context& context, const Nodes& vertice
 
 }  // namespace
 
+DeviceView<LocalIndex> select_faces(Context& context, const Mesh& mesh, const Labels& labels) {
+  std::vector<char> chosen(2 * static_cast<std::size_t>(mesh.group_sets));
+  for (const int facet_label : labels) chosen.at(facet_label) = 1;
+  const auto is_chosen = upload(context, nodes_label, chosen);
+  const int* facet_labels = mesh.facet_labels.data();
+  return select_items(
+      context, {nodes_label}, static_cast<LocalIndex>(mesh.facet_labels.size()),
+      KOKKOS_LAMBDA(LocalIndex face) { return is_chosen(facet_labels[face]) != 0; });
+}
+
 GlobalIndex global_number(const Halo& halo, LocalIndex node) {
   const LocalIndex owned = halo.partition().local_size();
   return node < owned ? halo.partition().owned().begin + node : halo.ghosts()[node - owned];
@@ -126,12 +136,17 @@ Nodes share_out_points(Context& context, const DeviceView<double>& coordinates, 
 }
 
 Nodes quadratic_nodes(Context& context, const Mesh& mesh) {
-  const int corners = mesh.dimension + 1;
+  return with_midpoints(context, mesh.vertices, MeshPointers(mesh).bulges);
+}
+
+Nodes with_midpoints(Context& context, const Nodes& corner_nodes, const double* bulges) {
+  const int corners = corner_nodes.per_cell;
   const int per_cell = corners * (corners + 1) / 2;
-  const EndFinder ends_of{mesh.vertices.of_cells.data(), corners};
-  const LocalIndex vertices = mesh.vertices.size();
+  const EndFinder ends_of{corner_nodes.of_cells.data(), corners};
+  const LocalIndex vertices = corner_nodes.size();
+  const auto cells = static_cast<LocalIndex>(corner_nodes.of_cells.size() / corners);
   const auto edges = sort_into_buckets<EdgeRecord>(
-      context, "kaon::mesh::sort_edges", vertices, mesh.cells() * per_cell,
+      context, "kaon::mesh::sort_edges", vertices, cells * per_cell,
       KOKKOS_LAMBDA(LocalIndex place) { return ends_of(place).lower; },
       KOKKOS_LAMBDA(LocalIndex place) {
         return EdgeRecord{ends_of(place).upper, place};
@@ -150,22 +165,23 @@ Nodes quadratic_nodes(Context& context, const Mesh& mesh) {
       allocate<DeviceView<EdgeEnds>>(nodes_label, offsets_from_counts(context, {nodes_label}, first_points, distinct));
   const auto coordinates = allocate<DeviceView<double>>(nodes_label, 3 * ends.size());
   const auto of_cells = allocate<DeviceView<LocalIndex>>(nodes_label, edges.records.size());
-  const double* positions = mesh.vertices.coordinates.data();
+  const double* positions = corner_nodes.coordinates.data();
   for_each(
       context, {nodes_label, 0, 32}, vertices, KOKKOS_LAMBDA(LocalIndex vertex) {
         for (LocalIndex at = offsets[vertex], point = first_points(vertex) - 1; at < offsets[vertex + 1]; ++at) {
           if (at == offsets[vertex] || records[at - 1] < records[at]) {
             ends(++point) = {vertex, records[at].upper_end};
             for (std::size_t axis = 0; axis < 3; ++axis) {
-              coordinates(std::size_t{3} * point + axis) = (positions[std::size_t{3} * vertex + axis] +
-                                                            positions[std::size_t{3} * records[at].upper_end + axis]) /
-                                                           2;
+              const double sum =
+                  positions[std::size_t{3} * vertex + axis] + positions[std::size_t{3} * records[at].upper_end + axis];
+              coordinates(std::size_t{3} * point + axis) =
+                  bulges == nullptr ? sum / 2 : sum / 2 + bulges[std::size_t{3} * records[at].place + axis];
             }
           }
           of_cells(records[at].place) = point;
         }
       });
-  return share_out_points(context, coordinates, of_cells, per_cell, border_midpoints(context, mesh.vertices, ends));
+  return share_out_points(context, coordinates, of_cells, per_cell, border_midpoints(context, corner_nodes, ends));
 }
 
 }  // namespace kaon::detail

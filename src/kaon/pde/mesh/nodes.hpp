@@ -3,8 +3,7 @@
 // Numbering the points that cells share, within a rank and between ranks. Every function is collective.
 
 #include "kaon/core/comm/rendezvous.hpp"
-#include "kaon/core/compiler_hints.hpp"
-#include "kaon/pde/mesh/mesh.hpp"
+#include "kaon/pde/mesh/cell_map.hpp"
 
 namespace kaon::detail {
 
@@ -20,13 +19,13 @@ Nodes share_out_points(Context& context, const DeviceView<double>& coordinates, 
 
 /// The vertices and the midpoints of the edges, in the order of a cell's Lagrange nodes of order 2.
 Nodes quadratic_nodes(Context& context, const Mesh& mesh);
+/// The same for any vertices of the cells, with `bulges` as in Mesh or null.
+Nodes with_midpoints(Context& context, const Nodes& corner_nodes, const double* bulges = nullptr);
+
+/// The faces with these labels, numbered as in Adjacency. It is not collective.
+DeviceView<LocalIndex> select_faces(Context& context, const Mesh& mesh, const Labels& labels);
 
 /// The global number of a node, on the host.
 GlobalIndex global_number(const Halo& halo, LocalIndex node);
-
-/// The node of order 2 that lies between two of a cell's corners, first <= second.
-KAON_INLINE int node_between(int corners, int first, int second) {
-  return first * corners - first * (first - 1) / 2 + second - first;
-}
 
 }  // namespace kaon::detail

@@ -81,7 +81,7 @@ class PartFinder {
 }  // namespace
 
 MeshParts parts_by_vertices(Context& context, const Mesh& mesh) {
-  const Nodes& vertices = mesh.vertices;
+  const Nodes& vertices = mesh.distinct_vertices();
   const auto of_cells = on_host(context, vertices.of_cells);
   PartFinder finder(mesh.cells());
   std::vector<LocalIndex> some_cell(vertices.size(), -1);

@@ -10,6 +10,8 @@ using namespace detail;
 
 namespace {
 
+constexpr const char* refine_label = "kaon::mesh::refine";
+
 /// The order of a cell's vertices.
 KAON_INLINE bool comes_before(const double* a, const double* b) {
   return a[0] != b[0] ? a[0] < b[0] : a[1] != b[1] ? a[1] < b[1] : a[2] < b[2];
@@ -19,17 +21,24 @@ KAON_INLINE bool comes_before(const double* a, const double* b) {
 struct Splitter {
   const double* coordinates;
   const LocalIndex* nodes;
+  /// The same two for the nodes by which vertices are ordered. They differ in a periodic mesh.
+  const double* sorting_coordinates;
+  const LocalIndex* distinct_nodes;
   int corners;
 
-  KAON_INLINE LocalIndex node(LocalIndex cell, int ends) const {
+  /// In the cells' lists of nodes.
+  KAON_INLINE LocalIndex place_of(LocalIndex cell, int ends) const {
     int first = 0;
     int second = corners - 1;
     while ((ends >> first & 1) == 0) ++first;
     while ((ends >> second & 1) == 0) --second;
-    return nodes[cell * (corners * (corners + 1) / 2) + node_between(corners, first, second)];
+    return cell * (corners * (corners + 1) / 2) + node_between(corners, first, second);
   }
   KAON_INLINE const double* position(LocalIndex cell, int ends) const {
-    return coordinates + std::ptrdiff_t{3} * node(cell, ends);
+    return coordinates + std::ptrdiff_t{3} * nodes[place_of(cell, ends)];
+  }
+  KAON_INLINE const double* sorting_key(LocalIndex cell, int ends) const {
+    return sorting_coordinates + std::ptrdiff_t{3} * distinct_nodes[place_of(cell, ends)];
   }
 
   /// One end of the shortest diagonal of a tetrahedron's inner octahedron. Cutting along it keeps the cells' quality.
@@ -68,7 +77,7 @@ struct Splitter {
     for (int next = 1; next < corners; ++next) {
       const int moved = ends[next];
       int place = next;
-      for (; place > 0 && comes_before(position(cell, moved), position(cell, ends[place - 1])); --place) {
+      for (; place > 0 && comes_before(sorting_key(cell, moved), sorting_key(cell, ends[place - 1])); --place) {
         ends[place] = ends[place - 1];
       }
       ends[place] = moved;
@@ -76,18 +85,54 @@ struct Splitter {
   }
 };
 
+/// A node's barycentric coordinate for one corner.
+KAON_INLINE double share_of_corner(int ends, int corner) {
+  return (ends >> corner & 1) == 0 ? 0 : ends == 1 << corner ? 1 : 0.5;
+}
+
+/// The children keep the parent's quadratic map. An edge that changes the barycentric coordinates by d then has the
+/// bulge -d_a d_b times that of the parent's edge (a, b), summed over those edges.
+DeviceView<double> bulges_of_children(Context& context, const Mesh& mesh, const Splitter& splitter) {
+  const int corners = mesh.dimension + 1;
+  const int children = 1 << mesh.dimension;
+  const DeviceView<double> bulges(std::string(refine_label), mesh.bulges.size() * children);
+  const MeshPointers parents = mesh;
+  for_each(
+      context, {refine_label, 0, 32}, mesh.cells() * children, KOKKOS_LAMBDA(LocalIndex cell) {
+        int ends[4] = {};
+        splitter.child(cell / children, cell % children, ends);
+        for (int edge = 0; edge < corners * corners; ++edge) {
+          const int from = edge / corners;
+          const int to = edge % corners;
+          if (from >= to) continue;
+          double* bulge = bulges.data() + std::ptrdiff_t{3} * splitter.place_of(cell, 1 << from | 1 << to);
+          for (int b = 1; b < corners; ++b) {
+            for (int a = 0; a < b; ++a) {
+              const double product = (share_of_corner(ends[to], a) - share_of_corner(ends[from], a)) *
+                                     (share_of_corner(ends[to], b) - share_of_corner(ends[from], b));
+              for (int axis = 0; axis < 3; ++axis) bulge[axis] -= product * parents.bulge(cell / children, a, b)[axis];
+            }
+          }
+        }
+      });
+  return bulges;
+}
+
 Mesh refine_once(Context& context, const Mesh& mesh) {
-  constexpr const char* label = "kaon::mesh::refine";
+  constexpr const char* label = refine_label;
   const int corners = mesh.dimension + 1;
   const int children = 1 << mesh.dimension;
   const Nodes nodes = quadratic_nodes(context, mesh);
+  const Nodes distinct = mesh.joined ? with_midpoints(context, *mesh.joined) : nodes;
   const LocalIndex cells = mesh.cells() * children;
   const auto vertices = allocate<DeviceView<LocalIndex>>(label, static_cast<std::size_t>(cells) * corners);
+  const auto joined = allocate<DeviceView<LocalIndex>>(label, mesh.joined ? vertices.size() : 0);
   const auto labels = allocate<DeviceView<int>>(label, static_cast<std::size_t>(cells) * corners);
   const auto regions = allocate<DeviceView<int>>(label, cells);
   const int* old_labels = mesh.facet_labels.data();
   const int* old_regions = mesh.regions.data();
-  const Splitter splitter{nodes.coordinates.data(), nodes.of_cells.data(), corners};
+  const Splitter splitter{nodes.coordinates.data(), nodes.of_cells.data(), distinct.coordinates.data(),
+                          distinct.of_cells.data(), corners};
   for_each(
       context, {label, 0, 16}, cells, KOKKOS_LAMBDA(LocalIndex cell) {
         const LocalIndex parent = cell / children;
@@ -95,7 +140,9 @@ Mesh refine_once(Context& context, const Mesh& mesh) {
         splitter.child(parent, cell % children, ends);
         regions(cell) = old_regions[parent];
         for (int face = 0; face < corners; ++face) {
-          vertices(cell * corners + face) = splitter.node(parent, ends[face]);
+          const LocalIndex place = splitter.place_of(parent, ends[face]);
+          vertices(cell * corners + face) = splitter.nodes[place];
+          if (joined.size() > 0) joined(cell * corners + face) = splitter.distinct_nodes[place];
           int touched = 0;
           for (int corner = 0; corner < corners; ++corner) touched |= corner == face ? 0 : ends[corner];
           int inherited = 0;
@@ -109,7 +156,8 @@ Mesh refine_once(Context& context, const Mesh& mesh) {
   fine.vertices = {nodes.halo, nodes.coordinates, vertices, corners};
   fine.regions = regions;
   fine.facet_labels = labels;
-  if (mesh.period) fine.period = mesh.period->refined(1);
+  if (mesh.joined) fine.joined = {distinct.halo, distinct.coordinates, joined, corners};
+  if (mesh.is_curved) fine.bulges = bulges_of_children(context, mesh, splitter);
   return fine;
 }
 

@@ -2,7 +2,7 @@
 
 #include "kaon/pde/element/mesh_function.hpp"
 #include "kaon/pde/grid/grid.hpp"
-#include "kaon/pde/mesh/nodes.hpp"
+#include "kaon/pde/mesh/periodic.hpp"
 
 namespace kaon {
 
@@ -11,13 +11,6 @@ using namespace detail;
 namespace {
 
 constexpr const char* sample_label = "kaon::vtk::sample";
-
-std::vector<double> download_with_ghosts(Context& context, const Vector& u) {
-  update_ghosts(context, u);
-  std::vector<double> values = download(context, u.owned());
-  std::ranges::copy(download(context, u.ghosts()), std::back_inserter(values));
-  return values;
-}
 
 /// VTK wants a cell's corners to turn the positive way, and then the midpoints of its edges.
 std::vector<int> vtk_order(int corners, int order, bool is_mirrored) {
@@ -75,7 +68,25 @@ void sample_cells(Context& context, const MeshFunction& function, int order, Vtk
   piece.fields = {{"u", u.components, download(context, values)}};
 }
 
+/// A periodic function has one node for all images of a point, and a picture needs each image.
+void copy_to_images(Context& context, const Nodes& distinct, const Nodes& images, VtkPiece::PointField& field) {
+  const auto from = on_host(context, distinct.of_cells);
+  const auto to = on_host(context, images.of_cells);
+  const std::size_t width = field.components;
+  std::vector<double> values(width * images.size());
+  for (std::size_t place = 0; place < from.size(); ++place)
+    std::copy_n(&field.values[width * from(place)], width, &values[width * to(place)]);
+  field.values = std::move(values);
+}
+
 }  // namespace
+
+std::vector<double> detail::download_with_ghosts(Context& context, const Vector& u) {
+  update_ghosts(context, u);
+  std::vector<double> values = download(context, u.owned());
+  std::ranges::copy(download(context, u.ghosts()), std::back_inserter(values));
+  return values;
+}
 
 VtkPiece vtk_piece(Context& context, const Grid& grid, const Vector& u) {
   const int dimension = grid.box().dimension();
@@ -104,20 +115,31 @@ VtkPiece vtk_piece(Context& context, const Grid& grid, const Vector& u) {
   return piece;
 }
 
-VtkPiece vtk_piece(Context& context, const MeshFunction& function) {
+VtkPiece vtk_piece(Context& context, const MeshFunction& function, std::vector<VtkPiece::PointField> more) {
+  const Mesh& mesh = function.mesh;
   const int order = std::min(function.order, 2);
   const int dimension = function.mesh.dimension;
   VtkPiece piece;
   piece.cell_type = dimension == 2 ? (order == 1 ? VtkPiece::triangle : VtkPiece::quadratic_triangle)
                                    : (order == 1 ? VtkPiece::tetrahedron : VtkPiece::quadratic_tetrahedron);
   piece.per_cell = lagrange_size(dimension, order);
-  piece.cells = vtk_cells(context, function.mesh, order, function.nodes ? function.nodes->of_cells.data() : nullptr);
-  if (function.nodes) {
-    piece.points = download(context, function.nodes->coordinates);
-    piece.ghosts = function.nodes->halo->ghosts();
-    piece.fields = {{"u", function.components, download_with_ghosts(context, function.values)}};
-  } else {
+  if (!mesh.region_numbers.empty()) {
+    for (int& region : piece.regions.emplace(download(context, mesh.regions))) region = mesh.region_numbers[region];
+  }
+  if (!function.nodes) {
+    if (!more.empty()) fail("a discontinuous function has no nodes for further fields");
+    piece.cells = vtk_cells(context, mesh, order, nullptr);
     sample_cells(context, function, order, piece);
+    return piece;
+  }
+  const Nodes nodes = mesh.joined ? geometric_nodes(context, mesh, order) : *function.nodes;
+  piece.cells = vtk_cells(context, mesh, order, nodes.of_cells.data());
+  piece.points = download(context, nodes.coordinates);
+  piece.ghosts = nodes.halo->ghosts();
+  piece.fields = std::move(more);
+  piece.fields.insert(piece.fields.begin(), {"u", function.components, download_with_ghosts(context, function.values)});
+  for (VtkPiece::PointField& field : piece.fields) {
+    if (mesh.joined) copy_to_images(context, *function.nodes, nodes, field);
   }
   return piece;
 }

@@ -15,8 +15,14 @@ struct MeshFunction;
 /// GridSystem::solution() does. Collective.
 VtkPiece vtk_piece(Context& context, const Grid& grid, const Vector& u);
 
-/// This rank's piece of a function on a mesh, with one field named `u`. Orders above 2 are sampled at the nodes of
-/// order 2. Collective.
-VtkPiece vtk_piece(Context& context, const MeshFunction& function);
+/// This rank's piece of a function on a mesh, with a field named `u` and any regions. Orders above 2 are sampled at the
+/// nodes of order 2. A continuous function may come with `more` fields, at its owned and ghost nodes. Collective.
+VtkPiece vtk_piece(Context& context, const MeshFunction& function, std::vector<VtkPiece::PointField> more = {});
 
+namespace detail {
+
+/// The owned entries and then the ghosts. Collective.
+std::vector<double> download_with_ghosts(Context& context, const Vector& u);
+
+}  // namespace detail
 }  // namespace kaon

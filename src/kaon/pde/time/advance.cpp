@@ -1,8 +1,9 @@
-// The loop over time steps. A smooth flow runs without a limiter, and is searched for fronts now and then. When one is
-// found, the run goes back to the last smooth state, and the limiter works from there on.
+// The loop over explicit time steps. A smooth flow runs without a limiter, and is searched for fronts now and then.
+// When one is found, the run goes back to the last smooth state, and the limiter works from there on.
 
 #include <cmath>
 
+#include "kaon/pde/dg/time_stepping.hpp"
 #include "kaon/pde/time/runge_kutta.hpp"
 #include "kaon/pde/time/step_control.hpp"
 
@@ -39,6 +40,7 @@ class TimeLoop {
       } else if (now_.is_at_end()) {
         break;
       } else {
+        if (is_due_for_frame()) show_solution();
         take_step(stable);
       }
     }
@@ -53,7 +55,11 @@ class TimeLoop {
   };
 
   bool has_failed() const { return !result_.message.empty(); }
-  bool is_due_for_check() const { return now_.steps() % steps_between_checks == 0 || now_.is_at_end(); }
+  /// A frame is checked too, so the run never goes back beyond one.
+  bool is_due_for_check() const {
+    return now_.steps() % steps_between_checks == 0 || now_.is_at_end() || now_.is_at_frame();
+  }
+  bool is_due_for_frame() const { return now_.is_at_frame() && now_.steps() > steps_at_frame_ && !has_failed(); }
 
   /// Zero if the state is not finite or not physical.
   double find_stable_step() {
@@ -137,9 +143,18 @@ class TimeLoop {
     }
   }
 
-  TimeResult finish() {
-    if (options_.bounds != ScalarBounds::none) scale_into_bounds(context_, system_, u_, detector_.bounds());
+  /// The system's solution is either u_, or an array that is spare between steps.
+  void show_solution() {
     assign(context_, system_.solution(), u_);
+    if (options_.bounds != ScalarBounds::none)
+      scale_into_bounds(context_, system_, system_.solution(), detector_.bounds());
+    if (!is_due_for_frame()) return;
+    steps_at_frame_ = now_.steps();
+    options_.on_frame(now_.time());
+  }
+
+  TimeResult finish() {
+    show_solution();
     result_.steps = now_.steps();
     result_.time = now_.time();
     return result_;
@@ -157,6 +172,7 @@ class TimeLoop {
   StepControl now_;
   StepControl last_smooth_;
   std::optional<OverlongStep> overlong_;
+  std::int64_t steps_at_frame_ = -1;
   TimeResult result_;
 };
 
@@ -164,10 +180,8 @@ class TimeLoop {
 }  // namespace kaon::detail
 
 kaon::TimeResult kaon::advance(Context& context, DgSystem& system, const TimeOptions& options) {
-  if (!(options.end >= 0 && options.cfl > 0 && options.step >= 0) ||
-      !std::isfinite(options.end + options.cfl + options.step)) {
-    fail("the end time, the step and the CFL number must be positive and finite");
-  }
+  // This checks the options before anything is built on them.
+  const detail::StepControl start(options);
   if (options.bounds != ScalarBounds::none && system.function().components > 1) fail("only a scalar has such bounds");
   return detail::TimeLoop(context, system, options).run();
 }

@@ -62,7 +62,7 @@ struct Outflow {
 
 template <class Samples>
 void require_some_inflow(CaseRun& run, const Samples& samples, const DiffusionFormulas& formulas) {
-  if (formulas.has_reaction()) return;
+  if (formulas.has_reaction() || run.problem.has_condition(BoundaryCondition::exchange)) return;
   const double least = find_least(run.context, samples, Outflow{formulas}).value;
   if (least <= 0 || least == HUGE_VAL) return;
   fail(

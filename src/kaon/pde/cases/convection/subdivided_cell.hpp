@@ -9,8 +9,9 @@ namespace kaon::detail {
 struct UpwindPointers {
   DiffusionFormulas formulas;
   Formula source;
-  /// Into the domain, by a facet's label.
+  /// Into the domain, by a facet's label. The second depends on u.
   Formula flux;
+  Formula exchange;
   BasisAtPoints faces;
   /// At the D + 1 points of the rule of degree 2, and at the nodes.
   BasisAtPoints inner;

@@ -162,13 +162,17 @@ class UpwindCell : public SubdividedCell<D> {
         terms.velocity[k] -= outward * across[k];
         terms.flux[k] -= terms.diffusivity * slope * across[k];
       }
-      place.label = labels_[face];
-      const T defect =
-          terms.rest - outward * (slope - all_.flux(place) / terms.diffusivity) - (order > 1 ? divergence : T{});
+      ValueAt<double, T, 1> on_facet{place};
+      on_facet.label = labels_[face];
+      for (int node = 0; node < N; ++node) on_facet.u[0] += u[node] * all_.faces.shape(point, node)[0];
+      const T inflow = all_.exchange.of_unknown(on_facet) + all_.flux(on_facet);
+      const T defect = terms.rest - outward * (slope - inflow / terms.diffusivity) - (order > 1 ? divergence : T{});
       const T tau =
           upwind_time(terms.velocity, math::max(terms.speed_squared - outward * outward, 0.0), terms.diffusivity);
       const T weight = excess * (D * map_.measure * all_.faces.weights[point]);
       for (int node = 0; node < N; ++node) {
+        // A fixed node has no such condition, and its residual must stay the flux that holds it.
+        if (all_.elements.is_fixed[this->nodes[node]] != 0) continue;
         const double* shape = all_.faces.shape(point, node);
         T sum = defect * shape[0];
         // Linear elements have no second derivatives, and take the diffusion along the face in its weak form.

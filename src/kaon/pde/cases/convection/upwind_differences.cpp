@@ -168,6 +168,8 @@ class UpwindDifferences final : public NonlinearSystem, public UpwindScheme {
                  marks_.data()},
         jacobian_(upwind_pattern(context_, grid_, stencil_)) {
     for (const BoundaryCondition& condition : run.problem.boundaries) {
+      // `robin` with h = 0 is a flux of zero, which may stand beside another.
+      if (condition.values[0].constant() == 0) continue;
       for (const int side : run.facets_of(condition)) stencil_.fluxes[side] = run.formulas.add({condition.values[0]});
     }
   }

@@ -1,7 +1,7 @@
 // Upwind finite elements: SUPG, and a monotone scheme in the cells around a marked node.
 
 #include "kaon/pde/cases/convection/upwind_cell.hpp"
-#include "kaon/pde/cases/equations/steady.hpp"
+#include "kaon/pde/cases/equations/loads.hpp"
 #include "kaon/pde/element/node_sums.hpp"
 
 namespace kaon::detail {
@@ -85,6 +85,7 @@ struct TraitCounts {
   KAON_INLINE void operator()(LocalIndex number, const VectorHandle& sums) const {
     const SubdividedCell<D> cell(all, number, all.nodes.points);
     const double* u = all.elements.u;
+    for (int face = 0; face <= D; ++face) count_exchanges(number, face, cell.nodes, sums);
     for (int index = 0; index < cell.subcells; ++index) {
       const auto sub = cell.subcell(index);
       const auto node_at = [&](int corner) { return cell.nodes[sub.corners[corner]]; };
@@ -110,6 +111,21 @@ struct TraitCounts {
       }
     }
   }
+
+  /// What a Robin or radiating face lets in or out counts like a source at its nodes.
+  KAON_INLINE void count_exchanges(LocalIndex number, int face, const LocalIndex* nodes,
+                                   const VectorHandle& sums) const {
+    const int label = all.elements.mesh.facet_labels[number * (D + 1) + face];
+    for (int node = 0; node < all.nodes.points && label != 0; ++node) {
+      const double* reference = all.nodes.point(node);
+      if ((face == 0 ? 1 - reference[0] - reference[1] - reference[2] : reference[face - 1]) != 0) continue;
+      ValueAt<double, double, 1> at{{}, {all.elements.u[nodes[node]]}};
+      AnyCellMap(all.elements.mesh, &number).locate(reference, at);
+      at.label = label;
+      const double gain = all.exchange.of_unknown(at);
+      if (gain != 0) sums.add_local(nodes[node] * node_counts + (gain > 0 ? gains : losses), 1);
+    }
+  }
 };
 
 DeviceView<int> traits_from_counts(Context& context, const ElementSystem& system, const Vector& counts) {
@@ -129,15 +145,6 @@ DeviceView<int> traits_from_counts(Context& context, const ElementSystem& system
   return traits;
 }
 
-Formula flux_by_label(CaseRun& run) {
-  std::vector<Expression> fluxes(2 * static_cast<std::size_t>(run.mesh->group_sets));
-  for (const BoundaryCondition& condition : run.problem.boundaries) {
-    if (condition.kind != BoundaryCondition::neumann) continue;
-    for (const int label : run.facets_of(condition)) fluxes[label] = fluxes[label] + condition.values[0];
-  }
-  return run.formulas.add(fluxes);
-}
-
 template <int D>
 Vector count_traits(Context& context, const Nodes& nodes, const UpwindPointers& all, double range) {
   constexpr const char* label = "kaon::upwind::fem_survey";
@@ -155,14 +162,22 @@ class UpwindElements final : public ElementSystem, public UpwindScheme {
         at_nodes_(BasisTable::at_nodes(context_, dimension, order, order)),
         subcells_(upload(context_, "kaon::upwind::subcells", corners_of_subcells(dimension, order))),
         marks_(make_state()),
-        all_{formulas,      source_of(run, 0), flux_by_label(run), faces_.view(),
-             inner_.view(), at_nodes_.view(),  subcells_.data(),   marks_.data()} {
-    add_conditions(run, *this);
+        all_{formulas,
+             source_of(run, 0),
+             conditions_by_label(run, BoundaryCondition::neumann),
+             conditions_by_label(run, BoundaryCondition::exchange),
+             faces_.view(),
+             inner_.view(),
+             at_nodes_.view(),
+             subcells_.data(),
+             marks_.data()} {
+    Loads(run).add_conditions_to(*this);
+    add_exchanges<ElementSystem>(run, *this);
   }
 
   NonlinearSystem& system() override { return *this; }
   const Vector& monotone_nodes() const override { return marks_; }
-  bool is_linear() const override { return all_.formulas.is_linear(); }
+  bool is_linear() const override { return all_.formulas.is_linear() && has_linear_exchanges_; }
 
   DeviceView<int> classify_nodes(const Vector& u, double range) override {
     update_ghosts(context_, u);

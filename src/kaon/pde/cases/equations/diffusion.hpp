@@ -50,7 +50,8 @@ struct Diffusion : DiffusionFormulas {
   static constexpr int dimension = D;
 };
 
-/// Solves the case on a system of these formulas, or on a stabilised one where its cells are too coarse. Collective.
+/// Solves the case on a system of these formulas, or on a stabilised one where its cells are too coarse. Differences
+/// must already have their exchanges, which only FiniteDifferences itself can take. Collective.
 void solve_diffusion(CaseRun& run, GridSystem& system, const DiffusionFormulas& formulas);
 void solve_diffusion(CaseRun& run, ElementSystem& system, const DiffusionFormulas& formulas);
 

@@ -1,4 +1,5 @@
 #include "kaon/pde/cases/equations/diffusion.hpp"
+#include "kaon/pde/cases/equations/loads.hpp"
 #include "kaon/pde/finite_differences.hpp"
 
 namespace kaon::detail {
@@ -8,6 +9,7 @@ template <int D>
 void solve_on_grid(CaseRun& run) {
   const DiffusionFormulas formulas(run);
   FiniteDifferences system(run.context, Grid(run.context, run.problem.grid.value()), Diffusion<D>{formulas});
+  add_exchanges(run, system);
   solve_diffusion(run, system, formulas);
 }
 

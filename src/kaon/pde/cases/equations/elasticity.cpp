@@ -1,5 +1,7 @@
+#include "kaon/pde/cases/equations/lame.hpp"
 #include "kaon/pde/cases/equations/steady.hpp"
 #include "kaon/pde/cases/guards/locking.hpp"
+#include "kaon/pde/cases/results/results.hpp"
 #include "kaon/pde/finite_elements.hpp"
 #include "kaon/solve/nonlinear/newton.hpp"
 
@@ -42,7 +44,7 @@ void solve_elasticity(CaseRun& run, const Formula& lambda, const Formula& mu) {
     solve_steady(run, system, [&](const NonlinearOptions& options) {
       record_solve(solve_newton(run.context, system, system.solution(), options), run);
     });
-    if (guard.accepts(system)) return finish_steady(run, system);
+    if (guard.accepts(system)) return finish_solution(run, system);
   }
 }
 
@@ -51,11 +53,7 @@ void solve_elasticity(CaseRun& run, const Formula& lambda, const Formula& mu) {
 void run_elasticity(CaseRun& run) {
   run.require_between(run.coefficient(&Material::young), "young", 0, HUGE_VAL);
   run.require_between(run.coefficient(&Material::poisson), "poisson", -1, 0.5);
-  const Formula mu = run.coefficient([](const Material& solid) { return solid.young / (2 * (1 + solid.poisson)); });
-  const Formula lambda = run.coefficient([&](const Material& solid) {
-    return solid.young * solid.poisson /
-           ((1 + solid.poisson) * (1 - (run.problem.is_plane_stress ? 1 : 2) * solid.poisson));
-  });
+  const auto [lambda, mu] = LameParameters(run);
   run.problem.dimension == 2 ? solve_elasticity<2>(run, lambda, mu) : solve_elasticity<3>(run, lambda, mu);
 }
 

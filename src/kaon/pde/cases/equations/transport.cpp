@@ -9,20 +9,6 @@
 namespace kaon::detail {
 namespace {
 
-/// A flow passes through interior facets as if they had no condition.
-void require_on_exterior(CaseRun& run, const BoundaryCondition& condition) {
-  std::vector<char> interior(2 * static_cast<std::size_t>(run.mesh->group_sets));
-  for (const int facet : run.facets_of(condition)) interior[facet] = facet % 2 == 0 ? 1 : 0;
-  const auto is_interior = upload(run.context, "kaon::case::check", interior);
-  const DeviceView<int> labels = run.mesh->facet_labels;
-  const Sums<1> found = sum_each<1>(
-      run.context, {"kaon::case::check"}, static_cast<LocalIndex>(labels.size()),
-      KOKKOS_LAMBDA(LocalIndex face, Sums<1> & sums) { sums[0] += is_interior(labels(face)); });
-  if (run.context.communicator().any(found[0] > 0))
-    fail("{}: this group has facets inside the mesh, and a flow takes conditions only on its exterior",
-         condition.origin);
-}
-
 /// The conditions, by a facet's label.
 struct ExteriorConditions {
   ExteriorConditions(CaseRun& run, BoundaryCondition::Kind usual) {
@@ -30,7 +16,8 @@ struct ExteriorConditions {
     std::vector<Expression> kinds(labels, static_cast<double>(usual));
     std::vector<std::vector<Expression>> values(run.problem.components(), std::vector<Expression>(labels));
     for (const BoundaryCondition& condition : run.problem.boundaries) {
-      require_on_exterior(run, condition);
+      // A flow passes through interior facets as if they had no condition.
+      run.require_on_exterior(condition, "a flow takes conditions");
       for (const int facet : run.facets_of(condition)) {
         kinds[facet] = static_cast<double>(condition.kind);
         for (std::size_t c = 0; c < condition.values.size(); ++c) values[c][facet] = condition.values[c];
@@ -149,24 +136,14 @@ void step_through_time(CaseRun& run, DgSystem& system, ScalarBounds bounds) {
   if (system.is_gas() && std::isinf(system.max_crossing_rate(system.solution(), 0, 0))) require_physical_start(run);
   result.initial_mass = integral_of(run.context, system.function(), 0);
 
-  TimeOptions options{problem.end_time, problem.steps, problem.cfl, problem.time_step};
-  options.bounds = bounds;
-  if (run.options.monitor) {
-    options.monitor = [&](std::int64_t step, double time) {
-      run.options.monitor(fmt::format("step {}, t = {:.4g} of {:.4g}", step, time, problem.end_time));
-    };
-  }
-  run.time_solve([&] {
-    const TimeResult stepped = advance(run.context, system, options);
-    result.converged = stepped.finished();
-    result.message = stepped.message;
-    result.steps = stepped.steps;
-    result.limited_steps = stepped.limited_steps;
-    result.time = stepped.time;
+  const auto make_piece = [&] { return vtk_piece(run.context, system.function()); };
+  run.step_through_time(make_piece, [&](TimeOptions options) {
+    options.bounds = bounds;
+    return advance(run.context, system, options);
   });
   result.mass = integral_of(run.context, system.function(), 0);
   run.measure_error(system.function());
-  run.finish(system.solution(), [&] { return vtk_piece(run.context, system.function()); });
+  run.finish(system.solution(), make_piece);
 }
 
 template <class Law>

@@ -20,21 +20,23 @@ bool has_flow(const Case& problem) {
 }
 
 /// Whether the case alone shows that a domain in one piece is held.
-bool is_plainly_held(const Case& problem) {
+bool is_plainly_held(const Case& problem, bool is_periodic = false) {
   const auto clamps = [&](const BoundaryCondition& condition) {
     return condition.kind == BoundaryCondition::dirichlet && std::ranges::count(condition.is_free, true) == 0 &&
-           (!condition.name.empty() || problem.boundaries.size() == 1);
+           (!condition.name.empty() || (problem.boundaries.size() == 1 && !is_periodic));
   };
   return std::ranges::any_of(problem.boundaries, clamps) || std::ranges::all_of(problem.materials, has_reaction);
 }
 
-/// Constant loads are integrated exactly. Others balance only to the square of the cells' relative size.
-double allowed_imbalance(const Case& problem, const Vector& load) {
+/// Constant loads on straight cells are integrated exactly. Others balance only to the square of the cells' relative
+/// size.
+double allowed_imbalance(const CaseRun& run, const Vector& load) {
+  const Case& problem = run.problem;
   const auto varies = [](const Expression& value) { return !value.constant(); };
-  bool is_exact = true;
+  bool is_exact = !run.mesh || !run.mesh->is_curved;
   for (const Material& material : problem.materials) is_exact &= std::ranges::none_of(material.source, varies);
   for (const BoundaryCondition& condition : problem.boundaries)
-    is_exact &= condition.kind != BoundaryCondition::neumann || std::ranges::none_of(condition.values, varies);
+    is_exact &= condition.kind == BoundaryCondition::dirichlet || std::ranges::none_of(condition.values, varies);
   const double nodes = static_cast<double>(load.partition().global_size()) / problem.components();
   return is_exact ? 1e-6 : std::clamp(4 * std::pow(nodes, -2.0 / problem.dimension), 1e-6, 1e-2);
 }
@@ -48,6 +50,13 @@ std::vector<double> sum_over_cells(CaseRun& run, const Nodes& nodes, const MeshP
   for (LocalIndex cell = 0; cell < mesh.cells(); ++cell) part_list[cell] = parts.of(cell, mesh.cells());
   const DeviceView<int> of_cells = upload(run.context, free_parts_label, part_list);
   const Formula reacts = run.coefficient([](const Material& material) { return has_reaction(material) ? 1 : 0; });
+  // A Robin or radiating facet holds its cell like a reaction.
+  std::vector<int> exchanging(2 * static_cast<std::size_t>(mesh.group_sets));
+  for (const BoundaryCondition& condition : run.problem.boundaries) {
+    for (const int label : run.facets_of(condition))
+      exchanging[label] += condition.kind == BoundaryCondition::exchange ? 1 : 0;
+  }
+  const DeviceView<int> exchanges = upload(run.context, free_parts_label, exchanging);
   const MeshPointers pointers = mesh;
   const LocalIndex* members = nodes.of_cells.data();
   const int per_cell = nodes.per_cell;
@@ -55,8 +64,9 @@ std::vector<double> sum_over_cells(CaseRun& run, const Nodes& nodes, const MeshP
       run.context, free_parts_label, nodes, node_sums, KOKKOS_LAMBDA(LocalIndex cell, const VectorHandle& sums) {
         const AnyCellMap map(pointers, &cell);
         const double part = of_cells(cell);
-        const double terms[node_sums] = {map.measure / per_cell, 1, part, part * part,
-                                         reacts(Place{{}, 0, map.region})};
+        double terms[node_sums] = {map.measure / per_cell, 1, part, part * part, reacts(Place{{}, 0, map.region})};
+        for (int face = 0; face < pointers.corners; ++face)
+          terms[reacting_cells] += exchanges(pointers.facet_labels[cell * pointers.corners + face]);
         for (int entry = 0; entry < per_cell * node_sums; ++entry)
           sums.add_local(members[cell * per_cell + entry / node_sums] * node_sums + entry % node_sums,
                          terms[entry % node_sums]);
@@ -64,6 +74,28 @@ std::vector<double> sum_over_cells(CaseRun& run, const Nodes& nodes, const MeshP
   std::vector<double> sums = download(run.context, all.owned());
   std::ranges::copy(download(run.context, all.ghosts()), std::back_inserter(sums));
   return sums;
+}
+
+/// The vertices of a periodic mesh whose nodes lie at another image.
+void list_images(Context& context, const MeshFunction& function, const MeshParts& parts, std::vector<PartNode>& list) {
+  const Mesh& mesh = function.mesh;
+  const int corners = mesh.dimension + 1;
+  const auto positions = on_host(context, mesh.vertices.coordinates);
+  const auto vertices = on_host(context, mesh.vertices.of_cells);
+  const auto coordinates = on_host(context, function.nodes->coordinates);
+  const auto members = on_host(context, function.nodes->of_cells);
+  for (LocalIndex place = 0; place < mesh.cells() * corners; ++place) {
+    const LocalIndex cell = place / corners;
+    const int corner = place % corners;
+    const std::size_t node = members(cell * function.nodes->per_cell +
+                                     (function.order == 1 ? corner : node_between(corners, corner, corner)));
+    PartNode image{.part = parts.of(cell, mesh.cells())};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      image.place[axis] = positions(std::size_t{3} * vertices(place) + axis);
+      image.period[axis] = coordinates(3 * node + axis) - image.place[axis];
+    }
+    if (image.period != std::array<double, 3>{}) list.push_back(image);
+  }
 }
 
 /// The owned nodes, and then for each part the nodes that it shares with another, which count as fixed.
@@ -87,6 +119,7 @@ std::vector<PartNode> list_nodes(CaseRun& run, const ElementSystem& system, cons
     if (std::cmp_less(index, nodes.owned())) list[index] = node;
     if (is_shared) list.push_back(node);
   }
+  if (run.mesh->joined) list_images(run.context, system.function(), parts, list);
   return list;
 }
 
@@ -113,14 +146,14 @@ void change_on_host(Context& context, const Vector& vector, const std::function<
 
 FreeParts::FreeParts(CaseRun& run, GridSystem& system) : run_(run) {
   const auto fixes = [&](const BoundaryCondition& condition) {
-    return condition.kind == BoundaryCondition::dirichlet && !run.facets_of(condition).empty();
+    return condition.kind != BoundaryCondition::neumann && !run.facets_of(condition).empty();
   };
   if (!is_plainly_held(run.problem) && std::ranges::none_of(run.problem.boundaries, fixes))
     check_and_balance(1, list_points(system), system.load());
 }
 
 FreeParts::FreeParts(CaseRun& run, ElementSystem& system) : run_(run) {
-  if (run.parts.count > 1 || !is_plainly_held(run.problem))
+  if (run.parts.count > 1 || !is_plainly_held(run.problem, run.mesh->joined.has_value()))
     check_and_balance(run.parts.count, list_nodes(run, system, run.parts), system.load());
   if (run.rigid_parts.count <= run.parts.count) return;
   const RigidMotions hinged(run.context.communicator(), run.problem.dimension, run.problem.components(),
@@ -159,7 +192,7 @@ bool FreeParts::report(const RigidMotions& motions, const Vector& load, bool are
                           are_hinged ? "only a hinge holds" : "no Dirichlet condition holds", name, all_freedoms);
     // A flow weights the loads unevenly, so only the solver can tell whether they balance.
     const auto worst = std::ranges::max_element(imbalances[index]);
-    if (*worst > allowed_imbalance(problem, load) && !has_flow(problem)) {
+    if (*worst > allowed_imbalance(run_, load) && !has_flow(problem)) {
       fail("{}: {}, and its loads do not balance: {:.3g}% of them {}; add a Dirichlet condition, or balance them",
            problem.name, finding, 100 * *worst,
            is_solid ? "make it " + freedoms[worst - imbalances[index].begin()] : "are left over");

@@ -43,7 +43,8 @@ struct CornerStresses {
 
   KAON_INLINE OfCell operator()(LocalIndex cell) const {
     const int dimension = mesh.corners - 1;
-    const AnyCellMap map(mesh, &cell);
+    AnyCellMap map(mesh, &cell);
+    map.follow_curves(mesh, &cell, centre.point(0));
     Place place;
     map.locate(centre.point(0), place);
     const double ratio = lambda(place) / (2 * mu(place));
@@ -52,6 +53,7 @@ struct CornerStresses {
     const bool is_linear = corners.nodes == mesh.corners;
     double gradient[3][3] = {};
     for (int corner = 0; corner <= dimension; ++corner) {
+      map.follow_curves(mesh, &cell, corners.point(corner));
       for (int entry = 0; entry < 9 && !is_linear; ++entry) gradient[entry / 3][entry % 3] = 0;
       for (int node = 0; node < corners.nodes && (corner == 0 || !is_linear); ++node) {
         const double* values = u.values + std::ptrdiff_t{dimension} * u.nodes[cell * corners.nodes + node];

@@ -79,8 +79,8 @@ RigidMotions::RigidMotions(const Communicator& ranks, int dimension, int compone
     parts_[entry / 3].high[entry % 3] = maxima[entry / 3 * 6 + entry % 3];
     parts_[entry / 3].low[entry % 3] = -maxima[entry / 3 * 6 + 3 + entry % 3];
   }
-  const std::vector<double> constraints =
-      products([](const PartNode& node, int c) { return node.is_fixed[c] ? 1 : 0; });
+  std::vector<double> constraints = products([](const PartNode& node, int c) { return node.is_fixed[c] ? 1 : 0; });
+  add_periodic_ties(constraints);
   for (std::size_t part = 0; part < parts_.size(); ++part)
     parts_[part].free = null_space(&constraints[part * matrix_size], components);
 }
@@ -109,6 +109,23 @@ std::vector<double> RigidMotions::products(const std::function<double(const Part
   }
   ranks_.reduce_in_place(std::span(sums), MPI_SUM);
   return sums;
+}
+
+void RigidMotions::add_periodic_ties(std::vector<double>& constraints) const {
+  std::vector<double> sums(constraints.size());
+  for (const PartNode& node : nodes_) {
+    if (node.period == std::array<double, 3>{}) continue;
+    PartNode image = node;
+    for (int axis = 0; axis < 3; ++axis) image.place[axis] += node.period[axis];
+    for (int c = 0; c < components_; ++c) {
+      Motion gap = motions_at(image, c);
+      std::ranges::transform(gap, motions_at(node, c), gap.begin(), std::minus());
+      for (std::size_t entry = 0; entry < matrix_size; ++entry)
+        sums[node.part * matrix_size + entry] += gap[entry / all_motions] * gap[entry % all_motions];
+    }
+  }
+  ranks_.reduce_in_place(std::span(sums), MPI_SUM);
+  std::ranges::transform(constraints, sums, constraints.begin(), std::plus());
 }
 
 std::string RigidMotions::name_of(const Part& part, const Motion& motion) const {

@@ -17,6 +17,8 @@ struct PartNode {
   double weight = 0;
   int part = 0;
   std::array<bool, 3> is_fixed{};
+  /// If not zero, the step to a periodic image of it, which must move alike.
+  std::array<double, 3> period{};
 };
 
 /// A vector holds the components of the first nodes in turn. Any further nodes serve only as supports. Construction,
@@ -51,6 +53,8 @@ class RigidMotions {
   Motion motions_at(const PartNode& node, int component) const;
   /// For each part, the sum over unknowns of factor(node, component) times the outer product of motions_at().
   std::vector<double> products(const std::function<double(const PartNode&, int)>& factor) const;
+  /// Adds to those sums the same for the differences between periodic images.
+  void add_periodic_ties(std::vector<double>& constraints) const;
   void project(std::vector<double>& values, bool are_loads) const;
 
   const Communicator& ranks_;

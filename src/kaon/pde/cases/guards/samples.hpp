@@ -26,12 +26,13 @@ struct DomainSamples {
   KAON_INLINE void visit(LocalIndex item, const Look& look) const {
     Sample at{};
     if (mesh.corners > 0) {
-      const AnyCellMap map(mesh, &item);
+      AnyCellMap map(mesh, &item);
       for (int corner = -1; corner < mesh.corners; ++corner) {
         const double lean = corner < 0 ? 0 : 1 - inset;
         double reference[3] = {};
         for (int k = 0; k + 1 < mesh.corners; ++k)
           reference[k] = (1 - lean) / mesh.corners + (k + 1 == corner ? lean : 0);
+        map.follow_curves(mesh, &item, reference);
         map.locate(reference, at);
         look(at);
       }
@@ -101,11 +102,12 @@ struct CellSamples {
 
   template <class Look>
   KAON_INLINE void visit(LocalIndex cell, const Look& look) const {
-    const AnyCellMap map(mesh, &cell);
+    AnyCellMap map(mesh, &cell);
     Sample at{};
     for (int entry = 0; entry < 3 * (mesh.corners - 1); ++entry)
       at.steps[entry / 3][entry % 3] = map.edges[entry / 3][entry % 3] / order;
     for (int point = 0; point < basis.points; ++point) {
+      map.follow_curves(mesh, &cell, basis.point(point));
       map.locate(basis.point(point), at);
       at.u[0] = u.at(basis, cell, point, 0);
       look(at);

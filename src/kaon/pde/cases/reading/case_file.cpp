@@ -1,13 +1,10 @@
 // What the keys of a case file mean.
 
-#include <fmt/ranges.h>
-
 #include <filesystem>
 
-#include "kaon/core/text/choice.hpp"
-#include "kaon/core/text/toml_value.hpp"
-#include "kaon/pde/cases/case.hpp"
-#include "kaon/pde/formula/parser.hpp"
+#include "kaon/core/text/text.hpp"
+#include "kaon/pde/cases/reading/case_values.hpp"
+#include "kaon/pde/time/time_options.hpp"
 
 namespace kaon {
 
@@ -18,22 +15,6 @@ namespace {
 constexpr std::string_view equation_names[] = {"diffusion", "elasticity", "advection", "euler"};
 constexpr std::string_view discretisation_names[] = {"fd", "fem", "dg"};
 constexpr std::string_view solver_names[] = {"newton", "fas"};
-
-template <class Enum>
-Enum choice(const TomlValue& value, std::span<const std::string_view> names) {
-  const std::string& word = value.word();
-  return value.explain([&] { return parse_choice<Enum>(value.key, names, word); });
-}
-
-std::int64_t whole_number(const TomlValue& value, std::int64_t least, std::int64_t most) {
-  const double number = parse_real(value.word()).value_or(NAN);
-  if (!(number >= least && number <= most && number == std::floor(number))) {
-    value.refuse(fmt::format("this must be a whole number from {} to {}, not {}", least, most, quote(value.word())));
-  }
-  return static_cast<std::int64_t>(number);
-}
-
-bool truth(const TomlValue& value) { return choice<int>(value, std::array<std::string_view, 2>{"false", "true"}) == 1; }
 
 void apply_change(TomlValue& root, const std::string& key, const std::string& text) {
   const std::size_t dot = key.find('.');
@@ -56,26 +37,31 @@ void apply_change(TomlValue& root, const std::string& key, const std::string& te
   }
 }
 
-class CaseReader {
+class CaseReader : CaseValues {
  public:
-  CaseReader(const TomlValue& root, const std::filesystem::path& mesh_folder, const MeshOpener& open_mesh)
-      : root_(root) {
+  /// Fills in the case.
+  CaseReader(const TomlValue& root, const std::filesystem::path& mesh_folder, const MeshOpener& open_mesh,
+             Case& problem)
+      : CaseValues(root, problem), root_(root), case_(problem) {
     case_.name = root.origin;
-    root.allow({"equation",       "mesh",   "grid",     "size", "origin",         "periodic", "cracks", "refine",
-                "discretization", "order",  "solver",   "rtol", "max_iterations", "define",   "exact",  "initial",
-                "coefficients",   "region", "boundary", "time"});
+    root.allow({"equation", "mesh",   "grid",           "size",         "origin", "periodic", "cracks",
+                "curved",   "refine", "discretization", "order",        "solver", "rtol",     "max_iterations",
+                "define",   "exact",  "initial",        "coefficients", "region", "boundary", "time"});
     case_.equation = choice<Equation>(required(root, "equation"), equation_names);
-    read_definitions();
     read_method();
     read_domain(mesh_folder, open_mesh);
     read_materials();
     if (const TomlValue* exact = root.find("exact")) case_.exact = state(*exact);
     if (const TomlValue* initial = root.find("initial")) case_.initial = state(*initial);
-    read_boundaries();
-    if (!case_.is_steady()) read_time();
+    if (const TomlValue* tables = root.find("boundary")) {
+      if (case_.periodic && case_.grid) tables->refuse("a periodic grid has no boundary");
+      case_.boundaries = read_boundaries(*tables, *this, case_);
+    }
+    if (case_.is_flow() || root.find("time") != nullptr) read_time();
+    if (case_.solver == NonlinearMethod::fas &&
+        (!case_.is_steady() || case_.has_condition(BoundaryCondition::exchange)))
+      forbid({"solver"}, "fas takes no time steps, and no robin or radiation; use newton");
   }
-
-  const Case& result() const { return case_; }
 
  private:
   static const TomlValue& required(const TomlValue& table, std::string_view key) {
@@ -90,75 +76,19 @@ class CaseReader {
     }
   }
 
-  Expression any_formula(const TomlValue& value) const {
-    const std::string& text = value.word();
-    return value.explain([&] { return parse_formula(text, definitions_); });
-  }
-
-  Expression formula(const TomlValue& value, bool may_use_unknown = false) const {
-    Expression result = any_formula(value);
-    if (result.uses(Variable::u) && !may_use_unknown) value.refuse("this formula cannot use the unknown u");
-    if (result.uses(Variable::t) && case_.is_steady())
-      value.refuse("this equation is steady, so its formulas cannot use t");
-    if (!std::isfinite(result.constant().value_or(0)))
-      value.refuse(fmt::format("{} is not finite", quote(value.word())));
-    return result;
-  }
-
-  double number(const TomlValue& value, double above) const {
-    const std::optional<double> result = formula(value).constant();
-    if (!result) value.refuse("this must be a constant");
-    if (!(*result > above)) value.refuse(fmt::format("this must be above {}, not {}", above, *result));
-    return *result;
-  }
-
-  static std::span<const TomlValue> items(const TomlValue& value, int count) {
-    const std::span<const TomlValue> list = value.kind == TomlValue::array ? value.children : std::span(&value, 1);
-    if (std::ssize(list) != count)
-      value.refuse(fmt::format("this needs {} value{}, not {}", count, count == 1 ? "" : "s in an array", list.size()));
-    return list;
-  }
-
-  std::vector<Expression> formulas(const TomlValue& value, int count) const {
-    std::vector<Expression> result;
-    for (const TomlValue& item : items(value, count)) result.push_back(formula(item));
-    return result;
-  }
-
-  /// A gas is stated by density, velocity and pressure.
-  std::vector<Expression> state(const TomlValue& value) const {
-    if (value.content == "exact") {
-      if (case_.exact.empty()) value.refuse("the case has no exact solution");
-      return case_.exact;
-    }
-    std::vector<Expression> u = formulas(value, case_.components());
-    if (case_.equation != Equation::euler) return u;
-    if (u.front().constant().value_or(1) <= 0 || u.back().constant().value_or(1) <= 0)
-      value.refuse("a gas's density and pressure, the first and last of these values, must be positive");
-    return value.explain([&] {
-      u.back() = u.back() / (case_.gamma - 1);
-      for (int axis = 1; axis <= case_.dimension; ++axis) {
-        u.back() = u.back() + 0.5 * u[axis] * u[axis] * u[0];
-        u[axis] = u[0] * u[axis];
-      }
-      return u;
-    });
-  }
-
-  void read_definitions() {
-    const TomlValue* table = root_.find("define");
-    if (table == nullptr) return;
-    for (const TomlValue& entry : table->entries()) {
-      entry.explain([&] { require_free_name(entry.key); });
-      definitions_[entry.key] = any_formula(entry);
-    }
+  /// Finite differences take neither joined sides nor a tensor.
+  bool needs_elements() const {
+    const TomlValue* periodic = root_.find("periodic");
+    const TomlValue* coefficients = root_.find("coefficients");
+    const TomlValue* diffusivity = coefficients != nullptr ? coefficients->find("diffusivity") : nullptr;
+    return (periodic != nullptr && truth(*periodic)) || (diffusivity != nullptr && diffusivity->children.size() > 1);
   }
 
   void read_method() {
     using enum Discretisation;
     const bool takes_differences = case_.equation == Equation::diffusion && root_.find("mesh") == nullptr;
-    const Discretisation usual = case_.is_steady() ? fem : dg;
-    case_.discretisation = takes_differences ? fd : usual;
+    const Discretisation usual = case_.is_flow() ? dg : fem;
+    case_.discretisation = takes_differences && !needs_elements() ? fd : usual;
     if (const TomlValue* value = root_.find("discretization")) {
       case_.discretisation = choice<Discretisation>(*value, discretisation_names);
       if (case_.discretisation != usual && !(takes_differences && case_.discretisation == fd)) {
@@ -166,19 +96,22 @@ class CaseReader {
                                   root_.find("mesh") != nullptr ? "mesh" : "grid", takes_differences ? "fd or " : "",
                                   name_of(usual), name_of(case_.discretisation)));
       }
+      if (case_.discretisation == fd && needs_elements())
+        value->refuse("a periodic grid, or a tensor for the diffusivity, needs fem");
     }
     // Linear elements lock in bending, and in a solid that keeps its volume.
     case_.order = case_.discretisation == fem && case_.equation != Equation::elasticity ? 1 : 2;
-    case_.may_refine = root_.find("order") == nullptr && root_.find("refine") == nullptr;
+    case_.states_order = root_.find("order") != nullptr;
+    case_.may_refine = !case_.states_order && root_.find("refine") == nullptr;
     if (const TomlValue* value = root_.find("order")) {
       if (case_.discretisation == fd && value->word() != "2")
         value->refuse("finite differences have order 2; the discretization fem has 1 and 2");
       case_.order = static_cast<int>(whole_number(*value, 1, case_.discretisation == dg ? 4 : 2));
     }
 
-    if (!case_.is_steady())
-      return forbid({"solver", "rtol", "max_iterations"}, "explicit time steps solve no equations");
-    forbid({"time"}, "this equation is steady");
+    if (case_.is_flow()) return forbid({"solver", "rtol", "max_iterations"}, "explicit time steps solve no equations");
+    if (case_.equation == Equation::elasticity) forbid({"time"}, "this equation is steady");
+    if (root_.find("time") != nullptr) case_.relative_tolerance = TimeOptions().relative_tolerance;
     if (const TomlValue* value = root_.find("solver")) {
       case_.solver = choice<NonlinearMethod>(*value, solver_names);
       if (case_.solver == NonlinearMethod::fas && case_.discretisation != fd)
@@ -191,13 +124,12 @@ class CaseReader {
 
   void read_domain(const std::filesystem::path& mesh_folder, const MeshOpener& open_mesh) {
     if (const TomlValue* value = root_.find("refine")) case_.refine = static_cast<int>(whole_number(*value, 0, 30));
+    if (const TomlValue* value = root_.find("periodic")) case_.periodic = truth(*value);
     if (const TomlValue* mesh = root_.find("mesh")) {
       forbid({"grid", "size", "origin"}, "this belongs to a grid, and the case has a mesh");
       if (const TomlValue* value = root_.find("cracks")) case_.allows_cracks = truth(*value);
-      if (const TomlValue* value = root_.find("periodic")) {
-        if (truth(*value)) value->refuse("only a grid can be periodic, and the case has a mesh");
-        case_.ignores_periodicity = true;
-      }
+      if (const TomlValue* value = root_.find("curved")) case_.straightens_cells = !truth(*value);
+      case_.ignores_periodicity = root_.find("periodic") != nullptr && !case_.periodic;
       case_.dimension = open_mesh((mesh_folder / mesh->word()).string());
       return;
     }
@@ -208,28 +140,43 @@ class CaseReader {
     Box& box = case_.grid.emplace(grid.explain([&] { return parse_grid(points).refined(case_.refine); }));
     case_.dimension = box.dimension();
     if (case_.dimension == 1 && case_.discretisation != Discretisation::fd)
-      grid.refuse("elements need two or three dimensions");
+      grid.refuse(fmt::format("elements{} need two or three dimensions",
+                              needs_elements() ? ", which a periodic grid or a tensor calls for," : ""));
     for (int axis = 0; axis < case_.dimension; ++axis) {
       if (const TomlValue* value = root_.find("size")) box.size[axis] = number(items(*value, case_.dimension)[axis], 0);
       if (const TomlValue* value = root_.find("origin"))
         box.origin[axis] = number(items(*value, case_.dimension)[axis], -HUGE_VAL);
     }
-    if (const TomlValue* value = root_.find("periodic")) {
-      case_.periodic = truth(*value);
-      if (case_.periodic && case_.is_steady()) value->refuse("only advection and euler take a periodic grid");
-    }
-    forbid({"cracks"}, "this belongs to a mesh, and the case has a grid");
+    forbid({"cracks", "curved"}, "this belongs to a mesh, and the case has a grid");
     forbid({"region"}, "a grid has no regions; use a formula such as if(x < 0.5, 1, 10)");
   }
 
+  void read_diffusivity(const TomlValue& value, Material& material) const {
+    material.tensor.clear();
+    if (value.kind != TomlValue::array) {
+      material.diffusivity = formula(value, true);
+      return;
+    }
+    const auto is_row = [&](const TomlValue& row) { return std::ssize(row.children) == case_.dimension; };
+    if (std::ssize(value.children) != case_.dimension || !std::ranges::all_of(value.children, is_row))
+      value.refuse(fmt::format("this is one value, or a list of {0} rows with {0} values each", case_.dimension));
+    for (const TomlValue& row : value.children)
+      std::ranges::copy(formulas(row, case_.dimension), std::back_inserter(material.tensor));
+    material.diffusivity = case_.dimension == 1 ? std::exchange(material.tensor, {})[0] : 0;
+  }
+
   void read_material(const TomlValue& table, bool is_whole_domain, Material& material) {
-    const std::vector<std::string_view> keys[] = {{"diffusivity", "reaction", "velocity", "source"},
+    const std::vector<std::string_view> keys[] = {{"diffusivity", "reaction", "velocity", "source", "capacity"},
                                                   {"young", "poisson", "force", "plane"},
                                                   {"velocity"},
                                                   {"gamma"}};
     table.allow(keys[static_cast<int>(case_.equation)]);
     for (const TomlValue& value : table.entries()) {
-      if (value.key == "diffusivity") material.diffusivity = formula(value, true);
+      if (value.key == "diffusivity") read_diffusivity(value, material);
+      if (value.key == "capacity") {
+        material.capacity = formula(value);
+        if (material.capacity.uses(Variable::t)) value.refuse("a capacity cannot change with t");
+      }
       if (value.key == "source") material.source = {formula(value, true)};
       if (value.key == "velocity") material.velocity = formulas(value, case_.dimension);
       if (value.key == "young") material.young = formula(value);
@@ -259,66 +206,39 @@ class CaseReader {
     case_.materials = {whole};
     const TomlValue* regions = root_.find("region");
     if (regions == nullptr) return;
-    if (!case_.is_steady()) regions->refuse("only diffusion and elasticity have coefficients by region");
+    if (case_.is_flow()) regions->refuse("only diffusion and elasticity have coefficients by region");
     for (const TomlValue& table : regions->entries()) {
       whole.region = table.key;
       read_material(table, false, case_.materials.emplace_back(whole));
     }
   }
 
-  BoundaryCondition read_condition(const TomlValue& value) const {
-    BoundaryCondition condition{"", value.origin,
-                                value.key == "dirichlet" ? BoundaryCondition::dirichlet : BoundaryCondition::neumann};
-    condition.is_free.resize(case_.components());
-    if (value.key == "type") {
-      condition.kind = choice<BoundaryCondition::Kind>(value, std::array<std::string_view, 2>{"wall", "outflow"});
-    } else if (value.key == "neumann" || value.key == "traction") {
-      condition.values = formulas(value, case_.components());
-    } else if (case_.equation != Equation::elasticity || value.kind != TomlValue::array) {
-      condition.values = state(value);
-    } else {
-      for (const TomlValue& item : items(value, case_.components())) {
-        const bool is_free = condition.is_free[condition.values.size()] = lower_case(item.word()) == "free";
-        condition.values.push_back(is_free ? 0 : formula(item));
-      }
-    }
-    return condition;
-  }
-
-  void read_boundaries() {
-    const TomlValue* tables = root_.find("boundary");
-    if (tables == nullptr) return;
-    if (case_.periodic) tables->refuse("a periodic grid has no boundary");
-    const std::vector<std::string_view> keys[] = {
-        {"dirichlet", "neumann"}, {"dirichlet", "traction", "neumann"}, {"dirichlet"}, {"dirichlet", "type"}};
-    for (const TomlValue& table : tables->entries()) {
-      const auto& choices = keys[static_cast<int>(case_.equation)];
-      table.allow(choices);
-      if (table.children.size() != 1)
-        table.refuse(fmt::format("a boundary takes exactly one of {}", fmt::join(choices, ", ")));
-      if (table.key.empty()) table.refuse("a boundary needs a name");
-      BoundaryCondition condition = read_condition(table.children[0]);
-      condition.name = table.key == "default" ? "" : table.key;
-      case_.boundaries.insert(condition.name.empty() ? case_.boundaries.begin() : case_.boundaries.end(), condition);
-    }
-  }
-
   void read_time() {
     const TomlValue& table = required(root_, "time");
-    table.allow({"end", "step", "cfl", "steps"});
+    table.allow({"end", "step", "cfl", "steps", "tolerance", "max_step", "frames"});
+    if (!case_.is_flow() && table.find("end") == nullptr)
+      table.refuse("the key 'end' is missing, and without it the equation is steady");
     case_.end_time = number(required(table, "end"), 0);
     if (const TomlValue* value = table.find("step")) case_.time_step = number(*value, 0);
     if (const TomlValue* value = table.find("steps")) case_.steps = whole_number(*value, 1, INT32_MAX);
+    if (const TomlValue* value = table.find("frames")) case_.frames = static_cast<int>(whole_number(*value, 1, 9999));
     if (const TomlValue* value = table.find("cfl")) {
+      if (!case_.is_flow()) value->refuse("diffusion takes implicit steps, which a tolerance chooses");
       if (case_.time_step > 0) value->refuse("give a step or a CFL number, not both");
       case_.cfl = number(*value, 0);
     }
-    if (case_.initial.empty()) case_.initial = case_.exact.empty() ? state(required(root_, "initial")) : case_.exact;
+    for (const TomlValue* value : {table.find("tolerance"), table.find("max_step")}) {
+      if (value == nullptr) continue;
+      if (case_.is_flow()) value->refuse("a flow takes explicit steps, which the CFL number chooses");
+      if (case_.time_step > 0) value->refuse("this is for the error control, and the case has a fixed step");
+      (value->key == "tolerance" ? case_.time_tolerance : case_.max_step) = number(*value, 0);
+    }
+    if (case_.initial.empty()) case_.initial = case_.exact;
+    if (case_.initial.empty() && case_.is_flow()) required(root_, "initial");
   }
 
   const TomlValue& root_;
-  Definitions definitions_;
-  Case case_;
+  Case& case_;
 };
 
 }  // namespace
@@ -337,7 +257,9 @@ Case parse_case(std::string_view text, const std::string& path, const CaseChange
     apply_change(root, key, value);
     if (key == "mesh") mesh_folder.clear();
   }
-  return CaseReader(root, mesh_folder, open_mesh).result();
+  Case problem;
+  const CaseReader reader(root, mesh_folder, open_mesh, problem);
+  return problem;
 }
 
 }  // namespace kaon

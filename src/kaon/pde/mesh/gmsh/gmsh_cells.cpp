@@ -5,8 +5,7 @@
 
 #include "kaon/core/comm/rendezvous.hpp"
 #include "kaon/core/text/text.hpp"
-#include "kaon/pde/mesh/gmsh/gmsh_parser.hpp"
-#include "kaon/pde/mesh/gmsh/host_mesh.hpp"
+#include "kaon/pde/mesh/gmsh/curved_cells.hpp"
 
 namespace kaon::detail {
 namespace {
@@ -193,15 +192,18 @@ void label_facets(const Communicator& ranks, const std::string& path, HostMesh& 
 /// A group without a name goes by its number.
 void share_names(const Communicator& ranks, const GmshSummary& summary, HostMesh& mesh) {
   std::string lines;
+  mesh.group_sets = ranks.max(static_cast<int>(summary.groups.sets().size()));
+  mesh.region_numbers.resize(mesh.group_sets);
   for (int set = 0; set < std::ssize(summary.groups.sets()); ++set) {
     for (const GroupSets::Group& group : summary.groups.sets()[set]) {
+      if (group.first == mesh.dimension) mesh.region_numbers[set] = static_cast<int>(group.second);
       const auto name = summary.names.find(group);
       lines += fmt::format("{} {} {}\n", group.first, set,
                            name != summary.names.end() ? name->second : std::to_string(group.second));
     }
   }
   ranks.broadcast(lines);
-  mesh.group_sets = ranks.max(static_cast<int>(summary.groups.sets().size()));
+  ranks.reduce_in_place(std::span(mesh.region_numbers), MPI_MAX);
   std::istringstream stream(lines);
   std::string name;
   for (int dimension = 0, set = 0; std::getline((stream >> dimension >> set).ignore(), name);) {
@@ -209,6 +211,26 @@ void share_names(const Communicator& ranks, const GmshSummary& summary, HostMesh
     for (int side = 0; side < 2 && dimension + 1 == mesh.dimension; ++side)
       mesh.boundary_names[name].push_back(2 * set + side);
   }
+}
+
+/// A corner of a box has several images, which the pairs link only in chains. Union-find follows those.
+void share_images(const Communicator& ranks, GmshSummary& summary, HostMesh& mesh) {
+  mesh.is_periodic = ranks.any(summary.is_periodic);
+  if (!mesh.is_periodic) return;
+  auto& pairs = summary.periodic_pairs;
+  pairs.resize(ranks.max(static_cast<GlobalIndex>(pairs.size())));
+  if (!pairs.empty()) ranks.reduce_in_place(std::span(pairs[0].data(), 2 * pairs.size()), MPI_MAX);
+  auto& parents = mesh.first_images;
+  const auto root = [&](GlobalIndex tag) {
+    parents.try_emplace(tag, tag);
+    while (parents[tag] != tag) tag = parents[tag] = parents[parents[tag]];
+    return tag;
+  };
+  for (const auto& [first, second] : pairs) {
+    const auto [lower, higher] = std::minmax({root(first), root(second)});
+    parents[higher] = lower;
+  }
+  for (auto& [tag, first] : parents) first = root(tag);
 }
 
 }  // namespace
@@ -224,27 +246,31 @@ HostMesh read_host_mesh(const Communicator& ranks, const std::string& path) {
   const auto facets = gather_facets(ranks, std::move(items[mesh.dimension - 1]), summary.groups);
   std::vector<GlobalIndex> tags;
   for (const GmshItem& element : elements)
-    tags.insert(tags.end(), element.nodes.begin(), element.nodes.begin() + mesh.dimension + 1);
+    tags.insert(tags.end(), element.nodes.begin(), element.nodes.begin() + element.node_count());
   std::sort(tags.begin(), tags.end());
   tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
   const std::vector<GmshVertex> vertices = look_up_vertices(ranks, path, tags, items[0], facets);
+  const auto vertex_of = [&](GlobalIndex tag) { return vertices[std::ranges::lower_bound(tags, tag) - tags.begin()]; };
   mesh.cells.reserve(elements.size());
   for (const GmshItem& element : elements) {
     HostCell& cell = mesh.cells.emplace_back(HostCell{{}, element.tag, element.groups});
     for (int corner = 0; corner <= mesh.dimension; ++corner) {
-      const GmshVertex& vertex = vertices[std::ranges::lower_bound(tags, element.nodes[corner]) - tags.begin()];
+      const GmshVertex vertex = vertex_of(element.nodes[corner]);
       // Until the facets are matched, a label only marks the vertices that they have.
       cell.corners[corner] = {vertex.position, element.nodes[corner], vertex.is_on_facet ? 1 : 0};
     }
   }
   check_shapes(ranks, path, mesh, elements, ranks.max(summary.entities));
-  for (HostCell& cell : mesh.cells) {
-    std::ranges::stable_sort(cell.corners.begin(), cell.corners.begin() + mesh.dimension + 1, {},
-                             &HostCell::Corner::position);
-  }
+  share_images(ranks, summary, mesh);
+  const auto sorting_key = [&](const HostCell::Corner& corner) {
+    return std::pair(mesh.is_periodic ? mesh.first_image(corner.tag) : 0, corner.position);
+  };
+  for (HostCell& cell : mesh.cells)
+    std::ranges::stable_sort(cell.corners.begin(), cell.corners.begin() + mesh.dimension + 1, {}, sorting_key);
+  bend_cells(
+      ranks, path, elements, [&](GlobalIndex tag) { return vertex_of(tag).position; }, mesh);
   label_facets(ranks, path, mesh, facets);
   share_names(ranks, summary, mesh);
-  mesh.is_periodic = ranks.any(summary.is_periodic);
   return mesh;
 }
 

@@ -10,14 +10,16 @@ struct GmshFile {
   /// Refuses cells that are inverted, flat or overlapping. Collective.
   GmshFile(Context& context, std::string file_path);
 
-  /// Refuses what the options do not allow.
-  void require_allowed(const GmshOptions& options) const;
+  /// Refuses what the options do not allow, and joins periodic sides unless they say not to. Collective.
+  void apply(Context& context, const GmshOptions& options);
 
   std::string path;
   Mesh mesh;
   /// Where two cells touch without sharing a face, or nothing.
   std::string crack;
   bool is_periodic = false;
+  /// Of a periodic mesh, as for join_vertices().
+  std::vector<GlobalIndex> images;
 };
 
 }  // namespace kaon::detail

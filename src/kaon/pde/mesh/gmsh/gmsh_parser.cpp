@@ -15,20 +15,21 @@ std::string name_of_type(std::int64_t type) {
                                                               {5, "hexahedron"},
                                                               {6, "prism"},
                                                               {7, "pyramid"},
-                                                              {8, "second-order line"},
-                                                              {9, "second-order triangle"},
                                                               {10, "second-order quadrangle"},
-                                                              {11, "second-order tetrahedron"},
                                                               {12, "second-order hexahedron"},
+                                                              {13, "second-order prism"},
                                                               {16, "second-order quadrangle"},
-                                                              {17, "second-order hexahedron"}};
+                                                              {17, "second-order hexahedron"},
+                                                              {21, "third-order triangle"},
+                                                              {26, "third-order line"},
+                                                              {29, "third-order tetrahedron"}};
   return names.contains(type) ? fmt::format("{} ({})", type, names.at(type)) : std::to_string(type);
 }
 
 /// In place of a node's number of parameters: its record says which entity it lies on.
 constexpr std::int64_t own_entity = -1;
 
-std::array<GlobalIndex, 4> sorted_nodes(GmshItem element) {
+auto sorted_nodes(GmshItem element) {
   std::ranges::sort(element.nodes);
   return element.nodes;
 }
@@ -86,7 +87,7 @@ class GmshParser {
     values_.words().word("");
     if (section == "$partitionedentities" || section == "$ghostelements")
       values_.fail("the mesh is partitioned; save it whole");
-    if (section == "$periodic") return read_periodicity(), false;
+    if (section == "$periodic") return read_periodicity(), true;
     if (section == "$physicalnames") return read_names(), true;
     const bool is_parametric = version_ == 2 && section == "$parametricnodes";
     if (section != "$entities" && section != "$nodes" && section != "$elements" && !is_parametric) return false;
@@ -110,8 +111,28 @@ class GmshParser {
   /// Version 2.2 has this section as text in any file.
   void read_periodicity() {
     values_.expect_binary(is_binary_ && version_ == 4);
-    summary_.is_periodic |= values_.count<Size>("the number of periodic links") > 0;
-    values_.expect_binary(false);
+    for (std::int64_t links = values_.count<Size>("the number of periodic links"); links > 0; --links) {
+      summary_.is_periodic = true;
+      values_.count<Int>("an entity's dimension");
+      for (int side = 0; side < 2; ++side) values_.integer<Int>("an entity's number");
+      skip_periodic_map();
+      for (std::int64_t left = values_.count<Size>("a number of periodic nodes"); left > 0; --left) {
+        for (GlobalIndex& node : summary_.periodic_pairs.emplace_back()) node = values_.count<Size>("a node's number");
+        values_.end_record();
+      }
+    }
+  }
+
+  /// The nodes' places say the same as this matrix, which a file may leave out.
+  void skip_periodic_map() {
+    std::int64_t entries = 0;
+    if (version_ == 4) {
+      entries = values_.count<Size>("the size of a periodic map");
+    } else if (Tokenizer& words = values_.text("a number of periodic nodes"); lower_case(words.peek()) == "affine") {
+      words.word("");
+      entries = 16;
+    }
+    for (; entries > 0; --entries) values_.real("an entry of a periodic map");
   }
 
   /// A minus sign only says that the group holds its elements the other way round.
@@ -162,19 +183,21 @@ class GmshParser {
   }
 
   /// Points have dimension 0.
-  int dimension_of_type(std::int64_t type, GlobalIndex element) const {
-    if (type == 15 || type == 1 || type == 2 || type == 4)
-      return type == 15 ? 0 : static_cast<int>(std::min<Size>(type, 3));
-    values_.fail("element {} has the unsupported type {}; only first-order triangles and tetrahedra are supported",
-                 element, name_of_type(type));
+  GmshItem element_of_type(std::int64_t type, GlobalIndex tag) const {
+    constexpr std::int64_t types[2][4] = {{15, 1, 2, 4}, {15, 8, 9, 11}};
+    for (int entry = 0; entry < 8; ++entry) {
+      if (types[entry / 4][entry % 4] == type) return {.dimension = entry % 4, .order = 1 + entry / 4, .tag = tag};
+    }
+    values_.fail("element {} has the unsupported type {}; only triangles and tetrahedra of order 1 or 2 are supported",
+                 tag, name_of_type(type));
   }
 
   template <class Stored>
   GmshItem read_element(GlobalIndex tag, std::int64_t type, GlobalIndex entity) {
-    GmshItem element{.dimension = dimension_of_type(type, tag), .tag = tag};
+    GmshItem element = element_of_type(type, tag);
     element.entity = entity_numbers_.try_emplace({element.dimension, entity}, entity_numbers_.size()).first->second;
-    for (int corner = 0; corner <= element.dimension; ++corner)
-      element.nodes[corner] = values_.count<Stored>("a node's number");
+    for (int node = 0; node < element.node_count(); ++node)
+      element.nodes[node] = values_.count<Stored>("a node's number");
     values_.end_record();
     return element;
   }

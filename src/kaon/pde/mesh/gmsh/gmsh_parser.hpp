@@ -20,9 +20,13 @@ struct GmshItem {
   /// An element's set of physical groups, and its geometric entity counted from 0.
   int groups = 0;
   int entity = 0;
+  int order = 1;
   GlobalIndex tag = 0;
-  std::array<GlobalIndex, 4> nodes{};
+  /// The corners, and at second order a node on each edge.
+  std::array<GlobalIndex, 10> nodes{};
   std::array<double, 3> position{};
+
+  int node_count() const { return order == 1 ? dimension + 1 : (dimension + 1) * (dimension + 2) / 2; }
 };
 
 /// The distinct sets of physical groups that elements belong to, numbered from the empty one.
@@ -47,6 +51,8 @@ struct GmshSummary {
   int entities = 0;
   /// Whether $Periodic joins any entities.
   bool is_periodic = false;
+  /// The nodes that it pairs.
+  std::vector<std::array<GlobalIndex, 2>> periodic_pairs;
 };
 
 /// Gives `take` each node and element, with the share of its section that came before it.

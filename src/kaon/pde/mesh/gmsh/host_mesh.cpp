@@ -6,8 +6,8 @@
 namespace kaon::detail {
 namespace {
 
-/// Sorts by the Morton code of each cell's first corner, so that cells close in space are close in memory.
-void order_by_place(std::vector<HostCell>& cells) {
+/// The order of the Morton codes of the cells' first corners, in which cells close in space are close in memory.
+std::vector<std::size_t> order_by_place(const std::vector<HostCell>& cells) {
   std::array<double, 3> lowest{HUGE_VAL, HUGE_VAL, HUGE_VAL};
   double extent = 0;
   for (const HostCell& cell : cells) {
@@ -27,24 +27,38 @@ void order_by_place(std::vector<HostCell>& cells) {
   }
   for (std::size_t index = 0; index < cells.size(); ++index) codes[index].second = index;
   std::sort(codes.begin(), codes.end());
-  std::vector<HostCell> ordered;
-  ordered.reserve(cells.size());
-  for (const auto& code : codes) ordered.push_back(cells[code.second]);
-  cells = std::move(ordered);
+  std::vector<std::size_t> order(cells.size());
+  std::ranges::transform(codes, order.begin(), [](const auto& code) { return code.second; });
+  return order;
+}
+
+template <class Item>
+void send_items(const Communicator& ranks, std::vector<Item>& items, const std::vector<int>& destinations) {
+  if (ranks.size() == 1) return;
+  std::map<int, std::vector<Item>> outgoing;
+  for (std::size_t index = 0; index < items.size(); ++index) outgoing[destinations[index]].push_back(items[index]);
+  items = {};
+  for (const auto& [sender, arrived] : ranks.exchange(std::move(outgoing)))
+    items.insert(items.end(), arrived.begin(), arrived.end());
+}
+
+template <class Item>
+void put_in_order(std::vector<Item>& items, const std::vector<std::size_t>& order) {
+  std::vector<Item> ordered;
+  ordered.reserve(items.size());
+  for (const std::size_t index : order) ordered.push_back(items[index]);
+  items = std::move(ordered);
 }
 
 }  // namespace
 
-void move_cells(const Communicator& ranks, std::vector<HostCell>& cells, const std::vector<int>& destinations) {
-  if (ranks.size() > 1) {
-    std::map<int, std::vector<HostCell>> outgoing;
-    for (std::size_t index = 0; index < cells.size(); ++index) outgoing[destinations[index]].push_back(cells[index]);
-    cells = {};
-    for (const auto& [sender, arrived] : ranks.exchange(std::move(outgoing))) {
-      cells.insert(cells.end(), arrived.begin(), arrived.end());
-    }
-  }
-  order_by_place(cells);
+void move_cells(const Communicator& ranks, HostMesh& mesh, const std::vector<int>& destinations) {
+  send_items(ranks, mesh.cells, destinations);
+  const std::vector<std::size_t> order = order_by_place(mesh.cells);
+  put_in_order(mesh.cells, order);
+  if (!mesh.is_curved) return;
+  send_items(ranks, mesh.bulges, destinations);
+  put_in_order(mesh.bulges, order);
 }
 
 }  // namespace kaon::detail

@@ -3,6 +3,7 @@
 #include "kaon/pde/mesh/gmsh/contacts.hpp"
 #include "kaon/pde/mesh/gmsh/gmsh_file.hpp"
 #include "kaon/pde/mesh/nodes.hpp"
+#include "kaon/pde/mesh/periodic.hpp"
 #include "kaon/sparse/partition/graph_partition.hpp"
 
 #include <unordered_map>
@@ -34,6 +35,11 @@ Mesh join_cells(Context& context, const HostMesh& host) {
       if (context.communicator().size() > 1) border.push_back({{corner.tag}, place->second});
     }
   }
+  std::vector<double> bulges;
+  for (const CellBulges& of_cell : host.bulges) {
+    for (const auto& bulge : std::span(of_cell).first(host.dimension == 2 ? 6 : 10))
+      bulges.insert(bulges.end(), bulge.begin(), bulge.end());
+  }
   return {host.dimension,
           share_out_points(context, upload(context, label, coordinates), upload(context, label, vertices),
                            host.dimension + 1, border),
@@ -41,7 +47,21 @@ Mesh join_cells(Context& context, const HostMesh& host) {
           upload(context, label, labels),
           host.group_sets,
           host.boundary_names,
-          host.region_names};
+          host.region_names,
+          host.region_numbers,
+          host.is_second_order,
+          host.is_curved,
+          upload(context, label, bulges)};
+}
+
+std::vector<GlobalIndex> images_of_vertices(Context& context, const HostMesh& host, const Nodes& vertices) {
+  const auto of_cells = on_host(context, vertices.of_cells);
+  std::vector<GlobalIndex> images(vertices.size(), -1);
+  for (std::size_t place = 0; place < of_cells.size(); ++place) {
+    const GlobalIndex tag = host.cells[place / vertices.per_cell].corners[place % vertices.per_cell].tag;
+    if (host.first_images.contains(tag)) images[of_cells(place)] = host.first_image(tag);
+  }
+  return images;
 }
 
 std::vector<int> even_destinations(const Communicator& ranks, GlobalIndex cells) {
@@ -84,7 +104,7 @@ GmshFile::GmshFile(Context& context, std::string file_path) : path(std::move(fil
   const Communicator& ranks = context.communicator();
   HostMesh host = read_host_mesh(ranks, path);
   require_room_for_cells(context, ranks.sum(static_cast<double>(host.cells.size())));
-  move_cells(ranks, host.cells, even_destinations(ranks, std::ssize(host.cells)));
+  move_cells(ranks, host, even_destinations(ranks, std::ssize(host.cells)));
   is_periodic = host.is_periodic;
   mesh = join_cells(context, host);
   const Adjacency adjacency(context, mesh);
@@ -101,7 +121,7 @@ GmshFile::GmshFile(Context& context, std::string file_path) : path(std::move(fil
   if (const auto destinations = is_worth_partitioning
                                     ? partition_graph(ranks, dual_graph(adjacency, across, mesh.dimension + 1))
                                     : std::nullopt) {
-    move_cells(ranks, host.cells, *destinations);
+    move_cells(ranks, host, *destinations);
     mesh = join_cells(context, host);
   } else {
     copy_to_device(context, mesh.facet_labels, view_of(labels));
@@ -110,24 +130,30 @@ GmshFile::GmshFile(Context& context, std::string file_path) : path(std::move(fil
   const Contacts contacts = find_contacts(ranks, host);
   if (!contacts.overlap.empty()) fail("{}: {}; {}", path, contacts.overlap, how_to_merge);
   crack = contacts.touch;
+  if (is_periodic) images = images_of_vertices(context, host, mesh.vertices);
 }
 
-void GmshFile::require_allowed(const GmshOptions& options) const {
+void GmshFile::apply(Context& context, const GmshOptions& options) {
   if (!crack.empty() && !options.allows_cracks) {
     fail("{}: {} but share no face, so nothing would pass between them; {}, or set cracks = true if a crack is meant",
          path, crack, how_to_merge);
   }
-  if (is_periodic && !options.ignores_periodicity) {
+  if (!is_periodic || options.ignores_periodicity) return;
+  constexpr std::string_view remedy = "periodic = false makes those sides ordinary boundaries";
+  mesh.joined = join_vertices(context, mesh.vertices, images);
+  if (!joins_by_translation(context, mesh, images)) {
     fail(
-        "{}: its $Periodic section joins sides of the mesh, and periodic meshes are not supported; advection and euler "
-        "take a periodic grid, and periodic = false makes those sides ordinary boundaries",
-        path);
+        "{}: the sides that its $Periodic section joins must be copies by a translation, with at least three cells "
+        "between them; {}",
+        path, remedy);
   }
+  relabel_joined_facets(context, mesh);
+  if (mesh.joined_facets.empty()) fail("{}: its $Periodic section pairs no exterior faces of cells; {}", path, remedy);
 }
 
 Mesh read_gmsh(Context& context, const std::string& path, const GmshOptions& options) {
-  const GmshFile file(context, path);
-  file.require_allowed(options);
+  GmshFile file(context, path);
+  file.apply(context, options);
   return file.mesh;
 }
 

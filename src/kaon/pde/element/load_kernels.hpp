@@ -1,0 +1,122 @@
+#pragma once
+
+// The kernels of finite elements beside the physics: sources, boundary terms and the mass matrix. They run seldom, or
+// on the surface alone, and so take one cell at a time.
+
+#include "kaon/pde/element/element_pointers.hpp"
+
+namespace kaon::detail {
+
+/// A user's function of a place, as add_moments() calls it.
+template <class Function>
+struct AtPlace {
+  Function function;
+
+  KAON_INLINE double operator()(const Place& at, int component) const { return function(at, component); }
+};
+
+/// The traction of a pressure.
+template <class Function>
+struct AgainstNormal {
+  Function pressure;
+
+  KAON_INLINE double operator()(const QuadraturePoint& at, int component) const {
+    return -pressure(static_cast<const Place&>(at), 0) * at.normal[component];
+  }
+};
+
+/// An item is a cell, or if there is a list of faces a place in that.
+template <class Density>
+struct AddMoments {
+  ElementPointers elements;
+  const LocalIndex* faces;
+  int components;
+  Density density;
+  VectorHandle out;
+
+  KAON_INLINE void operator()(LocalIndex item) const {
+    const int corners = elements.mesh.corners;
+    add_moments(elements, faces == nullptr ? item : faces[item] / corners,
+                faces == nullptr ? CellPoints::no_face : faces[item] % corners, components, density, out);
+  }
+};
+
+/// A matrix, with the global number of each local node.
+struct NumberedMatrix {
+  MatrixHandle matrix;
+  const GlobalIndex* numbers = nullptr;
+};
+
+/// A flux g(u) into the domain adds -g phi_i to a scalar's residual, and -g'(u) phi_i phi_j to its Jacobian. The kernel
+/// adds to the Jacobian if it has one, and else to the residual.
+template <class Flux>
+struct AddExchange {
+  ElementPointers elements;
+  const LocalIndex* faces;
+  Flux flux;
+  VectorHandle residual;
+  NumberedMatrix jacobian;
+
+  KAON_INLINE void operator()(LocalIndex item) const {
+    using T = Dual<double, 1>;
+    const BasisAtPoints& basis = elements.basis;
+    const LocalIndex cell = faces[item] / elements.mesh.corners;
+    const LocalIndex* nodes = elements.nodes + std::ptrdiff_t{cell} * basis.nodes;
+    CellPoints points(elements.mesh, basis, cell, faces[item] % elements.mesh.corners);
+    double sums[most_element_nodes] = {};
+    double slopes[most_element_nodes][most_element_nodes] = {};
+    for (int point = points.first; point < points.end; ++point) {
+      const QuadraturePoint at = points.move_to(point);
+      double u = 0;
+      for (int node = 0; node < basis.nodes; ++node) u += basis.shape(point, node)[0] * elements.u[nodes[node]];
+      const T inflow = at.weight * promote<T>(flux(ValueAt<double, T, 1>{at, {T::variable(u, 0)}}));
+      for (int node = 0; node < basis.nodes; ++node) {
+        const double shape = basis.shape(point, node)[0];
+        sums[node] -= inflow.value * shape;
+        for (int other = 0; other < basis.nodes && jacobian.numbers != nullptr; ++other)
+          slopes[node][other] -= inflow.slope[0] * shape * basis.shape(point, other)[0];
+      }
+    }
+    for (int node = 0; node < basis.nodes; ++node) {
+      if (jacobian.numbers == nullptr) residual.add_local(nodes[node], sums[node]);
+      for (int other = 0; other < basis.nodes && elements.is_fixed[nodes[node]] == 0; ++other) {
+        if (slopes[node][other] != 0 && elements.is_fixed[nodes[other]] == 0)
+          jacobian.matrix.add(jacobian.numbers[nodes[node]], jacobian.numbers[nodes[other]], slopes[node][other]);
+      }
+    }
+  }
+};
+
+/// The integrals of capacity phi_i phi_j, in each component.
+template <class Function>
+struct AddMass {
+  ElementPointers elements;
+  int components;
+  Function capacity;
+  NumberedMatrix mass;
+
+  KAON_INLINE void operator()(LocalIndex cell) const {
+    const BasisAtPoints& basis = elements.basis;
+    const LocalIndex* nodes = elements.nodes + std::ptrdiff_t{cell} * basis.nodes;
+    CellPoints points(elements.mesh, basis, cell);
+    for (int c = 0; c < components; ++c) {
+      double sums[most_element_nodes][most_element_nodes] = {};
+      for (int point = 0; point < basis.points; ++point) {
+        const QuadraturePoint at = points.move_to(point);
+        const double weight = at.weight * capacity(static_cast<const Place&>(at), c);
+        for (int node = 0; node < basis.nodes; ++node) {
+          for (int other = 0; other < basis.nodes; ++other)
+            sums[node][other] += weight * basis.shape(point, node)[0] * basis.shape(point, other)[0];
+        }
+      }
+      for (int node = 0; node < basis.nodes; ++node) {
+        for (int other = 0; other < basis.nodes; ++other) {
+          mass.matrix.add(mass.numbers[nodes[node]] * components + c, mass.numbers[nodes[other]] * components + c,
+                          sums[node][other]);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace kaon::detail
