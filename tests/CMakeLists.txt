@@ -124,3 +124,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND KAON_BACKEND MATCHES "openmp|seria
 endif()
 
 add_subdirectory(cli)
+if(KAON_PYTHON)
+  add_subdirectory(python)
+endif()

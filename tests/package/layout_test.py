@@ -20,7 +20,7 @@ PARTS_BELOW = {
 
 class LayoutTest(unittest.TestCase):
     def test_no_folder_is_crowded(self) -> None:
-        tops = ("apps", "benchmarks", "cmake", "docs", "inputs", "scripts", "src", "tests")
+        tops = ("apps", "benchmarks", "cmake", "docs", "inputs", "python", "scripts", "src", "tests")
         files = Counter(path.parent for top in tops for path in (SOURCE / top).rglob("*") if path.is_file())
         self.assertEqual({folder: count for folder, count in files.items() if count > MOST_FILES}, {})
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 
-class InputError(Exception):
+class InputError(ValueError):
     """Bad usage or input."""
 
 

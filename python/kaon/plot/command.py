@@ -1,4 +1,4 @@
-"""The command line of scripts/plot."""
+"""Draws Kaon's output files. The kind may be left out: it then follows from the first file."""
 
 import argparse
 import io
@@ -15,12 +15,15 @@ from .files import InputError, numbered_lines
 KINDS: dict[str, ModuleType] = {"events": events, "history": history}
 
 
+def kind_of(path: Path) -> str:
+    return "events" if next(numbered_lines(path), (0, ""))[1].startswith("<") else "history"
+
+
 def with_kind(words: list[str]) -> list[str]:
     if not words or words[0] in [*KINDS, "-h", "--help"]:
         return words
     names = [word for before, word in zip(["", *words], words, strict=False) if "-" not in (before[:1], word[:1])]
-    first_line = next(numbered_lines(Path(names[0])), (0, ""))[1] if names else ""
-    return ["events" if first_line.startswith("<") else "history", *words]
+    return [kind_of(Path(names[0])) if names else "history", *words]
 
 
 def check_output(path: Path, inputs: Sequence[Path]) -> None:
@@ -39,8 +42,8 @@ def save(figure: Figure, path: Path) -> None:
     path.write_bytes(picture.getvalue())
 
 
-def main(description: str | None) -> int:
-    parser = argparse.ArgumentParser(prog="plot", description=description)
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="plot", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="KIND")
     for name, module in KINDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)

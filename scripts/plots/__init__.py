@@ -1,1 +1,0 @@
-"""One module for each kind of file that scripts/plot draws."""
