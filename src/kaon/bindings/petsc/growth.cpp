@@ -8,6 +8,12 @@ namespace kaon::detail::petsc {
 
 bool is_lost_to_rounding(Mat matrix, Vec b, Vec x, double guess_size) {
   constexpr double most_growth = 1e-3 / DBL_EPSILON;
+  PetscInt loads_count = 0, unknowns_count = 0;
+  check(VecGetLocalSize(b, &loads_count));
+  check(VecGetLocalSize(x, &unknowns_count));
+  // A least-squares problem has no diagonal to go by.
+  if (!on_all_ranks(ranks_of(matrix), loads_count == unknowns_count && has_operation(matrix, MATOP_GET_DIAGONAL)))
+    return false;
   Vec diagonal = nullptr;
   check(VecDuplicate(b, &diagonal));
   const Owned<Vec> owner(diagonal);

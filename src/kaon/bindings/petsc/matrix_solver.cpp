@@ -1,6 +1,6 @@
 #include "kaon/bindings/petsc/matrix_solver.hpp"
 
-#include <algorithm>
+#include "kaon/bindings/petsc/matrix_rows.hpp"
 
 namespace kaon::detail::petsc {
 namespace {
@@ -10,64 +10,7 @@ void require_success(int status) {
   if (status != KAON_SUCCESS) throw Failure(kaon_message());
 }
 
-template <class T>
-std::size_t hash_of(const std::vector<T>& items) {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)});
-}
-
-/// This rank's rows, as kaon_solver_set_up() takes them.
-struct CompressedRows {
-  explicit CompressedRows(Mat matrix) {
-    MatInfo info{};
-    if (has_operation(matrix, MATOP_GETINFO)) check(MatGetInfo(matrix, MAT_LOCAL, &info));
-    columns.reserve(static_cast<std::size_t>(info.nz_used));
-    values.reserve(static_cast<std::size_t>(info.nz_used));
-    for_each_row(matrix, [&](const PetscInt* row_columns, const PetscScalar* row_values, PetscInt length) {
-      columns.insert(columns.end(), row_columns, row_columns + length);
-      values.insert(values.end(), row_values, row_values + length);
-      offsets.push_back(static_cast<std::int32_t>(values.size()));
-    });
-    if (!on_all_ranks(ranks_of(matrix), std::max(values.size(), offsets.size()) < INT32_MAX))
-      fail("a rank has more than 2^31 rows or entries; use more ranks");
-  }
-
-  std::vector<std::pair<std::int32_t, double>> dirichlet_rows(std::int64_t first_row) const {
-    std::vector<std::pair<std::int32_t, double>> found;
-    for (std::int32_t row = 0; row + 1 < std::ssize(offsets); ++row) {
-      double diagonal = 0;
-      bool is_coupled = false;
-      for (std::int32_t entry = offsets[row]; entry < offsets[row + 1] && !is_coupled; ++entry) {
-        if (columns[entry] == first_row + row) diagonal = values[entry];
-        is_coupled = columns[entry] != first_row + row && values[entry] != 0;
-      }
-      if (!is_coupled && diagonal != 0) found.emplace_back(row, diagonal);
-    }
-    return found;
-  }
-
-  std::vector<std::int32_t> offsets{0};
-  std::vector<std::int64_t> columns;
-  std::vector<double> values;
-};
-
 }  // namespace
-
-Owned<Mat> readable_form(Mat matrix) {
-  PetscInt rows = 0, columns = 0;
-  check(MatGetLocalSize(matrix, &rows, &columns));
-  if (!on_all_ranks(ranks_of(matrix), rows == columns))
-    fail("the matrix must be square, with its rows and columns shared out alike");
-  // The symmetric formats give only the upper triangle's rows.
-  if (has_type(matrix, MATSEQSBAIJ, MATMPISBAIJ, MATNEST, MATIS)) {
-    Mat converted = nullptr;
-    check(MatConvert(matrix, MATAIJ, MAT_INITIAL_MATRIX, &converted));
-    return Owned<Mat>(converted);
-  }
-  if (has_operation(matrix, MATOP_GET_ROW)) return shared(matrix);
-  MatType type = nullptr;
-  check(MatGetType(matrix, &type));
-  fail("a matrix of type {} has no entries to read; give KSPSetOperators an assembled one as its second", type);
-}
 
 MatrixSolver::MatrixSolver(MPI_Comm ranks, Settings settings, Hints hints)
     : ranks_(ranks), settings_(std::move(settings)), hints_(std::move(hints)) {
@@ -89,18 +32,17 @@ MatrixSolver::MatrixSolver(MPI_Comm ranks, Settings settings, Hints hints)
 }
 
 std::string MatrixSolver::set_matrix(Mat matrix) {
-  const CompressedRows rows(matrix);
-  // PETSc's own flag calls any other Mat a new pattern, and misses entries that have gone.
-  const std::pair hashes(hash_of(rows.offsets), hash_of(rows.columns));
-  const bool has_same_pattern = on_all_ranks(ranks_, std::exchange(pattern_hashes_, std::nullopt) == hashes);
+  // PETSc's own flag calls any other Mat a new pattern, so the columns are compared by their hash.
+  const std::optional<std::size_t> last_hash = std::exchange(pattern_hash_, std::nullopt);
+  MatrixRows rows(matrix, !last_hash);
+  const bool has_same_pattern = on_all_ranks(ranks_, last_hash == rows.pattern_hash);
+  if (last_hash && !has_same_pattern) rows = MatrixRows(matrix, true);
   const auto count = static_cast<std::int32_t>(rows.offsets.size() - 1);
   require_success<NumericalFailure>(has_same_pattern ? kaon_solver_set_values(solver_.get(), rows.values.data())
                                                      : kaon_solver_set_up(solver_.get(), count, rows.offsets.data(),
                                                                           rows.columns.data(), rows.values.data(), 0));
-  pattern_hashes_ = hashes;
-  PetscInt first_row = 0;
-  check(MatGetOwnershipRange(matrix, &first_row, nullptr));
-  dirichlet_rows_ = rows.dirichlet_rows(first_row);
+  pattern_hash_ = rows.pattern_hash;
+  dirichlet_rows_ = std::move(rows.dirichlet_rows);
   return hints_.are_guessed ? "" : kaon_warnings();
 }
 

@@ -12,10 +12,6 @@ class NumericalFailure : public Error {
   using Error::Error;
 };
 
-/// The matrix itself if its rows can be read whole, and otherwise a copy whose rows can. Refuses one that has no
-/// entries.
-Owned<Mat> readable_form(Mat matrix);
-
 /// A kaon_solver for a PETSc matrix, with fixed settings and hints. Every member but description() is collective.
 class MatrixSolver {
  public:
@@ -51,7 +47,7 @@ class MatrixSolver {
   /// Local rows, each with its diagonal entry.
   std::vector<std::pair<std::int32_t, double>> dirichlet_rows_;
   /// Of the last matrix that was accepted.
-  std::optional<std::pair<std::size_t, std::size_t>> pattern_hashes_;
+  std::optional<std::size_t> pattern_hash_;
 };
 
 }  // namespace kaon::detail::petsc

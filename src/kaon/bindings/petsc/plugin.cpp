@@ -9,6 +9,7 @@
 #include <set>
 
 #include "kaon/bindings/petsc/growth.hpp"
+#include "kaon/bindings/petsc/matrix_rows.hpp"
 #include "kaon/bindings/petsc/matrix_solver.hpp"
 #include "kaon/core/config.hpp"
 #include "kaon/core/text/text.hpp"
@@ -56,7 +57,7 @@ class KaonPc {
   void end_solve(KSP ksp, Vec b, Vec x) {
     if (std::exchange(has_replaced_zero_guess_, false)) check(KSPSetInitialGuessNonzero(ksp, PETSC_FALSE));
     // A smoother or a single application claims no accuracy.
-    if (ksp->reason <= 0 || ksp->reason == KSP_CONVERGED_ITS || !has_operation(pc_->pmat, MATOP_GET_DIAGONAL)) return;
+    if (ksp->reason <= 0 || ksp->reason == KSP_CONVERGED_ITS) return;
     if (!is_lost_to_rounding(pc_->pmat, b, x, guess_size_)) return;
     warn(
         "The solve has failed: the matrix is singular to within rounding, and the right-hand side is outside its "

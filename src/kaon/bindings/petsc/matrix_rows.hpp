@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "kaon/bindings/petsc/petsc_calls.hpp"
+
+namespace kaon::detail::petsc {
+
+/// The matrix itself if its rows can be read whole, and otherwise a copy whose rows can. Refuses one that has no
+/// entries. Collective.
+Owned<Mat> readable_form(Mat matrix);
+
+/// This rank's rows of a readable_form(), as kaon_solver_set_up() takes them.
+struct MatrixRows {
+  /// New values need no columns, which take as much memory as they do. Collective.
+  MatrixRows(Mat matrix, bool with_columns);
+
+  std::vector<std::int32_t> offsets{0};
+  std::vector<std::int64_t> columns;
+  std::vector<double> values;
+  std::size_t pattern_hash = 0;
+  /// The local rows that have only a diagonal entry, each with that entry.
+  std::vector<std::pair<std::int32_t, double>> dirichlet_rows;
+};
+
+}  // namespace kaon::detail::petsc
