@@ -26,6 +26,8 @@ class Solution(Report):
     cells: NDArray[np.int64]
     #: meshio's name, such as "triangle" or "tetra10".
     cell_type: str
+    #: Each cell's region, or None if the mesh has none.
+    regions: NDArray[np.int64] | None
     #: By name, as [point] or [point, component]. Each is an attribute too, such as `u` or `density`.
     fields: dict[str, NDArray[np.float64]]
     #: For each of the last points, which are copies of other ranks', its number among all ranks' own points.
@@ -39,6 +41,7 @@ class Solution(Report):
         self.cells = arrays["cells"].astype(np.int64).reshape(-1, corners)
         self.cell_type = _CELL_TYPES[cell_type]
         self.ghosts = arrays["ghosts"].astype(np.int64)
+        self.regions = arrays["regions"].astype(np.int64) if "regions" in arrays else None
         self.fields = {}
         for key, values in arrays.items():
             if key.startswith("field "):

@@ -1,6 +1,7 @@
 """The Python package beside the program, and its solve of a SciPy matrix beside PyAMG's, on one core."""
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -44,6 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", choices=["program", "pyamg", "me"], help="one of the three comparisons")
 
 
+def second_of_two(measure: Callable[[], float]) -> Callable[[], float]:
+    """A virtual machine is slow to touch memory that its last process did not use, which would hit the larger side."""
+    return lambda: (measure(), measure())[1]
+
+
 def run(kaon: Kaon, arguments: argparse.Namespace) -> int:
     stay_on_one_core()
 
@@ -64,7 +70,8 @@ def run(kaon: Kaon, arguments: argparse.Namespace) -> int:
     print_header("First", "Second", "Unit", "First", "Second", "Ratio", "Range")
     if arguments.only in (None, "program"):
         for name in ("kaon.solve", "kaon.Solver"):
-            times = Rates.take_turns(partial(solve_in_python, name), solve_in_program, arguments.rounds)
+            ours = second_of_two(partial(solve_in_python, name))
+            times = Rates.take_turns(ours, second_of_two(solve_in_program), arguments.rounds)
             print_row(name, "kaon solve", "s", *times.cells())
     if arguments.only in (None, "pyamg"):
         for name in ("smoothed_aggregation_solver", "ruge_stuben_solver"):

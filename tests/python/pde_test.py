@@ -20,6 +20,7 @@ class PdeTest(PackageTest):
             mesh = meshio.read(self.folder / "a.vtu")
             np.testing.assert_array_equal(solution.points, mesh.points)
             np.testing.assert_array_equal(solution.cells, mesh.cells_dict[solution.cell_type])
+            np.testing.assert_array_equal(solution.regions, mesh.cell_data.get("region", [None])[0])
             self.assertEqual(solution.fields.keys(), mesh.point_data.keys())
             for name, values in mesh.point_data.items():
                 np.testing.assert_allclose(getattr(solution, name), values.squeeze(), atol=1e-7 * abs(values).max())

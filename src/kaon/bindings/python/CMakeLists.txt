@@ -20,7 +20,7 @@ kaon_unit(kaon_python_work python_work
 target_link_libraries(kaon_python_work PRIVATE kaon_commands)
 kaon_compile_flags(kaon_python_work)
 
-nanobind_add_module(kaon_python NB_SUPPRESS_WARNINGS module.cpp worker.cpp)
+nanobind_add_module(kaon_python NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP module.cpp worker.cpp)
 target_link_libraries(kaon_python PRIVATE kaon_python_work kaon_cli_host)
 kaon_compile_flags(kaon_python)
 # The process may hold another Kokkos, fmt or Kaon, as in PETSc's plug-in, and neither may see the other's symbols.

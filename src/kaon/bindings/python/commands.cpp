@@ -36,6 +36,7 @@ void keep_solution(const VtkPiece& piece, Call& call) {
   call.arrays["ghosts"].assign(piece.ghosts.begin(), piece.ghosts.end());
   call.arrays["cells"].assign(piece.cells.begin(), piece.cells.end());
   call.arrays["cell_kind"] = {static_cast<double>(piece.cell_type), static_cast<double>(piece.per_cell)};
+  if (piece.regions) call.arrays["regions"].assign(piece.regions->begin(), piece.regions->end());
   for (const VtkPiece::PointField& field : piece.fields)
     call.arrays[fmt::format("field {} {}", field.components, field.name)] = field.values;
 }
