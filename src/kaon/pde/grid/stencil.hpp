@@ -64,6 +64,8 @@ struct StencilWalk {
   GridPart grid;
   const LineStack* stacks;
   int colour;
+  /// A GPU's threads along a line, and in a stack: as many, or as many for each of its lines.
+  int width;
   int items_in_stack;
   Body body;
 
@@ -138,12 +140,19 @@ struct StencilWalk {
     }
   }
 
+  KAON_INLINE void visit_one(const LineStack& stack, int line, int column) const {
+    const int i = step * column + first_in_line(stack, line);
+    if (line < stack.lines && i < grid.points[0]) visit<double>(stack, line, i);
+  }
+
   KAON_INLINE void operator()(LocalIndex item) const {
-    const LineStack stack = stacks[on_gpu ? item / items_in_stack : item];
-    if constexpr (on_gpu) {
-      climb_stack(stack, item % items_in_stack);
+    const LineStack& stack = stacks[on_gpu ? item / items_in_stack : item];
+    if constexpr (!on_gpu) {
+      walk_line(LineStack(stack));
+    } else if (items_in_stack == width) {
+      climb_stack(LineStack(stack), item % width);
     } else {
-      walk_line(stack);
+      visit_one(stack, item % items_in_stack / width, item % width);
     }
   }
 };
@@ -154,12 +163,14 @@ template <int D, int step = 1, class Body>
 void launch_stencil(Context& context, Kernel kernel, const Access& access, const Grid& grid, const Body& body,
                     int colour = 0) {
   const int width = divide_up(grid.part().points[0], step);
-  const int items_in_stack = on_gpu ? width : 1;
+  // A grid that cannot fill the GPU takes as long as one thread does, so there each thread gets only one point.
+  const bool is_small = grid.partition().local_size() <= 300000;
+  const int items_in_stack = !on_gpu ? 1 : is_small ? LineStack::depth * width : width;
   kernel.item_weight = on_gpu ? 2 * LineStack::depth : width;
   const Items items(grid.interior_stacks() * items_in_stack,
                     static_cast<LocalIndex>(grid.stacks().size()) * items_in_stack);
   launch(context, kernel, access, items,
-         StencilWalk<D, step, Body>{grid.part(), grid.stacks().data(), colour, items_in_stack, body});
+         StencilWalk<D, step, Body>{grid.part(), grid.stacks().data(), colour, width, items_in_stack, body});
 }
 
 }  // namespace kaon::detail
