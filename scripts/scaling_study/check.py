@@ -36,7 +36,9 @@ def check(arguments: argparse.Namespace) -> None:
         machine = Machine.of(report_of(launched(arguments.launcher, ranks, 1, words), {"OMP_NUM_THREADS": "1"}))
         for job in arguments.jobs:
             size, seconds = sizes[job], WORKLOADS[job].seconds
-            steps = Steps.of(run_job(arguments, job, size * ranks, ranks, "--profile")).beyond(alone[job])
+            steps = Steps.of(run_job(arguments, job, size * ranks, ranks, "--profile"))
+            # On a shared GPU even the waits that one rank alone has take a turn of the others.
+            steps = steps if arguments.one_device else steps.beyond(alone[job])
             rounds = [
                 (seconds_apart(arguments, job, size, ranks), seconds(run_job(arguments, job, size * ranks, ranks)))
                 for _ in range(arguments.repeats)

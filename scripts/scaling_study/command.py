@@ -155,9 +155,9 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     add("--latency-us", type=positive, required=True, metavar="X", help="of a message from GPU to GPU")
     add("--bandwidth-gb-s", type=positive, required=True, metavar="X", help="of one GPU's link")
     add("--message-us", type=positive, default=1, metavar="X", help="the host's time to send one (default: 1)")
-    add("--launch-us", type=positive, default=3, metavar="X", help="the host's time for a launch (default: 3)")
+    add("--launch-us", type=positive, default=5, metavar="X", help="the host's time for a launch (default: 5)")
     add("--copy-us", type=positive, default=10, metavar="X", help="of a short copy from the GPU (default: 10)")
-    add("--copy-gb-s", type=positive, default=25, metavar="X", help="of long copies (default: 25)")
+    add("--copy-gb-s", type=positive, default=30, metavar="X", help="of long copies (default: 30)")
     add("--gpus", type=whole, default=4096, metavar="N", help="default: 4096")
 
     text = "Predict runs on this machine by the projection's model, and measure them."

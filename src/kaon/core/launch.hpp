@@ -4,6 +4,15 @@
 
 namespace kaon {
 
+namespace detail {
+
+/// Kokkos copies a reduction's result to the host itself, within the kernel's time.
+inline void count_awaited_result(Context& context, double bytes) {
+  context.profile().add("kaon::copy::result", {Activity::copy, 1, 0, bytes});
+}
+
+}  // namespace detail
+
 /// Queues body(item) for each item. For arrays without ghosts; access.hpp has the launch for distributed fields.
 template <class Body>
 void for_each(Context& context, const Kernel& kernel, LocalIndex items, const Body& body) {
@@ -31,6 +40,7 @@ auto reduce_each(Context& context, const Kernel& kernel, LocalIndex items, const
   const KernelTimer timer(context, context.device(), kernel);
   typename Reducer::value_type result;
   Kokkos::parallel_reduce(kernel.label, Kokkos::RangePolicy<Device>(context.device(), 0, items), body, Reducer(result));
+  detail::count_awaited_result(context, sizeof result);
   return result;
 }
 
@@ -48,6 +58,7 @@ GlobalIndex offsets_from_counts(Context& context, const Kernel& kernel, const De
   } else {
     Kokkos::parallel_scan(kernel.label, Kokkos::RangePolicy<Device>(context.device(), 0, offsets.size()), scan, total);
   }
+  detail::count_awaited_result(context, sizeof total);
   return total;
 }
 
