@@ -155,6 +155,11 @@ class HeatTest(CaseTest):
             radiation = [0.5, 300]"""
         self.assertLess(self.solve(case)[0]["l2_error"], 1e-6)
 
+    def test_a_huge_film_coefficient_keeps_its_flux(self):
+        case = 'equation = "diffusion"\ngrid = "9x9"\ncoefficients.source = 1\nboundary.xmin.robin = [1e20, 3]'
+        for options in ([], ["--discretization", "fem", "--order", 2]):
+            self.assert_close(totals(self.solve(case, *options, ranks=2)[0], "flux")["xmin"], -1, 1e-7)
+
     def test_fixed_sides_share_their_corners(self):
         case = 'equation = "diffusion"\ngrid = "5x4x3"\nrtol = 1e-12\ncoefficients.diffusivity = 2\n'
         sides = [f"{axis}{end}" for axis in "xyz" for end in ("min", "max")]
@@ -226,6 +231,8 @@ class HeatTest(CaseTest):
         for case, *texts in (
             ("boundary.xmin.robin = 5", "line 3", "2 values"),
             ("boundary.xmin.robin = [-1, 0]", "negative"),
+            ('boundary.xmax.robin = ["1.5 - x - y", 0]', "negative", "(1, 0.5"),
+            ('discretization = "fem"\nboundary.xmax.robin = [1, "log(0.9 - y)"]', "finite", "(1, "),
             ('boundary.xmin.robin = ["u", 0]', "cannot use"),
             ("boundary.xmin.radiation = [1.5, 300]", "emissivity"),
             ("boundary.xmin.radiation = [1, -20]", "kelvin"),

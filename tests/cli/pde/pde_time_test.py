@@ -76,6 +76,18 @@ class TimeTest(KaonTest):
             errors = [self.solve(FORCED, *options, "--dt", step, ranks=ranks)["l2_error"] for step in (0.02, 0.01)]
             self.assertAlmostEqual(math.log2(errors[0] / errors[1]), 2, delta=0.1)
 
+    def test_fixed_steps_that_are_too_long_get_a_warning(self):
+        case = 'equation = "diffusion"\ngrid = 5\ninitial = 1\ncoefficients.source = "10*u"\ntime.end = 1'
+        self.assertIn("shorter steps", self.solve(case, "--dt", 0.25)["warnings"][0])
+        self.assertEqual(self.solve(case, "--dt", 0.02)["warnings"], [])
+        self.assertEqual(
+            self.solve(f"{SLAB}grid = 41\nsize = 0.02\nboundary.xmax.dirichlet = 300", "--dt", 1)["warnings"], []
+        )
+
+    def test_a_long_step_survives_sudden_radiation(self):
+        case = 'equation = "diffusion"\ngrid = 33\ninitial = 300\nboundary.xmin.radiation = [1, 3000]\ntime.end = 20'
+        self.assertAlmostEqual(self.solve(case, "--dt", 1)["min_u"], 3000, delta=0.01)
+
     def test_the_error_follows_the_tolerance(self):
         case = FORCED.replace("time.end = 1", "time = { end = 1, max_step = 1 }")
         loose, tight = (self.solve(case, "--time-tolerance", tolerance) for tolerance in (1e-4, 1e-7))

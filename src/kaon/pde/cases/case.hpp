@@ -61,6 +61,9 @@ struct BoundaryCondition {
   std::vector<detail::Expression> values;
   /// The components that a Dirichlet condition leaves alone.
   std::vector<bool> is_free;
+  /// Of an exchange: one where its formulas make sense and zero elsewhere, and what that asks of them.
+  detail::Expression is_valid = 1;
+  std::string requirement;
 };
 
 /// A checked case. Members without a comment hold the key of their name.

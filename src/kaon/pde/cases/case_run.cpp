@@ -139,6 +139,18 @@ void CaseRun::require_on_exterior(const BoundaryCondition& condition, std::strin
     fail("{}: this group has facets inside the mesh, and {} only on its exterior", condition.origin, what);
 }
 
+void CaseRun::require_valid(const BoundaryCondition& exchange) {
+  const RangeCheck check{formulas.add({exchange.is_valid}), 0, 2};
+  const auto look_at = [&](const DomainSamples& samples) {
+    const LeastSample worst = find_least(context, samples, check);
+    if (worst.value >= 0) return;
+    fail("{}: this needs {}, unlike at {}", exchange.origin, exchange.requirement,
+         place_name(worst.at.x, problem.dimension));
+  };
+  if (mesh) return look_at({*this, select_faces(context, *mesh, facets_of(exchange))});
+  for (const int side : facets_of(exchange)) look_at(DomainSamples::on_side(*this, side));
+}
+
 void CaseRun::step_through_time(const std::function<VtkPiece()>& make_piece,
                                 const std::function<TimeResult(TimeOptions)>& advance) {
   TimeOptions stepping{problem.end_time, problem.steps, problem.cfl, problem.time_step};
@@ -165,6 +177,11 @@ void CaseRun::step_through_time(const std::function<VtkPiece()>& make_piece,
   result.nonlinear_iterations = stepped.nonlinear_iterations;
   result.linear_iterations = stepped.linear_iterations;
   result.setups = stepped.setups;
+  if (!result.converged || stepped.step_error <= 0.01) return;
+  result.warnings.push_back(
+      fmt::format("one time step of {:.3g} makes an error of about {:.2g} times the range of u; take "
+                  "shorter steps, or leave them to the error control",
+                  problem.time_step, stepped.step_error));
 }
 
 void CaseRun::time_solve(const std::function<void()>& solve) {

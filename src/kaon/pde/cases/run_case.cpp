@@ -76,7 +76,10 @@ CaseResult run_case(Context& context, const std::string& name, const CaseOptions
     result.domain_measure = measure(context, *run.mesh);
   }
   // Misspelt names are refused before the work starts.
-  for (const BoundaryCondition& condition : problem.boundaries) run.facets_of(condition);
+  for (const BoundaryCondition& condition : problem.boundaries) {
+    run.facets_of(condition);
+    if (condition.kind == BoundaryCondition::exchange) run.require_valid(condition);
+  }
   switch (problem.equation) {
     case Equation::diffusion:
       has_differences            ? run_diffusion_on_grid(run)

@@ -7,6 +7,7 @@ namespace {
 constexpr double slow_contraction = 0.2;
 /// With error control, a shorter step is cheaper than more of Newton's.
 constexpr std::int64_t most_before_shortening = 12;
+constexpr int most_halvings = 20;
 
 /// The automatic choice would leave multigrid for the short steps, and so lose its set-up. It is kept for systems that
 /// it solves directly, and for those on which multigrid has failed.
@@ -48,6 +49,13 @@ void ImplicitStage::find_inertia(double shift, const Vector& base) {
   add(context_, change_, base, -1);
   inertia_ = multiply(context_, system_.mass, change_);
   multiply_entries(context_, inertia_, inertia_, system_.freedom, shift);
+}
+
+double ImplicitStage::find_residual(const Vector* known) {
+  system_.steady.residual(system_.solution, residual_);
+  add(context_, residual_, inertia_);
+  if (known != nullptr) add(context_, residual_, *known, -1);
+  return norm(context_, residual_);
 }
 
 bool ImplicitStage::renew_matrix(double shift) {
@@ -93,11 +101,20 @@ bool ImplicitStage::solve(double time, double shift, const Vector& base, const V
   if (system_.set_time) system_.set_time(time);
   find_inertia(shift, base);
   double last_size = HUGE_VAL;
+  double last_residual = HUGE_VAL;
   for (std::int64_t iteration = 0; iteration < most; ++iteration) {
-    system_.steady.residual(u, residual_);
-    add(context_, residual_, inertia_);
-    if (known != nullptr) add(context_, residual_, *known, -1);
-    if (!std::isfinite(norm(context_, residual_))) break;
+    double residual = find_residual(known);
+    // An update that made matters much worse is taken back by halves.
+    for (int halving = 0; iteration > 0 && halving < most_halvings && !(residual < 2 * last_residual); ++halving) {
+      assign(context_, update_, update_, 0.5);
+      add(context_, u, update_);
+      find_inertia(shift, base);
+      residual = find_residual(known);
+      last_size = 0;
+      shift_ = 0;
+    }
+    if (!std::isfinite(residual)) break;
+    last_residual = residual;
     if (!has_shift(shift) && !renew_matrix(shift)) break;
     if (!find_update(residual_, is_linear ? options_.relative_tolerance : 1e-3)) break;
     ++result_.nonlinear_iterations;

@@ -29,6 +29,8 @@ class ImplicitStage {
   /// Equal steps differ by rounding.
   bool has_shift(double shift) const { return std::abs(shift - shift_) <= 1e-9 * shift; }
   void find_inertia(double shift, const Vector& base);
+  /// Returns its norm.
+  double find_residual(const Vector* known);
   /// False if the Jacobian is not finite.
   bool renew_matrix(double shift);
   bool find_update(const Vector& b, double tolerance);

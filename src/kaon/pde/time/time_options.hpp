@@ -59,6 +59,9 @@ struct TimeResult {
   std::int64_t limited_steps = 0;
   /// Implicit steps that were tried again with a shorter length.
   std::int64_t rejected_steps = 0;
+  /// The greatest error that was estimated for a fixed implicit step, as a share of the range of u. Every eighth step
+  /// counts, and each that ends at a frame or at the end.
+  double step_error = 0;
   /// This and the next two are summed over all implicit steps, as in NonlinearResult.
   std::int64_t nonlinear_iterations = 0;
   std::int64_t linear_iterations = 0;

@@ -50,6 +50,7 @@ class ImplicitLoop {
   TimeResult run() {
     if (system_.set_time) system_.set_time(0);
     restart();
+    seen_ = range_of(u_);
     if (now_.is_at_frame()) options_.on_frame(0);
     while (!now_.is_at_end() && result_.finished()) options_.step > 0 ? take_fixed_step() : try_controlled_step();
     result_.steps = now_.steps();
@@ -87,17 +88,23 @@ class ImplicitLoop {
     return true;
   }
 
+  Interval range_of(const Vector& state) const { return ranges_of(context_, state.owned(), 1)[0]; }
+
+  /// Of the step that was just solved, in any unknown.
+  double estimated_error() {
+    return std::isfinite(norm(context_, error_)) ? largest_magnitude(context_, stage_.damped(error_)) : HUGE_VAL;
+  }
+
   /// The error over what is allowed. That is a share of u's present range, so an offset such as 273 K loosens nothing.
   /// A uniform u has no range, and one that starts from rest next to none, so a hundredth of all that was seen counts
   /// too.
   double relative_error() {
-    const Interval before = ranges_of(context_, start_.owned(), 1)[0];
-    const Interval after = ranges_of(context_, u_.owned(), 1)[0];
-    seen_ = seen_.joined(before).joined(after);
+    const Interval before = range_of(start_);
+    const Interval after = range_of(u_);
+    seen_ = seen_.joined(after);
     const double scale = std::max({before.high - before.low, after.high - after.low, 0.01 * (seen_.high - seen_.low)});
     const double rounding = 1e-10 * std::max({std::abs(after.low), std::abs(after.high), 1e-290});
-    if (!std::isfinite(norm(context_, error_))) return HUGE_VAL;
-    return largest_magnitude(context_, stage_.damped(error_)) / (options_.tolerance * scale + rounding);
+    return estimated_error() / (options_.tolerance * scale + rounding);
   }
 
   void keep_step(const TimeStep& step) {
@@ -118,7 +125,14 @@ class ImplicitLoop {
   void take_fixed_step() {
     const StepControl before = now_;
     const TimeStep step = now_.move_on(options_.step);
-    if (solve_stages(step) && std::isfinite(norm(context_, u_))) return keep_step(step);
+    if (solve_stages(step) && std::isfinite(norm(context_, u_))) {
+      // The first steps after a jump have large errors, which soon die away.
+      if (now_.steps() % 8 == 0 || now_.is_at_frame() || now_.is_at_end()) {
+        seen_ = seen_.joined(range_of(u_));
+        result_.step_error = std::max(result_.step_error, estimated_error() / seen_.scale());
+      }
+      return keep_step(step);
+    }
     go_back(before);
     result_.message = fmt::format(
         "time step {} found no solution from t = {:.6g}; take shorter steps, or leave them to the error control",

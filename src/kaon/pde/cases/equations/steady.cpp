@@ -35,7 +35,7 @@ NonlinearOptions options_and_guess(CaseRun& run, System& system) {
   };
   const double without_guess = residual_norm();
   if (run.problem.initial.empty()) {
-    guess_hot_enough(run.context, system, r);
+    if (without_guess > 0) guess_hot_enough(run.context, system, r);
   } else {
     system.set_guess(run.formulas.add_components(run.problem.initial));
   }

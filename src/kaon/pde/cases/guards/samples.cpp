@@ -13,12 +13,28 @@ DomainSamples::DomainSamples(const CaseRun& run, bool one_is_enough) {
       origin[axis] = box.origin[axis];
       spacing[axis] = axis < box.dimension() ? box.spacing(axis) : 0;
     }
-    const Communicator& ranks = run.context.communicator();
-    const IndexRange share = even_share(static_cast<GlobalIndex>(box.point_count()), ranks.rank(), ranks.size());
-    first = share.begin;
-    count = static_cast<LocalIndex>(share.size());
+    share_out_points(run.context.communicator());
   }
   if (one_is_enough) count = std::min(count, 1);
+}
+
+DomainSamples::DomainSamples(const CaseRun& run, const DeviceView<LocalIndex>& face_list)
+    : count(static_cast<LocalIndex>(face_list.size())), mesh(run.mesh.value()), faces(face_list.data()) {}
+
+DomainSamples DomainSamples::on_side(const CaseRun& run, int side) {
+  DomainSamples samples(run, false);
+  const int axis = side / 2;
+  samples.origin[axis] += side % 2 * run.problem.grid->size[axis];
+  samples.points[axis] = 1;
+  samples.spacing[axis] = 0;
+  samples.share_out_points(run.context.communicator());
+  return samples;
+}
+
+void DomainSamples::share_out_points(const Communicator& ranks) {
+  const IndexRange share = even_share(GlobalIndex{points[0]} * points[1] * points[2], ranks.rank(), ranks.size());
+  first = share.begin;
+  count = static_cast<LocalIndex>(share.size());
 }
 
 LeastSample search_all_ranks(Context& context, LocalIndex items, const LeastSearch& search) {

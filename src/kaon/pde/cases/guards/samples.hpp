@@ -21,18 +21,25 @@ struct DomainSamples {
 
   /// A constant coefficient needs only one sample.
   DomainSamples(const CaseRun& run, bool one_is_enough);
+  /// The same on some faces of the mesh, which must outlive this, or on one side of the grid.
+  DomainSamples(const CaseRun& run, const DeviceView<LocalIndex>& face_list);
+  static DomainSamples on_side(const CaseRun& run, int side);
 
   template <class Look>
   KAON_INLINE void visit(LocalIndex item, const Look& look) const {
     Sample at{};
     if (mesh.corners > 0) {
-      AnyCellMap map(mesh, &item);
+      const LocalIndex cell = faces == nullptr ? item : faces[item] / mesh.corners;
+      const int left_out = faces == nullptr ? mesh.corners : faces[item] % mesh.corners;
+      AnyCellMap map(mesh, &cell);
       for (int corner = -1; corner < mesh.corners; ++corner) {
+        if (corner == left_out) continue;
         const double lean = corner < 0 ? 0 : 1 - inset;
+        const double even = (1 - lean) / (faces == nullptr ? mesh.corners : mesh.corners - 1);
         double reference[3] = {};
         for (int k = 0; k + 1 < mesh.corners; ++k)
-          reference[k] = (1 - lean) / mesh.corners + (k + 1 == corner ? lean : 0);
-        map.follow_curves(mesh, &item, reference);
+          reference[k] = k + 1 == left_out ? 0 : even + (k + 1 == corner ? lean : 0);
+        map.follow_curves(mesh, &cell, reference);
         map.locate(reference, at);
         look(at);
       }
@@ -51,10 +58,14 @@ struct DomainSamples {
 
   LocalIndex count = 0;
   MeshPointers mesh;
+  const LocalIndex* faces = nullptr;
   int points[3] = {};
   double origin[3] = {};
   double spacing[3] = {};
   GlobalIndex first = 0;
+
+ private:
+  void share_out_points(const Communicator& ranks);
 };
 
 /// A solution at a grid's points, and if wanted halfway between them. Construction is collective.

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <cfloat>
+
 #include "kaon/core/text/text.hpp"
 #include "kaon/pde/cases/reading/case_values.hpp"
 
@@ -11,22 +13,29 @@ namespace {
 /// In W / (m^2 K^4).
 constexpr double stefan_boltzmann = 5.670374419e-8;
 
+Expression lies_within(const Expression& value, double least, double most) {
+  return Expression::apply(Operation::less_or_equal, least, {value}) *
+         Expression::apply(Operation::less_or_equal, value, {most});
+}
+
 /// h (u0 - u), or emissivity sigma (u0^4 - u^4). The latter keeps rising as u falls below zero, which leaves Newton's
 /// method no false root.
-Expression exchange_flux(const TomlValue& value, const CaseValues& values) {
-  const std::vector<Expression> pair = values.formulas(value, 2);
-  const double factor = pair[0].constant().value_or(1);
-  const Expression u(Variable::u);
-  if (value.key == "robin") {
-    if (factor < 0) value.refuse("h, the first of these values, must not be negative");
-    return factor == 0 ? 0 : value.explain([&] { return pair[0] * (pair[1] - u); });
+void state_exchange(bool radiates, const Expression& factor, const Expression& ambient, BoundaryCondition& condition) {
+  if (factor.constant() == 0) {
+    condition.kind = BoundaryCondition::neumann;
+    condition.values = {0};
+    return;
   }
-  if (factor < 0 || factor > 1) value.refuse("the emissivity, the first of these values, must lie from 0 to 1");
-  if (pair[1].constant().value_or(0) < 0) value.refuse("radiation needs absolute temperatures, in kelvin");
-  return factor == 0 ? 0 : value.explain([&] {
-    const Expression cube = Expression::apply(Operation::power, Expression::apply(Operation::abs, u), {3});
-    return stefan_boltzmann * pair[0] * (Expression::apply(Operation::power, pair[1], {4}) - u * cube);
-  });
+  const Expression u(Variable::u);
+  const Expression cube = Expression::apply(Operation::power, Expression::apply(Operation::abs, u), {3});
+  condition.kind = BoundaryCondition::exchange;
+  condition.values = {radiates
+                          ? stefan_boltzmann * factor * (Expression::apply(Operation::power, ambient, {4}) - u * cube)
+                          : factor * (ambient - u)};
+  condition.is_valid =
+      lies_within(factor, 0, radiates ? 1 : DBL_MAX) * lies_within(ambient, radiates ? 0 : -DBL_MAX, DBL_MAX);
+  condition.requirement = radiates ? "an emissivity from 0 to 1, and an absolute temperature, in kelvin"
+                                   : "an h that is not negative, and finite values";
 }
 
 BoundaryCondition read_condition(const TomlValue& value, const CaseValues& values, const Case& problem) {
@@ -43,8 +52,8 @@ BoundaryCondition read_condition(const TomlValue& value, const CaseValues& value
     condition.kind = pressure;
     condition.values = values.formulas(value, 1);
   } else if (value.key == "robin" || value.key == "radiation") {
-    condition.values = {exchange_flux(value, values)};
-    condition.kind = condition.values[0].uses(Variable::u) ? exchange : neumann;
+    const std::vector<Expression> pair = values.formulas(value, 2);
+    value.explain([&] { state_exchange(value.key == "radiation", pair[0], pair[1], condition); });
   } else if (problem.equation != Equation::elasticity || value.kind != TomlValue::array) {
     condition.values = values.state(value);
   } else {

@@ -1,7 +1,8 @@
 // What enters through each label's facets. A load is integrated by the rule that assembled it. Where u is fixed, the
 // residual R_i is the integral of the flux times phi_i, and is far more accurate than the cells' own flux. A node where
 // several labels meet gives each facet that flux's integral, and shares out what is left of R_i by their sizes. So the
-// totals balance as exactly as the equations were solved.
+// totals balance as exactly as the equations were solved. A Robin facet takes the R_i of its free nodes too, which is
+// what rounding hides of h (u0 - u) if h is huge.
 
 #include <numeric>
 
@@ -15,15 +16,17 @@ namespace {
 
 constexpr const char* totals_label = "kaon::case::boundary_totals";
 
+/// Beside the bits of three components.
+constexpr int exchanges = 8;
+
 struct FacetIntegrals {
   /// Of one component, over one face.
   struct OfFace {
     LocalIndex cell;
     int label;
-    bool is_held;
     double measure;
     double load;
-    /// For each node: the integrals of the cell's flux less the load, times phi; and of phi^2.
+    /// For each node whose R_i it shares in: the integrals of the cell's flux less the load, times phi; and of phi^2.
     double estimates[most_element_nodes];
     double weights[most_element_nodes];
   };
@@ -32,15 +35,16 @@ struct FacetIntegrals {
   MeshPointers mesh;
   BasisAtPoints basis;
   const LocalIndex* faces;
-  /// For each label, a bit for each component that it fixes.
+  /// For each label, a bit for each component that it fixes, and `exchanges`.
   const int* held;
+  const char* is_fixed;
   FormulaVector neumann;
   Formula pressure;
   Formula exchange;
 
   KAON_INLINE OfFace operator()(LocalIndex item, int c) const {
-    OfFace face{faces[item] / mesh.corners, mesh.facet_labels[faces[item]], false, 0, 0, {}, {}};
-    face.is_held = (held[face.label] >> c & 1) != 0;
+    OfFace face{faces[item] / mesh.corners, mesh.facet_labels[faces[item]], 0, 0, {}, {}};
+    const bool is_held = (held[face.label] >> c & 1) != 0;
     CellPoints points(mesh, basis, face.cell, faces[item] % mesh.corners);
     for (int point = points.first; point < points.end; ++point) {
       const QuadraturePoint at = points.move_to(point);
@@ -48,14 +52,16 @@ struct FacetIntegrals {
       const double load = neumann(at, c) - pressure(at) * at.normal[c] + exchange.of_unknown(state);
       face.measure += at.weight;
       face.load += at.weight * load;
-      if (!face.is_held) continue;
+      if (!is_held && (held[face.label] & exchanges) == 0) continue;
       double entries[CellFlux::most_entries] = {};
-      flux.evaluate(basis, points.map, face.cell, point, entries);
+      if (is_held) flux.evaluate(basis, points.map, face.cell, point, entries);
       double estimate = flux.through(entries, at.normal, c) - load;
       // One cell says nothing of an interior facet, and a coefficient need not be finite on the boundary itself.
-      if (face.label % 2 == 0 || !(std::abs(estimate) < HUGE_VAL)) estimate = 0;
+      if (!is_held || face.label % 2 == 0 || !(std::abs(estimate) < HUGE_VAL)) estimate = 0;
       for (int node = 0; node < basis.nodes; ++node) {
         const double shape = basis.shape(point, node)[0];
+        // Off the face, a basis function is zero to within rounding.
+        if (std::abs(shape) < 1e-12 || (is_fixed[unknown(face.cell, node, c)] != 0) != is_held) continue;
         face.estimates[node] += at.weight * estimate * shape;
         face.weights[node] += at.weight * shape * shape;
       }
@@ -76,7 +82,8 @@ struct AddFacetShares {
   KAON_INLINE void operator()(LocalIndex item) const {
     for (int c = 0; c < integrals.flux.solution().components; ++c) {
       const FacetIntegrals::OfFace face = integrals(item, c);
-      for (int node = 0; node < integrals.basis.nodes && face.is_held; ++node) {
+      for (int node = 0; node < integrals.basis.nodes; ++node) {
+        if (face.weights[node] == 0) continue;
         sums.add_local(2 * integrals.unknown(face.cell, node, c), face.estimates[node]);
         sums.add_local(2 * integrals.unknown(face.cell, node, c) + 1, face.weights[node]);
       }
@@ -86,7 +93,6 @@ struct AddFacetShares {
 
 struct AddFacetTotals {
   FacetIntegrals integrals;
-  const char* is_fixed;
   const double* reactions;
   const double* shares;
   double* totals;
@@ -97,9 +103,9 @@ struct AddFacetTotals {
     for (int c = 0; c < components; ++c) {
       const FacetIntegrals::OfFace face = integrals(item, c);
       double total = face.load;
-      for (int node = 0; node < integrals.basis.nodes && face.is_held; ++node) {
+      for (int node = 0; node < integrals.basis.nodes; ++node) {
         const std::ptrdiff_t unknown = integrals.unknown(face.cell, node, c);
-        if (is_fixed[unknown] == 0 || face.weights[node] == 0) continue;
+        if (face.weights[node] == 0) continue;
         total += face.estimates[node] +
                  face.weights[node] / shares[2 * unknown + 1] * (reactions[unknown] - shares[2 * unknown]);
       }
@@ -113,7 +119,9 @@ struct AddFacetTotals {
 std::vector<int> held_components(const CaseRun& run) {
   std::vector<int> held(2 * static_cast<std::size_t>(run.mesh->group_sets));
   for (const BoundaryCondition& condition : run.problem.boundaries) {
-    for (const int label : condition.kind == BoundaryCondition::dirichlet ? facets_left_to(run, condition) : Labels()) {
+    for (const int label : facets_left_to(run, condition)) {
+      if (condition.kind == BoundaryCondition::exchange) held[label] |= exchanges;
+      if (condition.kind != BoundaryCondition::dirichlet) continue;
       for (int c = 0; c < std::ssize(condition.is_free); ++c) held[label] |= condition.is_free[c] ? 0 : 1 << c;
     }
   }
@@ -146,6 +154,7 @@ std::vector<double> totals_by_label(CaseRun& run, ElementSystem& system, const B
                            table.view(),
                            faces.data(),
                            held.data(),
+                           system.is_fixed().data(),
                            {},
                            conditions_by_label(run, BoundaryCondition::pressure),
                            conditions_by_label(run, BoundaryCondition::exchange)};
@@ -160,8 +169,7 @@ std::vector<double> totals_by_label(CaseRun& run, ElementSystem& system, const B
                                           });
   const Vector reactions = reactions_of(context, system, balance);
   const DeviceView<double> totals(std::string(totals_label), held.size() * (1 + components));
-  for_each(context, kernel, items,
-           AddFacetTotals{integrals, system.is_fixed().data(), reactions.data(), shares.data(), totals.data(), {}});
+  for_each(context, kernel, items, AddFacetTotals{integrals, reactions.data(), shares.data(), totals.data(), {}});
   std::vector<double> sums = download(context, totals);
   context.communicator().reduce_in_place(std::span(sums), MPI_SUM);
   return sums;

@@ -1,6 +1,7 @@
 // The fluxes of finite differences, which are those between neighbouring points. What holds a fixed point is whatever
 // its cell loses and does not gain otherwise. At an edge, each fixed side takes the flux along its own axis, and they
-// share the rest by their areas.
+// share the rest by their areas. At a free point that rest is the residual, which Robin sides share: it is what
+// rounding hides of h (u0 - u) if h is huge.
 
 #include "kaon/pde/cases/equations/diffusion.hpp"
 #include "kaon/pde/cases/results/results.hpp"
@@ -53,6 +54,8 @@ struct SideTotals {
   /// By side.
   Formula neumann;
   Formula exchange;
+  /// A bit for each side that has an exchange.
+  int exchanging_sides;
   /// M du/dt, or null.
   const double* inertia;
 
@@ -66,7 +69,7 @@ struct SideTotals {
     const double volume = share * whole_cell;
     ValueAt<double, double, 1> at{grid.place_of(index), {flux.u[point]}};
     double rest = inertia != nullptr ? whole_cell * inertia[point] : 0;
-    double fixed_areas[3] = {};
+    double shares[3] = {};
     for (int axis = 0; axis < dimension; ++axis) {
       const bool is_end = grid.is_end(axis, index[axis]);
       const double area = volume / flux.spacing(axis) * (is_end ? 2 : 1);
@@ -82,7 +85,7 @@ struct SideTotals {
       const bool is_fixed = !free.has(axis, index[axis]);
       const double inflow = is_fixed ? loss : area * (neumann(at) + exchange.of_unknown(at));
       at.label = 0;
-      fixed_areas[axis] = is_fixed ? area : 0;
+      shares[axis] = is_fixed || (free.has(index) && (exchanging_sides >> side & 1) != 0) ? area : 0;
       sums[side] += inflow;
       rest -= inflow;
     }
@@ -90,9 +93,8 @@ struct SideTotals {
     const double decay = volume * (flux.formulas.bare_reaction(at) - source(at));
     rest += std::abs(decay) < HUGE_VAL ? decay : 0;
     for (int axis = 0; axis < dimension; ++axis) {
-      if (fixed_areas[axis] > 0)
-        sums[2 * axis + (index[axis] > 0 ? 1 : 0)] +=
-            rest * fixed_areas[axis] / (fixed_areas[0] + fixed_areas[1] + fixed_areas[2]);
+      if (shares[axis] > 0)
+        sums[2 * axis + (index[axis] > 0 ? 1 : 0)] += rest * shares[axis] / (shares[0] + shares[1] + shares[2]);
     }
   }
 };
@@ -128,6 +130,11 @@ VtkPiece::PointField heat_flux_on_grid(CaseRun& run, GridSystem& system) {
 std::vector<double> totals_by_label(CaseRun& run, GridSystem& system, const Balance& balance) {
   Context& context = run.context;
   update_ghosts(context, system.solution());
+  int exchanging_sides = 0;
+  for (const BoundaryCondition& condition : run.problem.boundaries) {
+    for (const int side : condition.kind == BoundaryCondition::exchange ? run.facets_of(condition) : Labels())
+      exchanging_sides |= 1 << side;
+  }
   const SideTotals kernel{
       {DiffusionFormulas(run), system.grid().part(), system.solution().data(), balance.upwind != nullptr},
       system.free_points(),
@@ -135,6 +142,7 @@ std::vector<double> totals_by_label(CaseRun& run, GridSystem& system, const Bala
       source_of(run, 0),
       conditions_by_label(run, BoundaryCondition::neumann),
       conditions_by_label(run, BoundaryCondition::exchange),
+      exchanging_sides,
       balance.inertia != nullptr ? balance.inertia->data() : nullptr};
   Sums<6> inflows = sum_each<6>(context, {grid_flux_label, 0, 4}, system.solution().local_size(), kernel);
   context.communicator().reduce_in_place(std::span<double>(inflows.value), MPI_SUM);
