@@ -68,9 +68,11 @@ contains
     call expect(kaon_solver_set_option(solver, 'role', 'preconditioner'), kaon_success, '')
     call expect(kaon_solver_set_option(solver, 'pc', 'jacobi'), kaon_success, '')
     call expect(kaon_solver_set_near_null_space(solver, reshape([1d0, 1d0, 1d0], [1, 3])), kaon_success, '')
-    call expect(kaon_solver_set_up(solver, [1, 3, 5], [1, 2, 1, 2], values), kaon_bad_input, 'vector of length 3')
+    call expect(kaon_solver_prepare(solver), kaon_bad_input, 'no matrix')
+    call expect(kaon_solver_set_matrix(solver, [1, 3, 5], [1, 2, 1, 2], values), kaon_success, '')
+    call expect(kaon_solver_prepare(solver), kaon_bad_input, 'vector of length 3')
     call expect(kaon_solver_set_near_null_space(solver, reshape([1d0, 1d0], [1, 2])), kaon_success, '')
-    call expect(kaon_solver_set_up(solver, [1, 3, 5], [1, 2, 1, 2], values), kaon_success, '')
+    call expect(kaon_solver_prepare(solver), kaon_success, '')
     call expect(kaon_solver_precondition(solver, [8d0, 6d0], z(:1)), kaon_bad_input, 'too short')
     call expect(kaon_solver_precondition(solver, [8d0, 6d0], z), kaon_success, '')
     if (any(abs(z - [2, 3]) > 1d-12)) error stop 'a wrong preconditioner'

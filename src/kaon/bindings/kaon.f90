@@ -51,13 +51,16 @@ module kaon
   public :: kaon_solver_set_fields, kaon_solver_set_edges, kaon_solver_set_values, kaon_solver_solve, kaon_solver_destroy
   public :: kaon_bridge_create, kaon_bridge_helicity, kaon_bridge_flow, kaon_bridge_evaluate, kaon_bridge_destroy
   public :: kaon_solver_set_near_null_space, kaon_solver_precondition, kaon_solver_describe
-  public :: kaon_solver_set_memory, kaon_bridge_set_memory
+  public :: kaon_solver_set_matrix, kaon_solver_prepare, kaon_solver_set_memory, kaon_bridge_set_memory
   public :: kaon_generator_create, kaon_generator_set_option, kaon_generator_integrate, kaon_generator_next_event
   public :: kaon_generator_weight_label, kaon_generator_write_events, kaon_generator_destroy
 
   interface kaon_solver_set_up
     module procedure set_up_with_long_columns, set_up_with_short_columns
     module procedure set_up_complex_with_long_columns, set_up_complex_with_short_columns
+  end interface
+  interface kaon_solver_set_matrix
+    module procedure set_matrix_with_long_columns, set_matrix_with_short_columns
   end interface
   interface kaon_solver_set_values
     module procedure set_real_values, set_complex_values
@@ -96,7 +99,7 @@ module kaon
       integer(c_int), value :: columns
       real(c_double), intent(in) :: table(*)
     end function
-    integer(c_int) function destroy_function(handle) bind(c)
+    integer(c_int) function handle_function(handle) bind(c)
       import
       type(c_ptr), value :: handle
     end function
@@ -126,9 +129,11 @@ module kaon
   procedure(set_memory_function), bind(c, name='kaon_bridge_set_memory') :: c_bridge_set_memory
   procedure(set_table_function), bind(c, name='kaon_solver_set_coordinates') :: c_set_coordinates
   procedure(set_table_function), bind(c, name='kaon_solver_set_near_null_space') :: c_set_near_null_space
-  procedure(destroy_function), bind(c, name='kaon_solver_destroy') :: c_solver_destroy
-  procedure(destroy_function), bind(c, name='kaon_bridge_destroy') :: c_bridge_destroy
-  procedure(destroy_function), bind(c, name='kaon_generator_destroy') :: c_generator_destroy
+  procedure(handle_function), bind(c, name='kaon_solver_prepare') :: c_prepare
+  procedure(handle_function), bind(c, name='kaon_solver_destroy') :: c_solver_destroy
+  procedure(handle_function), bind(c, name='kaon_bridge_destroy') :: c_bridge_destroy
+  procedure(handle_function), bind(c, name='kaon_generator_destroy') :: c_generator_destroy
+  procedure(set_up_function), bind(c, name='kaon_solver_set_matrix') :: c_set_matrix
   procedure(set_up_function), bind(c, name='kaon_solver_set_up') :: c_set_up
   procedure(set_up_function), bind(c, name='kaon_solver_set_up_complex') :: c_set_up_complex
   procedure(set_values_function), bind(c, name='kaon_solver_set_values') :: c_set_values
@@ -379,6 +384,26 @@ contains
     integer(c_int32_t), intent(in) :: offsets(:), columns(:)
     real(c_double), intent(in), contiguous :: values(:)
     status = set_up_with_long_columns(solver, offsets, widened(solver, columns), values)
+  end function
+
+  integer function set_matrix_with_long_columns(solver, offsets, columns, values) result(status)
+    type(kaon_solver), intent(inout) :: solver
+    integer(c_int32_t), intent(in) :: offsets(:)
+    integer(c_int64_t), intent(in), contiguous :: columns(:)
+    real(c_double), intent(in), contiguous, target :: values(:)
+    status = set_up_by(c_set_matrix, solver, offsets, columns, address_of(values, entries_in(solver, offsets, columns)))
+  end function
+
+  integer function set_matrix_with_short_columns(solver, offsets, columns, values) result(status)
+    type(kaon_solver), intent(inout) :: solver
+    integer(c_int32_t), intent(in) :: offsets(:), columns(:)
+    real(c_double), intent(in), contiguous :: values(:)
+    status = set_matrix_with_long_columns(solver, offsets, widened(solver, columns), values)
+  end function
+
+  integer function kaon_solver_prepare(solver) result(status)
+    type(kaon_solver), intent(in) :: solver
+    status = c_prepare(solver%handle)
   end function
 
   integer function set_real_values(solver, values) result(status)

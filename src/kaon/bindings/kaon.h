@@ -83,6 +83,13 @@ int kaon_solver_set_edges(kaon_solver* solver, int32_t rows, const int64_t* node
 int kaon_solver_set_up(kaon_solver* solver, int32_t rows, const int32_t* offsets, const int64_t* columns,
                        const double* values, int base);
 
+/** The two halves of kaon_solver_set_up(), between which you may free your arrays to lower the peak of memory. This one
+ * only copies the rows. */
+int kaon_solver_set_matrix(kaon_solver* solver, int32_t rows, const int32_t* offsets, const int64_t* columns,
+                           const double* values, int base);
+/** Does now the set-up that the next solve would do, if one is due. */
+int kaon_solver_prepare(kaon_solver* solver);
+
 /** Takes new values for the same entries, in the same order. Only the numeric part of the set-up is redone. */
 int kaon_solver_set_values(kaon_solver* solver, const double* values);
 

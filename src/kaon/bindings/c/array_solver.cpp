@@ -123,12 +123,22 @@ void ArraySolver::set_edges(LocalIndex rows, const GlobalIndex* nodes, int base)
   prepared_.emplace<std::monostate>();
 }
 
-void ArraySolver::set_up(const CallerRows& rows) {
+void ArraySolver::set_matrix(const CallerRows& rows) {
   prepared_.emplace<std::monostate>();
   matrix_.reset();
-  const ComplexMatrix matrix = CallerArrays(context_, memory_).matrix_of(rows);
+  matrix_ = CallerArrays(context_, memory_).matrix_of(rows);
+}
+
+void ArraySolver::set_up(const CallerRows& rows) {
+  set_matrix(rows);
+  const ComplexMatrix matrix = *std::exchange(matrix_, std::nullopt);
   prepare(matrix);
   matrix_ = matrix;
+}
+
+void ArraySolver::prepare_if_due() {
+  if (!matrix_) fail("the solver has no matrix yet; set it up first");
+  if (std::holds_alternative<std::monostate>(prepared_)) prepare(*matrix_);
 }
 
 void ArraySolver::set_values(Scalar scalar, const double* values) {
@@ -162,7 +172,7 @@ SolveResult ArraySolver::solve(Scalar scalar, const double* b, double* x) {
     loads = arrays.columns_of(b, rows.local_size(), parts, "right-hand sides", "the right-hand side");
     unknowns = arrays.columns_of(x, rows.local_size(), parts, "unknowns", "the starting guess");
   });
-  if (std::holds_alternative<std::monostate>(prepared_)) prepare(matrix(scalar));
+  prepare_if_due();
   const ComplexVector right_hand_side = with_parts(rows, loads), solution = with_parts(rows, unknowns);
   last_result_ = scalar == Scalar::real ? std::get<Solver>(prepared_).solve(right_hand_side.real, solution.real)
                                         : std::get<ComplexSolver>(prepared_).solve(right_hand_side, solution);
@@ -183,7 +193,7 @@ void ArraySolver::precondition(const double* r, double* z) {
     if (std::less()(r, z + count) && std::less<const double*>()(z, r + count)) fail("r and z must not overlap");
     written = arrays.to_write(z, count);
   });
-  if (std::holds_alternative<std::monostate>(prepared_)) prepare(matrix(Scalar::real));
+  prepare_if_due();
   // A vector has no constant form, but nothing writes to this one.
   const Vector residual(rows, DeviceView<double>(const_cast<double*>(given.data()), count));
   std::get<FixedPreconditioner>(prepared_).apply(residual, Vector(rows, written));

@@ -27,8 +27,10 @@ class ArraySolver {
   /// As [row][2], counted from `base`.
   void set_edges(LocalIndex rows, const GlobalIndex* nodes, int base);
 
-  /// A failure leaves the solver without a matrix.
+  /// A failure of these two leaves the solver without a matrix. The first leaves the set-up to prepare_if_due().
+  void set_matrix(const CallerRows& rows);
   void set_up(const CallerRows& rows);
+  void prepare_if_due();
   void set_values(Scalar scalar, const double* values);
   SolveResult solve(Scalar scalar, const double* b, double* x);
   void precondition(const double* r, double* z);

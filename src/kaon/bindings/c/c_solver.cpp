@@ -78,6 +78,18 @@ int kaon_solver_set_up(kaon_solver* solver, int32_t rows, const int32_t* offsets
   });
 }
 
+int kaon_solver_set_matrix(kaon_solver* solver, int32_t rows, const int32_t* offsets, const int64_t* columns,
+                           const double* values, int base) {
+  return status_of([&] { running(solver).set_matrix({rows, offsets, columns, values, base, Scalar::real}); });
+}
+
+int kaon_solver_prepare(kaon_solver* solver) {
+  return status_of([&] {
+    running(solver).prepare_if_due();
+    kaon::detail::c_calls::warn(solver->warnings());
+  });
+}
+
 int kaon_solver_set_values(kaon_solver* solver, const double* values) {
   return status_of([&] {
     running(solver).set_values(Scalar::real, values);

@@ -2,25 +2,14 @@
 
 #include <algorithm>
 
-#include "kaon/core/startup/placement.hpp"
-
 namespace kaon::detail::petsc {
-namespace {
-
-template <class T>
-void make_room(std::vector<T>& items, double count) {
-  items.reserve(static_cast<std::size_t>(count));
-  prefer_huge_pages(items.data(), items.capacity() * sizeof(T));
-}
-
-}  // namespace
 
 Owned<Mat> readable_form(Mat matrix) {
   PetscInt rows = 0, columns = 0;
   check(MatGetLocalSize(matrix, &rows, &columns));
   if (!on_all_ranks(ranks_of(matrix), rows == columns))
     fail("the matrix must be square, with its rows and columns shared out alike");
-  // The symmetric formats give only the upper triangle's rows.
+  // The symmetric formats give only the upper triangle's rows, and the others none.
   if (has_type(matrix, MATSEQSBAIJ, MATMPISBAIJ, MATSEQSELL, MATMPISELL, MATNEST, MATIS)) {
     Mat converted = nullptr;
     check(MatConvert(matrix, MATAIJ, MAT_INITIAL_MATRIX, &converted));
@@ -35,8 +24,8 @@ Owned<Mat> readable_form(Mat matrix) {
 MatrixRows::MatrixRows(Mat matrix, bool with_columns) {
   MatInfo info{};
   if (has_operation(matrix, MATOP_GETINFO)) check(MatGetInfo(matrix, MAT_LOCAL, &info));
-  make_room(values, info.nz_used);
-  if (with_columns) make_room(columns, info.nz_used);
+  values.reserve(static_cast<std::size_t>(info.nz_used));
+  if (with_columns) columns.reserve(values.capacity());
   PetscInt first_row = 0;
   check(MatGetOwnershipRange(matrix, &first_row, nullptr));
   for_each_row(matrix, [&](const PetscInt* row_columns, const PetscScalar* row_values, PetscInt length) {

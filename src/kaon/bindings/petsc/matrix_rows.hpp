@@ -14,6 +14,7 @@ Owned<Mat> readable_form(Mat matrix);
 
 /// This rank's rows of a readable_form(), as kaon_solver_set_up() takes them.
 struct MatrixRows {
+  MatrixRows() = default;
   /// New values need no columns, which take as much memory as they do. Collective.
   MatrixRows(Mat matrix, bool with_columns);
 

@@ -37,12 +37,19 @@ std::string MatrixSolver::set_matrix(Mat matrix) {
   MatrixRows rows(matrix, !last_hash);
   const bool has_same_pattern = on_all_ranks(ranks_, last_hash == rows.pattern_hash);
   if (last_hash && !has_same_pattern) rows = MatrixRows(matrix, true);
-  const auto count = static_cast<std::int32_t>(rows.offsets.size() - 1);
-  require_success<NumericalFailure>(has_same_pattern ? kaon_solver_set_values(solver_.get(), rows.values.data())
-                                                     : kaon_solver_set_up(solver_.get(), count, rows.offsets.data(),
-                                                                          rows.columns.data(), rows.values.data(), 0));
-  pattern_hash_ = rows.pattern_hash;
+  const std::size_t hash = rows.pattern_hash;
   dirichlet_rows_ = std::move(rows.dirichlet_rows);
+  if (has_same_pattern) {
+    require_success<NumericalFailure>(kaon_solver_set_values(solver_.get(), rows.values.data()));
+  } else {
+    const auto count = static_cast<std::int32_t>(rows.offsets.size() - 1);
+    require_success<NumericalFailure>(
+        kaon_solver_set_matrix(solver_.get(), count, rows.offsets.data(), rows.columns.data(), rows.values.data(), 0));
+    // The set-up can use this memory.
+    rows = {};
+    require_success<NumericalFailure>(kaon_solver_prepare(solver_.get()));
+  }
+  pattern_hash_ = hash;
   return hints_.are_guessed ? "" : kaon_warnings();
 }
 
