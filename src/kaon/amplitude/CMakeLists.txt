@@ -46,6 +46,7 @@ kaon_unit(kaon_host amplitude
   table/colour_steps.cpp
   table/current_cache.cpp
   table/diagram_table.cpp
+  table/diagram_trees.cpp
   table/flow_table.cpp
   table/interference_table.cpp
   table/rotation_steps.cpp

@@ -14,6 +14,7 @@ class ConservedCurrents {
   explicit ConservedCurrents(const Process& process);
 
   bool has(const Current& current) const;
+  void drop_ward_identity() { gluons_ = 0; }
 
  private:
   const Process& process_;

@@ -33,6 +33,9 @@ class CurrentCache {
   CurrentCache(const Process& process, const Orderings& orderings, const Widths& widths, LegSet circular, LegSet chosen,
                const TableOptions& options, TableWriter& writer);
 
+  /// For orderings whose currents are single subdiagrams, to which no Ward identity applies.
+  void take_as_single_diagrams() { conserved_.drop_ward_identity(); }
+
   /// The products of currents that these cuts add to a partial amplitude, but for those that vanish by chirality.
   CutProducts products(std::span<const OrderedCut> cuts, const LegStates& helicities);
 

@@ -12,6 +12,7 @@
 #include "kaon/amplitude/table/current_cache.hpp"
 #include "kaon/amplitude/table/interference_table.hpp"
 #include "kaon/amplitude/table/rotation_steps.hpp"
+#include "kaon/amplitude/table/whole_flows.hpp"
 
 namespace kaon::detail::amplitude {
 namespace {
@@ -220,15 +221,24 @@ class TableBuilder {
   int helicities_in_level_ = 0;
 };
 
-}  // namespace
-
-Table build_table(const Process& process, const TableOptions& options) {
+Table run_stages(const Process& process, const TableOptions& options, bool count_colour_traces) {
   require_manageable_colour(process);
-  const Diagrams diagrams = find_diagrams(process, options.details);
+  const Diagrams diagrams = find_diagrams(process, count_colour_traces);
   const Orderings orderings = order_by_colour(process, diagrams);
   require_table_memory(process, orderings, options.memory_limit);
   if (process.has_squared_orders()) return build_interference_table(process, diagrams, orderings, options);
   return TableBuilder(process, diagrams, orderings, options).build();
+}
+
+}  // namespace
+
+Table build_table(const Process& process, const TableOptions& options) {
+  return run_stages(process, options, options.details);
+}
+
+Table build_table_with_whole_flows(const Process& process, TableOptions options) {
+  options.details = options.summed_flows = true;
+  return run_stages(process, options, false);
 }
 
 void require_scaling_with_alpha_s(bool scales_with_alpha_s) {

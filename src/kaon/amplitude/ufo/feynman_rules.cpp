@@ -133,7 +133,7 @@ class RuleMaker {
       legs.spins.push_back(particle.spin);
       colours.push_back(particle.colour);
     }
-    for (auto& [kind, structure] : sum_terms(entry, legs, pattern)) {
+    for (auto& [kind, structure] : in_order_of_terms(entry, sum_terms(entry, legs, pattern))) {
       pattern.orders = kind.orders;
       pattern.strong_power = kind.strong_power;
       try {
@@ -146,6 +146,17 @@ class RuleMaker {
         add_obstacle(pattern, error);
       }
     }
+  }
+
+  /// MadGraph makes a vertex for each set of coupling orders as it meets them, and numbers its diagrams accordingly.
+  std::vector<std::pair<TermKind, LorentzStructure>> in_order_of_terms(
+      const VertexEntry& entry, std::map<TermKind, LorentzStructure> sums) const {
+    std::vector<std::pair<TermKind, LorentzStructure>> list(std::move_iterator(sums.begin()),
+                                                            std::move_iterator(sums.end()));
+    const auto orders_of = [&](const VertexEntry::Term& term) { return ufo_.couplings[term.coupling].orders; };
+    std::ranges::stable_sort(
+        list, {}, [&](const auto& sum) { return std::ranges::find(entry.terms, sum.first.orders, orders_of); });
+    return list;
   }
 
   /// The couplings times their Lorentz structures. A term that has no value becomes an obstacle.
