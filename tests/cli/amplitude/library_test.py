@@ -6,41 +6,28 @@ import os
 import subprocess
 import sys
 import unittest
+from bisect import bisect
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_double, c_int, c_size_t, c_void_p
+from itertools import accumulate
 from pathlib import Path
 
-from harness import INPUTS, KaonTest, numbers_in
+from harness import INPUTS, numbers_in
+from library_calls import EVENTS, RANDOMS, LibraryTest, array, filled, t_channel_share
 
 MOMENTA, ALPHA_S, FLAVOUR, FLOW_RANDOM, HELICITY_RANDOM, DIAGRAM_RANDOM, GIVEN_HELICITY, GIVEN_DIAGRAM = range(8)
 VALUE, DIAGRAM_SQUARES, FLOW, HELICITY, DIAGRAM = range(5)
 ERROR, UNSUPPORTED_INPUT, UNSUPPORTED_OUTPUT, UNSUPPORTED_META, MISSING_INPUT, UNKNOWN_PARAMETER = 1, 3, 4, 6, 7, 8
-EVENTS = 43
 
-
-def array(kind, items):
-    return (kind * len(items))(*items)
-
-
-def filled(kind, value):
-    return array(kind, [value] * EVENTS)
-
-
-class LibraryTest(KaonTest):
-    def library(self, process, *options, name="libprocess.so"):
-        self.kaon("library", process, *options, "-o", name)
-        return ctypes.CDLL(self.folder / name)
-
-    def points(self, process, *options):
-        self.kaon("me", process, *options, "--events", EVENTS, "--save-momenta", "points.txt")
-        rows = numbers_in(self.folder / "points.txt")
-        return [row[:-1] for row in rows], [row[-1] for row in rows]
-
-    def heavier_top(self, name):
-        return self.write(name, (INPUTS / "param_card.dat").read_text().replace("173", "180"))
-
-    def assert_close(self, found, expected):
-        self.assertLess(max(abs(a / b - 1) for a, b in zip(found, expected, strict=True)), 1e-11)
+# MadGraph 3.5.7's g g > t t~ g: each diagram's share of AMP2 at the first point of inputs/gg_ttg.txt, and ICOLAMP.
+MADGRAPHS_SHARES = [
+    *(2.0221660016e-4, 1.1992144128e-4, 1.4295430704e-3, 2.6432842551e-2, 2.0913382886e-1, 7.3382376455e-2),
+    *(1.1627150647e-3, 3.3551731009e-1, 1.2789914039e-3, 3.3282528717e-4, 2.6952334102e-3, 1.8835375543e-3),
+    *(2.1892619188e-3, 1.4031117737e-3, 3.4283628451e-1),
+]
+MADGRAPHS_FLOWS = (
+    "101011 000011 101000 010000 110000 100000 000100 000101 000001 001100 010010 011110 001000 000010 110101"
+)
 
 
 class Umami:
@@ -65,6 +52,14 @@ class Umami:
         values = filled(c_double, 0)
         assert self({MOMENTA: by_columns(momenta)}, {VALUE: values}) == 0
         return values
+
+    def shares(self, inputs):
+        """As [diagram][event]."""
+        count = c_int()
+        assert self.library.umami_get_meta(2, byref(count)) == 0
+        shares = array(c_double, [-1] * EVENTS * count.value)
+        assert self(inputs, {DIAGRAM_SQUARES: shares}) == 0
+        return [shares[first : first + EVENTS] for first in range(0, len(shares), EVENTS)]
 
 
 def by_columns(momenta):
@@ -117,6 +112,7 @@ class UmamiTest(LibraryTest):
             (b"mdl_MT", 180, 0),
             (b"ymt", 180, 0),
             (b"MT", -1, ERROR),
+            (b"bwcutoff", 10, 0),
             (b"x", 1, UNKNOWN_PARAMETER),
         ]:
             self.assertEqual(library.umami_set_parameter(umami.handle, name, c_double(value), c_double()), status)
@@ -124,21 +120,73 @@ class UmamiTest(LibraryTest):
         self.assert_close(umami.values(momenta), expected)
         self.assertEqual(Umami(library, b"no such card").status, ERROR)
 
-    def test_declines_single_diagrams_and_writes_nothing(self):
-        umami = Umami(self.library("g g > t t~"))
-        momenta = {MOMENTA: by_columns(self.points("g g > t t~")[0])}
+    def test_diagrams_and_their_flows_have_madgraphs_numbers(self):
+        umami = Umami(self.library("g g > t t~ g"))
+        momenta = {MOMENTA: by_columns([numbers_in(INPUTS / "gg_ttg.txt")[0][:20]] * EVENTS)}
+        shares = [row[-1] for row in umami.shares(momenta)]
+        self.assert_close(shares[:15], MADGRAPHS_SHARES, 1e-9)
+        self.assertEqual(shares[15:], [0])
+
+        diagrams, flows = filled(c_int, -1), filled(c_int, -1)
+        self.assertEqual(umami(momenta | {DIAGRAM_RANDOM: array(c_double, RANDOMS)}, {DIAGRAM: diagrams}), 0)
+        self.assertEqual(diagrams[:], [bisect(list(accumulate(MADGRAPHS_SHARES)), random) for random in RANDOMS])
+        # The first and the last flow that fit may have small weights.
+        randoms = {FLOW_RANDOM: array(c_double, [0, *RANDOMS[1:-1], 1])}
+        for diagram, fits in enumerate(MADGRAPHS_FLOWS.split()):
+            self.assertEqual(umami(momenta | randoms | {GIVEN_DIAGRAM: filled(c_int, diagram)}, {FLOW: flows}), 0)
+            self.assertEqual((flows[0], flows[-1]), (fits.index("1"), fits.rindex("1")))
+            self.assertEqual({fits[flow] for flow in flows}, {"1"})
+
+    def test_flavours_share_one_numbering(self):
+        processes = ["u d > u d", "u u > u u"]
+        umami = Umami(self.library(*processes))
+        momenta, different = self.points(processes[0])
+        same_momenta, identical = self.points(processes[1])
+        self.assertEqual(momenta, same_momenta)
+        flavours = [event % 3 % 2 for event in range(EVENTS)]
+        inputs, values = {MOMENTA: by_columns(momenta), FLAVOUR: array(c_int, flavours)}, filled(c_double, 0)
+        self.assertEqual(umami(inputs, {VALUE: values}), 0)
+        self.assert_close(values, [(different, identical)[flavour][event] for event, flavour in enumerate(flavours)])
+        expected = [t_channel_share(row) if flavour == 1 else 1 for row, flavour in zip(momenta, flavours, strict=True)]
+        self.assert_close(umami.shares(inputs)[0], expected)
+        self.assert_refused(["library", "u u~ > t t~", "b b~ > t t~", "-o", "other.so"], "only in the flavours")
+
+    def test_a_polarised_leg_has_only_its_own_helicities(self):
+        library, count = self.library("u d~ > w+{T} z{0}"), c_int()
+        self.assertEqual((library.umami_get_meta(3, byref(count)), count.value), (0, 8))
+        momenta, expected = self.points("u d~ > w+{T} z{0}")
+        parts = [filled(c_double, 0) for _ in range(8)]
+        for helicity, part in enumerate(parts):
+            inputs = {MOMENTA: by_columns(momenta), GIVEN_HELICITY: filled(c_int, helicity)}
+            self.assertEqual(Umami(library)(inputs, {VALUE: part}), 0)
+        # In MadGraph's table, these two have a left-handed quark and a right-handed antiquark.
+        self.assert_close(map(sum, zip(parts[6], parts[7], strict=True)), expected)
+        self.assert_refused(["library", "u d~ > w+{0T} z", "-o", "other.so"], "T or a single state")
+
+    def test_refuses_the_window_of_off_shell_particles(self):
+        umami = Umami(self.library("u u~ > e+ e- $ z"))
+        self.assertEqual(umami.library.umami_set_parameter(umami.handle, b"bwcutoff", c_double(15), c_double()), ERROR)
+
+    def test_bad_calls_write_nothing(self):
+        umami = Umami(self.library("g g > t t~ g"))
+        momenta = {MOMENTA: by_columns(self.points("g g > t t~ g")[0])}
         values, ones = filled(c_double, -1), filled(c_int, 1)
         for inputs, outputs, status in [
-            (momenta, {DIAGRAM_SQUARES: values}, UNSUPPORTED_OUTPUT),
-            (momenta, {DIAGRAM: ones}, UNSUPPORTED_OUTPUT),
-            (momenta | {DIAGRAM_RANDOM: values}, {}, UNSUPPORTED_INPUT),
-            (momenta | {GIVEN_DIAGRAM: ones}, {}, UNSUPPORTED_INPUT),
+            (momenta, {99: values}, UNSUPPORTED_OUTPUT),
+            (momenta | {99: values}, {}, UNSUPPORTED_INPUT),
+            (momenta, {DIAGRAM: ones}, MISSING_INPUT),
             (momenta, {HELICITY: ones}, MISSING_INPUT),
             ({}, {}, MISSING_INPUT),
             (momenta | {FLAVOUR: ones}, {}, ERROR),
+            (momenta | {GIVEN_DIAGRAM: filled(c_int, 15)}, {DIAGRAM: ones}, ERROR),
+            (momenta | {GIVEN_DIAGRAM: filled(c_int, -1)}, {DIAGRAM: ones}, ERROR),
         ]:
             self.assertEqual(umami(inputs, {VALUE: values} | outputs), status)
-        self.assertEqual(set(values), {-1})
+        self.assertEqual((set(values), set(ones)), ({-1}, {1}))
+        momenta[MOMENTA][EVENTS - 1] *= 2
+        shares = array(c_double, [0] * 16 * EVENTS)
+        self.assertEqual(umami(momenta, {VALUE: values, DIAGRAM_SQUARES: shares}), ERROR)
+        self.assertTrue(all(map(math.isnan, values)))
 
     def test_t_channel_widths_can_be_zero(self):
         momenta, kept = self.points("g g > t t~")
@@ -169,18 +217,36 @@ class FbridgeTest(LibraryTest):
             self.assertTrue(min(outputs[1]) >= 1 and set(outputs[2]) == {2})
             library.fbridgedelete_(byref(handle))
 
-    def test_channels_raise_an_exception(self):
+    def test_a_channel_takes_its_share_and_its_flow(self):
+        library = self.library("u u > u u")
+        momenta, expected = self.points("u u > u u")
+        shares = [t_channel_share(row) for row in momenta]
+        values, flows = self.weighted(library, momenta, 1)
+        self.assert_close(values, [share * value for share, value in zip(shares, expected, strict=True)])
+        others, other_flows = self.weighted(library, momenta, 2)
+        self.assert_close(map(sum, zip(values, others, strict=True)), expected)
+        self.assertEqual((flows, other_flows), ({2}, {1}))
+        self.assertEqual(self.weighted(library, momenta, 1, configuration=2), (values, {1}))
+
+    def test_a_spacelike_photon_and_z_are_one_channel(self):
+        # MadGraph's diagrams are the s-channel photon and Z, and then the same in the t channel.
+        library = self.library("e+ e- > e+ e-")
+        momenta, expected = self.points("e+ e- > e+ e-")
+        parts = [self.weighted(library, momenta, diagram)[0] for diagram in (1, 2, 3)]
+        self.assert_close(map(sum, zip(*parts, strict=True)), expected)
+
+    def test_an_unknown_channel_raises_an_exception(self):
         self.kaon("library", "g g > t t~", "-o", "libprocess.so", ranks=2)
         program = """
 from ctypes import *
 library, handle, numbers = CDLL("./libprocess.so"), c_void_p(), (c_double * 16)()
 library.fbridgecreate_(byref(handle), *[byref(c_int(size)) for size in (1, 4, 4)])
-library.fbridgesequence_(byref(handle), *[numbers] * 4, byref(c_int(1)), *[numbers] * 5)
+library.fbridgesequence_(byref(handle), *[numbers] * 4, byref(c_int(4)), *[numbers] * 5)
 """
         result = subprocess.run([sys.executable, "-c", program], cwd=self.folder, capture_output=True, text=True)
         self.assertNotEqual(result.returncode, 0)
         self.assertIn("uses its own card", result.stderr)
-        self.assertIn("need single Feynman diagrams", result.stderr)
+        self.assertIn("no channel for the diagram 4", result.stderr)
 
     def test_refuses_flows_that_lack_madgraphs_numbers(self):
         for process in ("u u > six g", "u t > dq~ g", "u~ t~ > dq g"):

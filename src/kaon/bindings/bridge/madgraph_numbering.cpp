@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 #include "kaon/amplitude/table/flow_table.hpp"
 
@@ -10,15 +11,17 @@ namespace {
 
 using amplitude::ColourLines;
 
-/// MadGraph counts down for a leg that would be an antiparticle if it were outgoing.
-int combination_of(const Process& process, int number) {
+/// MadGraph counts down for a polarised leg, and for one that would be an antiparticle if it were outgoing. Its table
+/// lacks the combinations that a polarisation rules out.
+std::optional<int> combination_at(const Process& process, int place) {
   int combination = 0;
   for (int leg = process.legs() - 1, stride = 1; leg >= 0; --leg) {
     const Particle& incoming = process.model().particles[process.crossed(leg)];
-    const bool descends = process.model().particles[incoming.antiparticle].pdg < 0;
+    const bool descends = process.is_polarised(leg) || process.model().particles[incoming.antiparticle].pdg < 0;
     const int states = incoming.spin_states();
-    const int state = number / stride % states;
-    combination += stride * (descends ? states - 1 - state : state);
+    const int state = descends ? states - 1 - place / stride % states : place / stride % states;
+    if (!process.has_state(leg, state)) return std::nullopt;
+    combination += stride * state;
     stride *= states;
   }
   return combination;
@@ -66,23 +69,40 @@ Factors factors_of(const Process& process, std::vector<ColourLines> lines) {
 
 }  // namespace
 
+std::vector<int> combinations_in_madgraphs_order(const Process& process) {
+  std::vector<int> combinations;
+  for (int place = 0; place < process.helicity_combinations(); ++place) {
+    if (const std::optional<int> combination = combination_at(process, place)) combinations.push_back(*combination);
+  }
+  return combinations;
+}
+
+std::vector<std::vector<ColourLines>> flows_in_madgraphs_order(const Process& process,
+                                                               const std::vector<std::vector<ColourLines>>& flows) {
+  std::map<Factors, std::vector<ColourLines>> sorted;
+  for (const std::vector<ColourLines>& lines : flows) sorted[factors_of(process, lines)] = lines;
+  std::vector<std::vector<ColourLines>> list;
+  for (auto& entry : sorted) list.push_back(std::move(entry.second));
+  return list;
+}
+
 MadGraphNumbering::MadGraphNumbering(const Process& process, const amplitude::Table& table) {
-  for (int number = 0; number < process.helicity_combinations(); ++number) {
-    const int combination = combination_of(process, number);
+  for (const int combination : combinations_in_madgraphs_order(process)) {
+    const int number = static_cast<int>(helicities.size());
     helicities.push_back(process.helicities(combination));
     const int detail = table.helicity_details[combination];
     if (detail < 0) continue;
     helicity_candidates.push_back({detail, number});
     helicity_codes.push_back({detail, static_cast<int>(amplitude::helicity_code(process, combination))});
   }
-  std::map<Factors, std::pair<std::vector<ColourLines>, int>> sorted;
+  flows = table.colour_flows;
+  flows.insert(flows.end(), table.subleading_flows.begin(), table.subleading_flows.end());
+  flows = flows_in_madgraphs_order(process, flows);
+  std::map<std::vector<ColourLines>, int> details;
   for (std::size_t flow = 0; flow < table.colour_flows.size(); ++flow)
-    sorted[factors_of(process, table.colour_flows[flow])] = {table.colour_flows[flow], table.flow_details[flow]};
-  for (const std::vector<ColourLines>& lines : table.subleading_flows) sorted[factors_of(process, lines)] = {lines, -1};
-  for (const auto& entry : sorted) {
-    const auto& [lines, detail] = entry.second;
-    if (detail >= 0) flow_candidates.push_back({detail, static_cast<int>(flows.size())});
-    flows.push_back(lines);
+    details[table.colour_flows[flow]] = table.flow_details[flow];
+  for (int number = 0; number < std::ssize(flows); ++number) {
+    if (details.contains(flows[number])) flow_candidates.push_back({details[flows[number]], number});
   }
 }
 

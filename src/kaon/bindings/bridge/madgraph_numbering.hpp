@@ -6,6 +6,12 @@
 
 namespace kaon::detail {
 
+/// The rows of MadGraph's table NHEL, each as the combination of Process::helicities().
+std::vector<int> combinations_in_madgraphs_order(const Process& process);
+/// Sorted as in MadGraph's table ICOLUP, and each only once.
+std::vector<std::vector<amplitude::ColourLines>> flows_in_madgraphs_order(
+    const Process& process, const std::vector<std::vector<amplitude::ColourLines>>& flows);
+
 /// A process's helicities and colour flows in the order of MadGraph's tables NHEL and ICOLUP.
 struct MadGraphNumbering {
   /// `table` must have details.

@@ -2,6 +2,20 @@
 
 # In a unit, this would be linked into the blank library, whose marker must occur only once.
 target_sources(kaon_host PRIVATE embedded_process.cpp)
+kaon_unit(kaon_host madgraph
+  channels/caller_numbering.cpp
+  channels/channel_events.cpp
+  channels/generation_order.cpp
+  channels/own_numbering.cpp
+  channels/probe_point.cpp
+  channels/weight_tables.cpp
+  madevent/added_files.cpp
+  madevent/conversion.cpp
+  madevent/folders.cpp
+  madevent/fortran_comparison.cpp
+  madevent/fortran_text.cpp
+  madevent/matrix_file.cpp
+)
 
 # Only a program that has the sanitizers could load a library that has them.
 if(KAON_FUZZ OR NOT KAON_KOKKOS_IS_SHAREABLE)
@@ -9,7 +23,15 @@ if(KAON_FUZZ OR NOT KAON_KOKKOS_IS_SHAREABLE)
 endif()
 
 add_library(kaon_madgraph MODULE)
-kaon_unit(kaon_madgraph madgraph fbridge.cpp instance.cpp umami.cpp)
+kaon_unit(kaon_madgraph madgraph_library
+  channels/event_weigher.cpp
+  channels/table_runner.cpp
+  fbridge.cpp
+  instance.cpp
+  madevent/job.cpp
+  this_library.cpp
+  umami.cpp
+)
 target_link_libraries(kaon_madgraph PRIVATE kaon_kernels)
 kaon_compile_flags(kaon_madgraph)
 # A program loads one library for each process, so none may see another's symbols. Exit handlers forbid unloading.

@@ -7,13 +7,17 @@
 #include <filesystem>
 #include <numbers>
 
-#include "kaon/bindings/madgraph/instance.hpp"
+#include "kaon/bindings/madgraph/channels/own_numbering.hpp"
+#include "kaon/bindings/madgraph/madevent/job.hpp"
+#include "kaon/bindings/madgraph/this_library.hpp"
 
 namespace kaon::detail::madgraph {
 
 // nvcc would not export a function that takes a type of an unnamed namespace.
 struct FortranBridge {
-  Instance instance;
+  /// Null in a converted folder, where the MadEventJob serves.
+  std::unique_ptr<Instance> instance;
+  int legs = 0;
   /// One for each event of a call.
   std::vector<double> alpha_s;
 };
@@ -26,6 +30,29 @@ ParamCard nearest_card() {
   }
   std::fputs("kaon: no folder up to three above has Cards/param_card.dat, so the library uses its own card\n", stderr);
   return card_at(nullptr);
+}
+
+/// MadGraph numbers a process's diagrams differently if it has them from a crossed process. So a library that runs in a
+/// subprocess's folder, or in one of its jobs', takes the numbers from there.
+CallerNumbering numbering_for(const Process& process) {
+  for (const char* path : {".", ".."}) {
+    if (!SubprocessFolder::is_at(path)) continue;
+    const SubprocessFolder subprocess(path, SubprocessFolder::Source::fortran);
+    for (const MatrixFile& matrix : subprocess.matrices()) {
+      if (subprocess.is_for(matrix, process)) return subprocess.numbering(matrix, process);
+    }
+    fail("this library is for '{}', and {} is not", process.name(), std::filesystem::canonical(path).string());
+  }
+  return merged_into_configurations(embedded_numbering(), process);
+}
+
+std::unique_ptr<Instance> instance_for(int legs) {
+  const std::vector<Process> flavours = flavours_with(nearest_card());
+  const Process& process = flavours[0];
+  if (flavours.size() > 1) fail("fbridge has no flavour index, so it takes a library for one process");
+  if (legs != process.legs()) fail("{} has {} particles, not {}", process.name(), process.legs(), legs);
+  return std::make_unique<Instance>(flavours, WeightOptions{embedded_process().options.t_channel_widths},
+                                    [process] { return numbering_for(process); });
 }
 
 FortranBridge& bridge_at(FortranBridge* const* handle) {
@@ -50,17 +77,12 @@ struct LastArguments {
   bool filters_only;
 };
 
-void evaluate(FortranBridge& bridge, HostEvents events, const double* couplings, const unsigned* channels,
+void evaluate(FortranBridge& bridge, HostEvents events, const double* couplings, const int* channels,
               const LastArguments& last) {
   // Kaon knows the vanishing helicities from the process, and has nothing to learn from events.
   if (last.filters_only) return;
   events.count = std::ssize(bridge.alpha_s);
-  const auto is_set = [](int graph) { return graph != 0; };
-  if (channels != nullptr || (last.graphs != nullptr && std::any_of(last.graphs, last.graphs + events.count, is_set))) {
-    fail(
-        "multichannel weights and igraph need single Feynman diagrams, which Kaon does not compute; kaon generate "
-        "takes the place of MadEvent's integrator");
-  }
+  events.strides.event = std::size_t{4} * bridge.legs;
   std::transform(couplings, couplings + events.count, bridge.alpha_s.begin(),
                  [](double g) { return g * g / (4 * std::numbers::pi); });
   events.alpha_s = bridge.alpha_s.data();
@@ -68,7 +90,13 @@ void evaluate(FortranBridge& bridge, HostEvents events, const double* couplings,
   events.helicities = last.helicities;
   events.flows = last.flows;
   events.first_number = 1;
-  bridge.instance.evaluate(events);
+  const auto is_set = [](int graph) { return graph != 0; };
+  const bool has_graphs = last.graphs != nullptr && std::any_of(last.graphs, last.graphs + events.count, is_set);
+  const ChannelEvents batch{.events = events,
+                            .given_diagrams = channels,
+                            .configurations = has_graphs ? last.graphs : nullptr,
+                            .weighs_by_diagram = channels != nullptr};
+  bridge.instance ? bridge.instance->evaluate(batch) : MadEventJob::get().evaluate(batch);
 }
 
 }  // namespace
@@ -76,12 +104,10 @@ void evaluate(FortranBridge& bridge, HostEvents events, const double* couplings,
 extern "C" {
 
 void fbridgecreate_(FortranBridge** handle, const int* events, const int* particles, const int* components) {
-  const ParamCard card = nearest_card();
-  const int legs = process_with(card).legs();
-  if (*particles != legs) fail("{} has {} particles, not {}", embedded_process().process, legs, *particles);
   if (*components != 4) fail("a momentum has 4 components, not {}", *components);
   if (*events < 0) fail("the number of events is {}", *events);
-  *handle = new FortranBridge{Instance(card), std::vector<double>(*events)};
+  *handle = new FortranBridge{embedded_process().options.serves_folder ? nullptr : instance_for(*particles), *particles,
+                              std::vector<double>(*events)};
 }
 
 void fbridgedelete_(FortranBridge** handle) {
@@ -90,7 +116,7 @@ void fbridgedelete_(FortranBridge** handle) {
 }
 
 void fbridgesequence_(FortranBridge** handle, const double* momenta, const double* couplings,
-                      const double* helicity_randoms, const double* flow_randoms, const unsigned* channels, ...) {
+                      const double* helicity_randoms, const double* flow_randoms, const int* channels, ...) {
   std::va_list list;
   va_start(list, channels);
   const LastArguments last(list);
@@ -110,9 +136,10 @@ void fbridgesequence_nomultichannel_(FortranBridge** handle, const double* momen
 }
 
 void fbridgegetngoodhel_(FortranBridge** handle, unsigned* good, unsigned* all) {
-  const MadGraphNumbering& numbering = bridge_at(handle).instance.numbering();
-  *good = static_cast<unsigned>(numbering.helicity_candidates.size());
-  *all = static_cast<unsigned>(numbering.helicities.size());
+  Instance* instance = bridge_at(handle).instance.get();
+  if (instance == nullptr) instance = &MadEventJob::get().only_instance();
+  *good = instance->contributing_helicities();
+  *all = combinations_in_madgraphs_order(instance->process()).size();
 }
 }
 

@@ -1,18 +1,16 @@
 #include "kaon/bindings/madgraph/instance.hpp"
 
+#include <algorithm>
+#include <map>
 #include <mutex>
 #include <optional>
 
+#include "kaon/bindings/madgraph/channels/event_weigher.hpp"
 #include "kaon/core/context.hpp"
-#include "kaon/core/io/input_file.hpp"
-#include "kaon/core/startup/placement.hpp"
 #include "kaon/core/startup/runtime_until_exit.hpp"
-#include "kaon/core/text/text.hpp"
 
 namespace kaon::detail::madgraph {
 namespace {
-
-constinit EmbeddedProcess blank_process;
 
 /// Instances share the GPU and so take turns. On a CPU this locks nothing.
 std::unique_lock<std::mutex> lock_gpu() {
@@ -22,59 +20,90 @@ std::unique_lock<std::mutex> lock_gpu() {
 
 }  // namespace
 
-const EmbeddedProcess& embedded_process() {
-  // The file changes after it is linked, so the compiler must assume nothing about the contents.
-  const EmbeddedProcess* volatile address = &blank_process;
-  return *address;
-}
-
-ParamCard card_at(const char* path) {
-  if (path == nullptr || *path == 0) return {embedded_process().card, "the library's own card"};
-  return {InputFile(path).read(std::size_t{1} << 24), path};
-}
-
-Process process_with(const ParamCard& card) {
-  if (embedded_process().process[0] == 0) fail("this library is blank; kaon library makes one for a process");
-  const EmbeddedProcess& embedded = embedded_process();
-  ModelOptions options{.name = embedded.model, .complex_masses = embedded.has_complex_masses};
-  for (const std::string_view definition : pieces_of(embedded.definitions, ';')) {
-    if (!definition.empty()) options.definitions.emplace_back(definition);
-  }
-  return {ModelSource(options).model(card), embedded.process};
-}
-
-struct Instance::Evaluator {
-  std::optional<Context> context;
+struct Instance::Evaluators {
+  std::unique_ptr<Context> context;
   std::unique_ptr<Bridge> bridge;
+  /// By flavour.
+  std::map<int, EventWeigher> weighers;
+  std::vector<std::vector<std::int64_t>> places;
 };
 
-Instance::Instance(ParamCard card) : card_(std::move(card)), process_(process_with(card_)) {
-  for (const std::string& warning : process_.model().warnings) fmt::print(stderr, "kaon: {}\n", warning);
+Instance::Instance(std::vector<Process> flavours, WeightOptions options,
+                   std::function<CallerNumbering()> make_numbering)
+    : flavours_(std::move(flavours)), options_(options), make_numbering_(std::move(make_numbering)) {
+  for (const std::string& warning : process().model().warnings) fmt::print(stderr, "kaon: {}\n", warning);
   const auto lock = lock_gpu();
-  const TChannelWidths widths = embedded_process().options.t_channel_widths;
-  auto evaluator = std::make_unique<Evaluator>();
+  auto evaluators = std::make_unique<Evaluators>();
   if constexpr (on_gpu) {
     start_runtime_until_exit(MPI_COMM_SELF);
-    evaluator->bridge = make_bridge(evaluator->context.emplace(MPI_COMM_SELF), process_, widths);
-  } else {
-    evaluator->bridge =
-        make_thread_bridge(process_, {.t_channel_widths = widths, .memory_limit = node_memory_bytes()}, 1);
+    evaluators->context = std::make_unique<Context>(MPI_COMM_SELF);
   }
-  evaluator_ = std::move(evaluator);
+  evaluators->places.resize(flavours_.size());
+  evaluators_ = std::move(evaluators);
 }
 
 Instance::~Instance() {
   const auto lock = lock_gpu();
   // A host program's static objects may outlast Kokkos, and then the GPU's memory is left to the system.
-  [[maybe_unused]] const Evaluator* abandoned = on_gpu && !runtime_is_running() ? evaluator_.release() : nullptr;
-  evaluator_.reset();
+  [[maybe_unused]] const Evaluators* abandoned = on_gpu && !runtime_is_running() ? evaluators_.release() : nullptr;
+  evaluators_.reset();
 }
 
-const MadGraphNumbering& Instance::numbering() const { return evaluator_->bridge->numbering(); }
+const CallerNumbering& Instance::numbering() {
+  if (!numbering_) numbering_ = make_numbering_();
+  return *numbering_;
+}
 
-void Instance::evaluate(const HostEvents& events) {
+int Instance::contributing_helicities() const {
+  const amplitude::Table table = amplitude::build_table(process(), {.details = true, .summed_flows = false});
+  return static_cast<int>(std::ranges::count_if(table.helicity_details, [](int detail) { return detail >= 0; }));
+}
+
+Bridge& Instance::bridge() {
+  std::unique_ptr<Bridge>& bridge = evaluators_->bridge;
+  if (bridge) return *bridge;
+  const TChannelWidths widths = options_.t_channel_widths;
+  if constexpr (on_gpu) {
+    bridge = make_bridge(*evaluators_->context, process(), widths);
+  } else {
+    bridge = make_thread_bridge(process(), TableRunner::options_for(nullptr, process(), widths), 1);
+  }
+  return *bridge;
+}
+
+void Instance::evaluate(const ChannelEvents& batch) {
+  for (std::int64_t place = 0; place < batch.events.count && batch.flavours != nullptr; ++place) {
+    if (const int flavour = batch.flavours[place]; flavour < 0 || flavour >= std::ssize(flavours_))
+      fail("the library for {} has the flavour indices 0 to {}, and not {}", process().name(), flavours_.size() - 1,
+           flavour);
+  }
+  if (flavours_.size() == 1 && !batch.needs_diagrams()) {
+    const auto lock = lock_gpu();
+    return bridge().evaluate(batch.events);
+  }
+  const CallerNumbering& numbers = numbering();
+  if (batch.needs_diagrams() && numbers.channels.empty()) {
+    fail("weighting by single diagrams is for processes of up to {} diagrams, and '{}' has {}",
+         amplitude::DiagramTrees::most_diagrams, process().name(), numbers.diagrams);
+  }
+  require_valid_inputs(batch, numbers);
+  weigh(batch, [&](std::int64_t place, Weights& weights) { write_outputs(batch, numbers, place, weights); });
+}
+
+void Instance::weigh(const ChannelEvents& batch, const VisitWeights& visit) {
   const auto lock = lock_gpu();
-  evaluator_->bridge->evaluate(events);
+  std::vector<std::vector<std::int64_t>>& places = evaluators_->places;
+  for (std::vector<std::int64_t>& some : places) some.clear();
+  for (std::int64_t place = 0; place < batch.events.count; ++place)
+    places[batch.flavours != nullptr ? batch.flavours[place] : 0].push_back(place);
+  for (int flavour = 0; flavour < std::ssize(places); ++flavour) {
+    if (places[flavour].empty()) continue;
+    EventWeigher& weigher =
+        evaluators_->weighers
+            .try_emplace(flavour, evaluators_->context.get(), flavours_[flavour], numbering(), options_)
+            .first->second;
+    weigher.weigh(batch.events, places[flavour], batch.needs_channels(), visit);
+  }
 }
 
 }  // namespace kaon::detail::madgraph

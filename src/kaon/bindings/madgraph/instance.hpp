@@ -1,40 +1,44 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "kaon/bindings/bridge/bridge.hpp"
-#include "kaon/bindings/madgraph/embedded_process.hpp"
+#include "kaon/bindings/madgraph/channels/channel_events.hpp"
 
 namespace kaon::detail::madgraph {
 
-/// What kaon library has written into this copy of the library.
-const EmbeddedProcess& embedded_process();
-
-/// A null or empty path gives the embedded card.
-ParamCard card_at(const char* path);
-Process process_with(const ParamCard& card);
-
-/// What a handle of either interface points to. Any thread may make and use one. On a CPU it computes on that thread,
-/// and starts neither MPI nor Kokkos. On a GPU it starts both, and instances take turns.
+/// What a handle of any interface points to. Any thread may make and use one. On a CPU it computes on that thread,
+/// and starts neither MPI nor Kokkos. On a GPU it starts both, and instances take turns. It builds each table when that
+/// is first needed.
 class Instance {
  public:
-  explicit Instance(ParamCard card);
+  Instance(std::vector<Process> flavours, WeightOptions options, std::function<CallerNumbering()> make_numbering);
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
   ~Instance();
 
-  const ParamCard& card() const { return card_; }
-  const Process& process() const { return process_; }
-  const MadGraphNumbering& numbering() const;
+  const std::vector<Process>& flavours() const { return flavours_; }
+  const Process& process() const { return flavours_[0]; }
+  const CallerNumbering& numbering();
+  /// The number of the first flavour's helicities that chirality allows.
+  int contributing_helicities() const;
 
-  void evaluate(const HostEvents& events);
+  /// Fills in the batch's outputs. Without diagrams and flavours, a Bridge does that.
+  void evaluate(const ChannelEvents& batch);
+  /// Leaves the outputs to `visit`.
+  void weigh(const ChannelEvents& batch, const VisitWeights& visit);
 
  private:
-  struct Evaluator;
+  struct Evaluators;
 
-  ParamCard card_;
-  Process process_;
-  std::unique_ptr<Evaluator> evaluator_;
+  Bridge& bridge();
+
+  std::vector<Process> flavours_;
+  WeightOptions options_;
+  std::function<CallerNumbering()> make_numbering_;
+  std::optional<CallerNumbering> numbering_;
+  std::unique_ptr<Evaluators> evaluators_;
 };
 
 }  // namespace kaon::detail::madgraph

@@ -4,9 +4,8 @@
 #include <cstdio>
 #include <mutex>
 
-#include "kaon/amplitude/recursion/diagrams.hpp"
 #include "kaon/bindings/madgraph/instance.hpp"
-#include "kaon/core/startup/placement.hpp"
+#include "kaon/bindings/madgraph/this_library.hpp"
 #include "kaon/core/text/text.hpp"
 
 namespace kaon::detail::madgraph {
@@ -23,37 +22,31 @@ enum Status : int {
   unknown_parameter = 8
 };
 enum class Meta { device, particles, diagrams, helicities, flows, masses };
-enum class Input { momenta, alpha_s, flavour, flow_random, helicity_random, diagram_random, helicity };
-enum class Output { value, diagram_squares, flow, helicity };
+enum class Input { momenta, alpha_s, flavour, flow_random, helicity_random, diagram_random, helicity, diagram };
+enum class Output { value, diagram_squares, flow, helicity, diagram };
 
-constexpr bool supported_inputs[] = {true, true, true, true, true, false, true};
+constexpr bool supported_inputs[] = {true, true, true, true, true, true, true, true};
 constexpr bool required_inputs[] = {true};
-constexpr bool supported_outputs[] = {true, false, true, true};
+constexpr bool supported_outputs[] = {true, true, true, true, true};
 
 /// The arrays are in host memory in a GPU build, too.
 constexpr int host_device = 0;
 
-struct Parameter {
-  std::string_view name;
-  const char* block;
-  int index;
+struct Handle {
+  ParamCard card;
+  /// A change of a parameter replaces it.
+  std::unique_ptr<Instance> instance;
+  /// MadGraph's default.
+  double bwcutoff = 15;
 };
-
-/// The inputs of MadGraph's model `sm`.
-constexpr Parameter parameters[] = {
-    {"aewm1", "sminputs", 1}, {"gf", "sminputs", 2}, {"as", "sminputs", 3}, {"mb", "mass", 5},    {"mt", "mass", 6},
-    {"mta", "mass", 15},      {"mz", "mass", 23},    {"mh", "mass", 25},    {"ymb", "yukawa", 5}, {"ymt", "yukawa", 6},
-    {"ymtau", "yukawa", 15},  {"wt", "decay", 6},    {"wz", "decay", 23},   {"ww", "decay", 24},  {"wh", "decay", 25}};
-
-/// A change of a parameter replaces the instance.
-using Handle = std::unique_ptr<Instance>;
 
 /// The interface asks for masses without a handle, so they are those of the latest instance.
 std::mutex masses_mutex;
 std::vector<double> latest_masses;
 
-Handle make_instance(ParamCard card) {
-  Handle instance = std::make_unique<Instance>(std::move(card));
+std::unique_ptr<Instance> make_instance(const ParamCard& card) {
+  auto instance = std::make_unique<Instance>(
+      flavours_with(card), WeightOptions{embedded_process().options.t_channel_widths}, embedded_numbering);
   const std::scoped_lock lock(masses_mutex);
   latest_masses.resize(instance->process().legs());
   for (int leg = 0; leg < instance->process().legs(); ++leg)
@@ -72,16 +65,45 @@ int status_of(const Work& work) noexcept {
   }
 }
 
-Handle& instance_at(void* handle) {
+Handle& handle_at(void* handle) {
   if (handle == nullptr) fail("the handle is a null pointer");
   return *static_cast<Handle*>(handle);
 }
 
-const Parameter* parameter_named(const char* name) {
-  std::string key = lower_case(name != nullptr ? name : "");
-  if (key.starts_with("mdl_")) key.erase(0, 4);
-  const auto found = std::ranges::find(parameters, key, &Parameter::name);
-  return found != std::end(parameters) ? found : nullptr;
+std::string plain_name(const char* name) {
+  const std::string lower = lower_case(name != nullptr ? name : "");
+  return lower.starts_with("mdl_") ? lower.substr(4) : lower;
+}
+
+/// MadGraph 7 sets this for every process. It matters only to the particles after `$`.
+void set_bwcutoff(Handle& handle, double widths) {
+  const auto has_off_shell_lines = [](const ProcessPart& part) { return !part.off_shell.empty(); };
+  for (const Process& process : handle.instance->flavours()) {
+    if (widths != 0 && std::ranges::any_of(process.parts(), has_off_shell_lines))
+      fail("bwcutoff asks to take the resonances after '$' out of the propagators of '{}', which Kaon cannot do",
+           process.name());
+  }
+  handle.bwcutoff = widths;
+}
+
+Status set_parameter(Handle& handle, const std::string& name, double value) {
+  if (name == "bwcutoff") {
+    set_bwcutoff(handle, value);
+    return success;
+  }
+  const std::optional<ParamCard::Key> key = embedded_model().key_named(name);
+  if (!key) return unknown_parameter;
+  ParamCard card = handle.card;
+  card.set(*key, fmt::format("{}", value));
+  handle.instance = make_instance(card);
+  handle.card = std::move(card);
+  return success;
+}
+
+std::optional<double> get_parameter(const Handle& handle, const std::string& name) {
+  if (name == "bwcutoff") return handle.bwcutoff;
+  const std::optional<ParamCard::Key> key = embedded_model().key_named(name);
+  return key ? handle.card.value(*key, name) : std::nullopt;
 }
 
 Status get_meta(Meta key, void* result) {
@@ -89,16 +111,12 @@ Status get_meta(Meta key, void* result) {
     *static_cast<int*>(result) = static_cast<int>(count);
     return success;
   };
-  const Process process = process_with(card_at(nullptr));
   switch (key) {
     case Meta::device: return answer(host_device);
-    case Meta::particles: return answer(process.legs());
-    case Meta::diagrams: return answer(amplitude::count_diagrams(process));
-    case Meta::helicities: return answer(process.helicity_combinations());
-    case Meta::flows: {
-      const auto table = amplitude::build_table(process, {.details = true, .memory_limit = node_memory_bytes()});
-      return answer(table.colour_flows.size() + table.subleading_flows.size());
-    }
+    case Meta::particles: return answer(embedded_numbering().helicities[0].size());
+    case Meta::diagrams: return answer(embedded_numbering().diagrams);
+    case Meta::helicities: return answer(embedded_numbering().helicities.size());
+    case Meta::flows: return answer(embedded_numbering().flows.size());
     case Meta::masses: {
       const std::scoped_lock lock(masses_mutex);
       std::ranges::copy(latest_masses, static_cast<double*>(result));
@@ -108,45 +126,51 @@ Status get_meta(Meta key, void* result) {
   return unsupported_meta;
 }
 
-Status take_input(Input key, const void* array, std::size_t offset, HostEvents& events) {
+Status take_input(Input key, const void* array, std::size_t offset, ChannelEvents& batch) {
   const auto reals = [&] { return static_cast<const double*>(array) + offset; };
   const auto integers = [&] { return static_cast<const int*>(array) + offset; };
   if (array == nullptr) return missing_input;
   switch (key) {
-    case Input::momenta: events.momenta = reals(); break;
-    case Input::alpha_s: events.alpha_s = reals(); break;
-    case Input::flow_random: events.flow_randoms = reals(); break;
-    case Input::helicity_random: events.helicity_randoms = reals(); break;
-    case Input::helicity: events.given_helicities = integers(); break;
-    case Input::flavour:
-      for (const int flavour : std::span(integers(), events.count)) {
-        if (flavour != 0)
-          fail("the library for {} has only the flavour index 0, not {}", embedded_process().process, flavour);
-      }
-      break;
+    case Input::momenta: batch.events.momenta = reals(); break;
+    case Input::alpha_s: batch.events.alpha_s = reals(); break;
+    case Input::flavour: batch.flavours = integers(); break;
+    case Input::flow_random: batch.events.flow_randoms = reals(); break;
+    case Input::helicity_random: batch.events.helicity_randoms = reals(); break;
+    case Input::diagram_random: batch.diagram_randoms = reals(); break;
+    case Input::helicity: batch.events.given_helicities = integers(); break;
+    case Input::diagram: batch.given_diagrams = integers(); break;
     default: return unsupported_input;
   }
   return success;
 }
 
-Status take_output(Output key, void* array, std::size_t offset, HostEvents& events) {
-  if (key != Output::value && key != Output::flow && key != Output::helicity) return unsupported_output;
+Status take_output(Output key, void* array, std::size_t offset, ChannelEvents& batch) {
+  if (key < Output::value || key > Output::diagram) return unsupported_output;
   if (array == nullptr) fail("an output is a null pointer");
-  if (key == Output::value) {
-    events.values = static_cast<double*>(array) + offset;
-  } else {
-    (key == Output::flow ? events.flows : events.helicities) = static_cast<int*>(array) + offset;
+  switch (key) {
+    case Output::value: batch.events.values = static_cast<double*>(array) + offset; break;
+    case Output::diagram_squares: batch.shares = static_cast<double*>(array) + offset; break;
+    case Output::flow: batch.events.flows = static_cast<int*>(array) + offset; break;
+    case Output::helicity: batch.events.helicities = static_cast<int*>(array) + offset; break;
+    case Output::diagram: batch.diagrams = static_cast<int*>(array) + offset; break;
   }
   return success;
 }
 
-Status evaluate(Instance& instance, const HostEvents& events) {
+Status evaluate(Instance& instance, ChannelEvents batch) {
+  const HostEvents& events = batch.events;
   const bool chooses_helicities = events.helicities != nullptr && events.given_helicities == nullptr;
+  const bool has_diagrams = batch.given_diagrams != nullptr || batch.diagram_randoms != nullptr;
   if (events.flows != nullptr && events.given_helicities != nullptr) return unsupported_output;
   if (events.momenta == nullptr || (events.flows != nullptr && events.flow_randoms == nullptr) ||
-      (chooses_helicities && events.helicity_randoms == nullptr))
+      (chooses_helicities && events.helicity_randoms == nullptr) || (batch.diagrams != nullptr && !has_diagrams))
     return missing_input;
-  instance.evaluate(events);
+  // No output would show the diagram.
+  if (batch.diagrams == nullptr && events.flows == nullptr) {
+    batch.given_diagrams = nullptr;
+    batch.diagram_randoms = nullptr;
+  }
+  instance.evaluate(batch);
   return success;
 }
 
@@ -170,27 +194,21 @@ int umami_supported_outputs(const bool** flags, int* count) { return list(suppor
 
 int umami_initialize(void** handle, const char* card_path) {
   return status_of([&] {
-    *handle = new Handle(make_instance(card_at(card_path)));
+    const ParamCard card = card_at(card_path);
+    *handle = new Handle{card, make_instance(card)};
     return success;
   });
 }
 
 int umami_set_parameter(void* handle, const char* name, double real, double /*imaginary*/) {
-  return status_of([&] {
-    const Parameter* parameter = parameter_named(name);
-    if (parameter == nullptr) return unknown_parameter;
-    ParamCard card = instance_at(handle)->card();
-    card.set(parameter->block, parameter->index, real);
-    instance_at(handle) = make_instance(std::move(card));
-    return success;
-  });
+  return status_of([&] { return set_parameter(handle_at(handle), plain_name(name), real); });
 }
 
 int umami_get_parameter(void* handle, const char* name, double* real, double* imaginary) {
   return status_of([&] {
-    const Parameter* parameter = parameter_named(name);
-    if (parameter == nullptr) return unknown_parameter;
-    *real = instance_at(handle)->card().get(parameter->block, parameter->index, name);
+    const std::optional<double> value = get_parameter(handle_at(handle), plain_name(name));
+    if (!value) return unknown_parameter;
+    *real = *value;
     if (imaginary != nullptr) *imaginary = 0;
     return success;
   });
@@ -200,15 +218,17 @@ int umami_matrix_element(void* handle, std::size_t count, std::size_t stride, st
                          std::size_t input_count, const int* input_keys, const void* const* inputs,
                          std::size_t output_count, const int* output_keys, void* const* outputs) {
   return status_of([&] {
-    Instance& instance = *instance_at(handle);
-    HostEvents events{.count = static_cast<std::int64_t>(count),
-                      .strides = {.event = 1, .leg = stride, .component = stride * instance.process().legs()}};
+    Instance& instance = *handle_at(handle).instance;
+    ChannelEvents batch{
+        .events = {.count = static_cast<std::int64_t>(count),
+                   .strides = {.event = 1, .leg = stride, .component = stride * instance.process().legs()}},
+        .share_stride = stride};
     Status status = success;
     for (std::size_t index = 0; index < input_count && status == success; ++index)
-      status = take_input(static_cast<Input>(input_keys[index]), inputs[index], offset, events);
+      status = take_input(static_cast<Input>(input_keys[index]), inputs[index], offset, batch);
     for (std::size_t index = 0; index < output_count && status == success; ++index)
-      status = take_output(static_cast<Output>(output_keys[index]), outputs[index], offset, events);
-    return status == success ? evaluate(instance, events) : status;
+      status = take_output(static_cast<Output>(output_keys[index]), outputs[index], offset, batch);
+    return status == success ? evaluate(instance, batch) : status;
   });
 }
 

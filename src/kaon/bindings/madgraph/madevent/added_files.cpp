@@ -1,0 +1,136 @@
+#include "kaon/bindings/madgraph/madevent/added_files.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "kaon/core/text/text.hpp"
+
+namespace kaon::detail::madgraph {
+namespace {
+
+constexpr std::string_view makefile_with_fbridge = R"(# {mark}
+override MATRIX = kaon_glue.o $(patsubst %.f,%.o,$(wildcard matrix*.f))
+override CUDACPP_COMMONLIB = kaon_madevent
+override CUDACPP_BACKENDLIB = kaon_madevent
+include makefile
+
+# CUDACPP's libraries are not built. Their stamp stays as it is, and a newer one makes the program link again.
+$(CUDACPP_BUILDDIR)/.cudacpplibs: kaon_always ; @mkdir -p $(CUDACPP_BUILDDIR)
+$(addprefix $(CUDACPP_BUILDDIR)/madevent_,cpp cuda hip): kaon_always
+.PHONY: kaon_always
+override LIBFLAGSRPATH = -Wl,-rpath,'$$ORIGIN/../../lib:$$ORIGIN/../../../lib'
+)";
+
+constexpr std::string_view makefile_without_fbridge = R"(# {mark}
+override MATRIX = kaon_glue.o{objects}
+include makefile
+
+madevent: LINKLIBS += -lkaon_madevent -Wl,-rpath,'$$ORIGIN/../../lib'
+madevent: GNUmakefile ../../lib/libkaon_madevent.so
+.DELETE_ON_ERROR:
+)";
+
+constexpr std::string_view rule_for_copy = R"(
+kaon_matrix{suffix}.f: {source} GNUmakefile
+	sed -e '/FUNCTION MATRIX/,$$b' \
+	    -e 's/^ *ANS = 0D0 *$$/&\n      CALL KAON_MADEVENT_EVENT({number}, P, {place}, AMP2, JAMP2)/' \
+	    -e 's/T=MATRIX{suffix}(.*)/CALL KAON_MADEVENT_HELICITY(I, T)/' $< > $@
+)";
+
+constexpr std::string_view glue_source = R"(C     {mark}
+
+C     One helicity's square by MadGraph's own code, with those of its diagrams and colour flows.
+      SUBROUTINE KAON_FORTRAN(NUMBER, P, NHEL, IHEL, IVEC, NDIAGS, NFLOWS, SQUARE, DIAGS, FLOWS)
+      IMPLICIT NONE
+      INCLUDE 'nexternal.inc'
+      INCLUDE 'maxamps.inc'
+      INTEGER NUMBER, NHEL(NEXTERNAL), IHEL, IVEC, NDIAGS, NFLOWS, IC(NEXTERNAL)
+      DOUBLE PRECISION P(0:3,NEXTERNAL), SQUARE, DIAGS(NDIAGS), FLOWS(NFLOWS)
+      DOUBLE PRECISION AMP2(MAXAMPS), JAMP2(0:MAXFLOW)
+{declarations}
+      IC = 1
+      AMP2 = 0
+      JAMP2(1:) = 0
+{calls}
+      DIAGS = AMP2(1:NDIAGS)
+      FLOWS = JAMP2(1:NFLOWS)
+      END
+
+C     The strong coupling of the event IVEC, and settings of the run card.
+      SUBROUTINE KAON_SETTINGS(IVEC, COUPLING, LEAST_WIDTH, POLARISATIONS, STRATEGY)
+      IMPLICIT NONE
+{vector}      INCLUDE 'coupl.inc'
+      INTEGER IVEC, STRATEGY, SDE_STRAT
+      DOUBLE PRECISION COUPLING, LEAST_WIDTH, POLARISATIONS(2)
+      DOUBLE PRECISION SMALL_WIDTH_TREATMENT, POL(2), TMIN_FOR_CHANNEL
+      COMMON/NARROW_WIDTH/SMALL_WIDTH_TREATMENT
+      COMMON/TO_POLARIZATION/POL
+      COMMON/TO_CHANNEL_STRAT/TMIN_FOR_CHANNEL, SDE_STRAT
+      COUPLING = {coupling}
+      LEAST_WIDTH = SMALL_WIDTH_TREATMENT
+      POLARISATIONS = POL
+      STRATEGY = SDE_STRAT
+      END
+)";
+
+/// The rule that makes the copy must find the start of the sum over helicities, and every call of MATRIXn.
+void require_places_for_calls(const MatrixFile& matrix) {
+  const std::string call = fmt::format("=MATRIX{}(", matrix.suffix);
+  int starts = 0, calls = 0, other_calls = 0;
+  for (const std::string_view line : lines_of(matrix.head)) {
+    starts += trimmed(line) == "ANS = 0D0" ? 1 : 0;
+    if (line.find(call) == std::string_view::npos) continue;
+    const bool is_usual = trimmed(line).starts_with("T" + call + "P ,NHEL(1,I),") && trimmed(line).ends_with(')');
+    ++(is_usual ? calls : other_calls);
+  }
+  if (starts != 1 || calls == 0 || other_calls > 0)
+    fail("{} does not sum over helicities as the versions of MadEvent that Kaon knows do", matrix.path);
+}
+
+std::string call_of(const MatrixFile& matrix) {
+  for (const std::string& argument : matrix.arguments) {
+    constexpr std::string_view known[] = {"p", "nhel", "ic", "ihel", "amp2", "jamp2", "ivec"};
+    if (std::ranges::count(known, argument) == 0)
+      fail("{} is of a version of MadEvent that Kaon does not know: MATRIX takes {}", matrix.path, quote(argument));
+  }
+  return fmt::format("      IF (NUMBER.EQ.{}) SQUARE = MATRIX{}({})", matrix.number(), matrix.suffix,
+                     fmt::join(matrix.arguments, ", "));
+}
+
+}  // namespace
+
+bool uses_fbridge(const SubprocessFolder& subprocess) { return exists(subprocess.path() / "fbridge.inc"); }
+
+std::string makefile_text(const SubprocessFolder& subprocess) {
+  if (uses_fbridge(subprocess)) return fmt::format(makefile_with_fbridge, fmt::arg("mark", added_mark));
+  std::string objects, rules;
+  for (const MatrixFile& matrix : subprocess.matrices()) {
+    require_places_for_calls(matrix);
+    objects += fmt::format(" kaon_matrix{}.o", matrix.suffix);
+    rules += fmt::format(rule_for_copy, fmt::arg("suffix", matrix.suffix), fmt::arg("number", matrix.number()),
+                         fmt::arg("source", std::filesystem::path(matrix.path).filename().string()),
+                         fmt::arg("place", matrix.takes("ivec") ? "IVEC" : "1"));
+  }
+  return fmt::format(makefile_without_fbridge, fmt::arg("mark", added_mark), fmt::arg("objects", objects)) + rules;
+}
+
+std::string glue_text(const SubprocessFolder& subprocess) {
+  std::vector<std::string> declarations, calls;
+  // Until MadEvent had batches, the squares were in a common block.
+  if (!subprocess.matrices()[0].takes("amp2")) declarations.emplace_back("      COMMON/TO_AMPS/AMP2, JAMP2");
+  for (const MatrixFile& matrix : subprocess.matrices()) {
+    declarations.push_back(fmt::format("      DOUBLE PRECISION MATRIX{}", matrix.suffix));
+    calls.push_back(call_of(matrix));
+  }
+  const bool has_batches = exists(subprocess.path() / "../../Source/vector.inc");
+  const bool has_many_couplings =
+      lower_case(text_of_file(subprocess.path() / "coupl.inc")).find("all_g(") != std::string::npos;
+  return fmt::format(glue_source, fmt::arg("mark", added_mark),
+                     fmt::arg("declarations", fmt::format("{}", fmt::join(declarations, "\n"))),
+                     fmt::arg("calls", fmt::format("{}", fmt::join(calls, "\n"))),
+                     fmt::arg("vector", has_batches ? "      INCLUDE '../../Source/vector.inc'\n" : ""),
+                     fmt::arg("coupling", has_many_couplings ? "ALL_G(IVEC)" : "G"));
+}
+
+}  // namespace kaon::detail::madgraph

@@ -1,0 +1,27 @@
+#pragma once
+
+// The two files that make one of MadEvent's subprocesses link Kaon.
+//
+// GNU make reads GNUmakefile in preference to MadEvent's makefile, so none of MadEvent's files need change. In a folder
+// of CUDACPP's, it links Kaon's fbridge in place of that plug-in's. In any other it compiles a copy of each matrixN.f,
+// whose SMATRIXn asks Kaon where it would call MATRIXn. MadEvent's own code thus still draws the helicities and flows,
+// and weights the beams and channels. Through the glue, Kaon can call MATRIXn and read the run's settings.
+
+#include "kaon/bindings/madgraph/madevent/folders.hpp"
+
+namespace kaon::detail::madgraph {
+
+inline constexpr const char* added_library = "libkaon_madevent.so";
+inline constexpr const char* added_makefile = "GNUmakefile";
+inline constexpr const char* added_glue = "kaon_glue.f";
+/// It stands in the first line of both, and tells them from a user's files.
+inline constexpr std::string_view added_mark = "Written by kaon library --madevent, which also replaces or removes it.";
+
+/// Whether MadEvent passes batches of events to CUDACPP's fbridge calls.
+bool uses_fbridge(const SubprocessFolder& subprocess);
+
+/// These throw Error for Fortran that they cannot fit.
+std::string makefile_text(const SubprocessFolder& subprocess);
+std::string glue_text(const SubprocessFolder& subprocess);
+
+}  // namespace kaon::detail::madgraph

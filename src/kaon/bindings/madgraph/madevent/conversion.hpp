@@ -1,0 +1,33 @@
+#pragma once
+
+// Makes a MadEvent process folder use Kaon, by adding files to it. No file of MadEvent's or the user's changes.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace kaon::detail::madgraph {
+
+struct Conversion {
+  /// Checks that Kaon can serve every matrix element of the folder, and writes nothing. Throws Error if it cannot, or
+  /// if a file of the user's is in the way.
+  explicit Conversion(const std::filesystem::path& root);
+
+  struct File {
+    std::filesystem::path path;
+    std::string text;
+  };
+
+  /// To be written in this order, after the library.
+  std::vector<File> files;
+  std::filesystem::path library;
+  std::vector<std::string> processes;
+  /// Whether MadEvent calls fbridge, and then whether it passes igraph.
+  bool has_fbridge = false;
+  bool passes_igraph = false;
+};
+
+/// Removes what a Conversion added and what was built from that, and returns the number of those files.
+int undo_conversion(const std::filesystem::path& root);
+
+}  // namespace kaon::detail::madgraph
