@@ -1,13 +1,11 @@
 """Threads, signals, forks, and the ends of objects and of the interpreter"""
 
 import textwrap
-import threading
-import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from support import PackageTest, laplacian, noise
+from support import PackageTest, laplacian
 
 import kaon
 
@@ -37,16 +35,8 @@ class InterpreterTest(PackageTest):
         for factor, x in enumerate(results, 1):
             self.assert_solves(factor * matrix, x, np.ones(14**3))
 
-    def test_other_threads_run_during_a_solve(self):
-        matrix, ticks = laplacian(60), 0
-        solving = threading.Thread(target=kaon.solve, args=(matrix, noise(60**3)), kwargs={"pc": "jacobi"})
-        solving.start()
-        while solving.is_alive():
-            time.sleep(0.001)
-            ticks += 1
-        self.assertGreater(ticks, 15)
-
     def test_ctrl_c_stops_each_kind_of_work_and_the_next_call_works(self):
+        """The timer is a Python thread, so it only fires if the call has released the interpreter's lock."""
         code = """
             for call in calls:
                 threading.Timer(0.7, os.kill, (os.getpid(), signal.SIGINT)).start()
