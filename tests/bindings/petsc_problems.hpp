@@ -38,7 +38,7 @@ inline Entries truss(int length, int height) {
       if (x < 0 || x >= length || y >= height) continue;
       add_square(rows, 1, {{2 * node, dx}, {2 * node + 1, dy}, {2 * other, -dx}, {2 * other + 1, -dy}});
     }
-    if (node % length == 0) rows[2 * node][2 * node] += 1, rows[2 * node + 1][2 * node + 1] += 1;
+    if (node % length == 0) add_square(rows, 1, {{2 * node, 1}}), add_square(rows, 1, {{2 * node + 1, 1}});
   }
   return rows;
 }

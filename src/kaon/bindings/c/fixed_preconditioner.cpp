@@ -1,5 +1,7 @@
 #include "kaon/bindings/c/fixed_preconditioner.hpp"
 
+#include <exception>
+
 #include "kaon/bindings/c/preconditioner_choice.hpp"
 #include "kaon/solve/automatic/inspection.hpp"
 #include "kaon/solve/block/fields.hpp"
@@ -127,7 +129,9 @@ void FixedPreconditioner::choose(const Matrix& free) {
       .direct = {traits_.may_be_definite() && !traits_.has_waves, is_symmetric, false, hints_.block_size},
       .must_be_linear = true};
   const std::vector<Attempt> candidates = fixed_candidates(traits_, options_, method_);
-  std::optional<Unsuitable> first_failure;
+  if (candidates.empty())
+    fail("the preconditioner {} cannot serve {}", name_of(options_.preconditioner), name_of(method_));
+  std::exception_ptr first_failure;
   double least_residual = HUGE_VAL;
   for (const Attempt& candidate : candidates) {
     std::shared_ptr<ApproximateInverse> inverse;
@@ -136,7 +140,7 @@ void FixedPreconditioner::choose(const Matrix& free) {
     } catch (const Unsuitable& failure) {
       const bool was_moved = reordering_ && failure.row() >= 0;
       const Unsuitable for_caller = was_moved ? failure.for_row(reordering_->old_number(failure.row())) : failure;
-      if (!first_failure) first_failure = for_caller;
+      if (!first_failure) first_failure = std::make_exception_ptr(for_caller);
       notes_.push_back(fmt::format("Passed over {}. {}", name_alone(candidate), for_caller.what()));
       continue;
     }
@@ -153,7 +157,7 @@ void FixedPreconditioner::choose(const Matrix& free) {
     }
     notes_.push_back(fmt::format("A trial of {} ended at a residual of {:.1e}.", name_alone(candidate), residual));
   }
-  if (!inverse_) throw first_failure.value();
+  if (!inverse_) std::rethrow_exception(first_failure);
 }
 
 bool FixedPreconditioner::try_values(const Matrix& matrix) {
