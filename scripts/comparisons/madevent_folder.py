@@ -11,9 +11,19 @@ from pathlib import Path
 from unittest import mock
 
 from .madevent import setting, with_cpu_seconds
-from .runs import Kaon, output_of, print_header, print_row, stay_on_one_core
+from .runs import Kaon, output_of, print_header, print_row
 
 BOTH_QUIETLY = "-1"
+# bin/madevent overlooks a folder's plug-in, and bin/generate_events takes no file of commands.
+WITH_PLUG_IN = """
+import os, sys
+sys.path += [os.path.abspath("bin"), os.path.abspath("bin/internal")]
+import launch_plugin
+interface = launch_plugin.MEINTERFACE(me_dir=os.getcwd(), force_run=True)
+interface.use_rawinput = interface.haspiping = False
+interface.run_cmd("import command commands")
+interface.run_cmd("quit")
+"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +61,10 @@ def launch(folder: Path, name: str, arguments: argparse.Namespace, settings: lis
     if arguments.points:
         commands = ["edit_cards", *answers, "0", f"survey {name} --points={arguments.points} --iterations=3"]
     (folder / "commands").write_text("\n".join(["set automatic_html_opening False", "set run_mode 0", *commands, ""]))
-    log, seconds = with_cpu_seconds(lambda: output_of([sys.executable, "bin/madevent", "commands"], folder))
+    program = (
+        ["-c", WITH_PLUG_IN] if (folder / "bin/internal/launch_plugin.py").exists() else ["bin/madevent", "commands"]
+    )
+    log, seconds = with_cpu_seconds(lambda: output_of([sys.executable, *program], folder))
     result = folder / "SubProcesses" / "results.dat"
     if not result.exists() or "Error" in log:
         raise ChildProcessError(f"MadEvent gave no result:\n{log[-3000:]}")
@@ -98,7 +111,6 @@ def compare(kaon: Kaon, arguments: argparse.Namespace, text: str, top: Path) -> 
 
 
 def run(kaon: Kaon, arguments: argparse.Namespace) -> int:
-    stay_on_one_core()
     times = ["Kaon, CPU s", "Fortran, CPU s"]
     print_header("Process", "Kaon", "Fortran", "Pull", "Events compared", "Largest difference", *times, "Verdict")
     passed = True

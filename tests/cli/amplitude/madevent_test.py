@@ -77,6 +77,7 @@ class MadEventTest(LibraryTest):
     def test_a_job_stops_if_the_fortran_differs(self):
         self.kaon(*CONVERT)
         self.edit("matrix1_orig.f", "2*G*G*TOP", "2.0001*G*G*TOP")
+        self.edit("matrix1_orig.f", "\n", "\r\n")
         job = self.run_job()
         self.assertEqual(job.returncode, 1)
         self.assertIn("was the Fortran edited", job.stderr)
@@ -99,6 +100,7 @@ class MadEventTest(LibraryTest):
             ("matrix1_orig.f", "ANS = 0D0", "ANS = 0", "does not sum over helicities"),
             ("matrix1_orig.f", "IC, IHEL)", "IC, FLAVOR)", "MATRIX takes 'flavor'"),
             ("matrix1_orig.f", "C     Process:", "C", "the comment that names its process"),
+            ("matrix1_orig.f", "      JAMP = ", "      CALL FFV2P1D_3\n      JAMP = ", "resonances after '$'"),
             ("leshouche.inc", "/2,2,2,2/", "/2,1,2,1/", "does not have the particles"),
             ("configs.inc", "TPRID(-1,2)/21/", "TPRID(-1,2)/6/", "lacks its diagram 2"),
             ("configs.inc", "/1,4/", "/1,x/", "not as MadGraph writes it"),

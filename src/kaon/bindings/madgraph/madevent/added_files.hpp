@@ -11,7 +11,8 @@
 
 namespace kaon::detail::madgraph {
 
-inline constexpr const char* added_library = "libkaon_madevent.so";
+/// Cleaning a folder of CUDACPP's removes all lib*.so.
+inline constexpr const char* added_library = "kaon_madevent.so";
 inline constexpr const char* added_makefile = "GNUmakefile";
 inline constexpr const char* added_glue = "kaon_glue.f";
 /// It stands in the first line of both, and tells them from a user's files.

@@ -27,10 +27,6 @@ void require_no_users_file(const std::filesystem::path& path) {
 
 /// What the library would refuse in the middle of a run is better refused now.
 void require_servable(const SubprocessFolder& subprocess, const MatrixFile& matrix, const Process& process) {
-  const bool has_off_shell_lines =
-      std::ranges::any_of(process.parts(), [](const ProcessPart& part) { return !part.off_shell.empty(); });
-  if (has_off_shell_lines && file_has(matrix.path, "P1D"))
-    fail("this version of MadEvent takes the resonances after '$' out of their propagators, which Kaon cannot do");
   require_madgraph_flows(process);
   const CallerNumbering numbering = subprocess.numbering(matrix, process);
   const ValueTable values(process, numbering, {.memory_limit = node_memory_bytes()});

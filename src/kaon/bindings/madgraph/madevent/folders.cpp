@@ -95,6 +95,8 @@ bool SubprocessFolder::is_for(const MatrixFile& matrix, const Process& process) 
 CallerNumbering SubprocessFolder::numbering(const MatrixFile& matrix, const Process& process) const {
   if (!is_for(matrix, process))
     fail("{} does not have the particles of '{}' in that order", (path_ / "leshouche.inc").string(), process.name());
+  if (matrix.has_windows)
+    fail("this version of MadEvent takes the resonances after '$' out of their propagators, which Kaon cannot do");
   CallerNumbering numbering{.helicities = matrix.helicities, .diagrams = matrix.diagrams};
   for (std::vector<int>& helicities : numbering.helicities) helicities.resize(process.legs());
   for (int flow = 1; flow <= matrix.flows; ++flow) {

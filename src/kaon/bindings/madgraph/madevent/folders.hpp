@@ -45,7 +45,7 @@ class SubprocessFolder {
 
   /// Whether one of the matrix element's processes has these particles, in this order.
   bool is_for(const MatrixFile& matrix, const Process& process) const;
-  /// Throws Error unless it is_for() the process.
+  /// Throws Error unless it is_for() the process, and Kaon can give the same values.
   CallerNumbering numbering(const MatrixFile& matrix, const Process& process) const;
 
  private:

@@ -27,7 +27,7 @@ class MadEventJob {
   /// For SMATRIXn, whose event is the one at `place` from 1 in MadEvent's batch. Sets AMP2 and JAMP2, and keeps the
   /// helicities' squares, which are not divided by IDEN.
   void evaluate_one(int number, const double* momenta, int place, double* diagrams, double* flows);
-  double helicity_square(int number) const { return helicity_squares_[number - 1]; }
+  double helicity_square(int number) const { return helicity_squares_.at(number - 1); }
 
  private:
   struct Matrix {

@@ -70,6 +70,7 @@ MatrixFile::MatrixFile(std::string_view text, std::string file_path, std::string
   for (const std::string_view argument : pieces_of(trimmed(last.substr(last.rfind('(') + 1), ")"), ','))
     arguments.emplace_back(argument);
 
+  has_windows = text.find("P1D_", heading) != std::string_view::npos;
   process = first_process_in(head);
   require(!process.empty(), "the comment that names its process");
   FortranData data;

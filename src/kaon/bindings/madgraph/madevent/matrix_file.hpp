@@ -26,6 +26,8 @@ struct MatrixFile {
   int divisor = 0;
   /// Those of MATRIXn, in lower case.
   std::vector<std::string> arguments;
+  /// Whether the propagators of the particles after `$` vanish near their mass shells. The head does not show this.
+  bool has_windows = false;
   /// Whether SMATRIXn needs no diagrams' squares under sde_strategy 2.
   bool knows_strategies = false;
   /// Whether it weights the helicities of a polarised beam.
