@@ -65,7 +65,7 @@ def compare_generators(kaon: Kaon, arguments: argparse.Namespace, text: str, fol
     ours = kaon("generate", process, *card, "--sqrt-s", arguments.sqrt_s, "--scale", 91.188, *settings, "--rtol", 0.003)
     pull = (theirs["cross_section_pb"] - ours["cross_section_pb"]) / math.hypot(theirs["error_pb"], ours["error_pb"])
     count = sum(1 for _ in EventFile(events))
-    passed = abs(pull) < 3 and count == arguments.events
+    passed = bool(abs(pull) < 3 and count == arguments.events)
     results = [f"{result['cross_section_pb']:.5g} +- {result['error_pb']:.2g}" for result in (theirs, ours)]
     print_row(f"`{process}`", *results, f"{pull:+.1f}", count, "passed" if passed else "FAILED")
     return passed

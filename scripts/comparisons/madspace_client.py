@@ -43,7 +43,8 @@ class Subprocess:
 
     def topology(self, diagram: Any) -> Any:
         names = {number + 1: f"i{number}" if number < 2 else f"o{number - 2}" for number in range(len(self.legs))}
-        vertices, lines = [], []
+        vertices = []
+        lines: list[Any] = []
         for vertex in diagram["vertices"]:
             *joined, last = vertex["legs"]
             inputs = [names[leg["number"]] for leg in joined]
