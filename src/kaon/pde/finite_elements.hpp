@@ -24,16 +24,18 @@ class FiniteElements final : public ElementSystem {
   Physics& physics() { return physics_; }
 
  private:
-  template <template <class, int> class Body, class Handle>
+  template <template <class, int, bool> class Body, class Handle>
   void run(const char* label, const Access& access, const detail::ElementPointers& elements, const Handle& handle) {
     const auto queue = [&](const auto& body) {
       detail::launch_batches(context_, {label, 4.0 * elements.basis.nodes * function_.mesh.cells(), 8}, access,
                              cells_.items(), body.needs(), body);
     };
     if (function_.order == 1) {
-      queue(Body<Physics, 1>{{physics_, elements}, handle});
+      queue(Body<Physics, 1, false>{{physics_, elements}, handle});
+    } else if (function_.mesh.is_curved) {
+      queue(Body<Physics, 2, true>{{physics_, elements}, handle});
     } else {
-      queue(Body<Physics, 2>{{physics_, elements}, handle});
+      queue(Body<Physics, 2, false>{{physics_, elements}, handle});
     }
   }
 

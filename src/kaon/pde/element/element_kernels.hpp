@@ -14,7 +14,8 @@
 
 namespace kaon::detail {
 
-template <class Physics, int order>
+/// Curved cells have kernels of their own, since even a test for them slows the straight ones.
+template <class Physics, int order, bool is_curved>
 struct ElementKernel {
   using Real = Batch::Real;
   static constexpr int D = Physics::dimension;
@@ -47,9 +48,8 @@ struct ElementKernel {
     });
   }
 
-  /// Only order 2 takes curved cells, so order 1 is spared even the test.
   KAON_INLINE void move_to(int point, const LocalIndex* cells, CellMap<Real, D>& map) const {
-    if constexpr (order == 2) map.follow_curves(elements.mesh, cells, elements.basis.point(point));
+    if constexpr (is_curved) map.follow_curves(elements.mesh, cells, elements.basis.point(point));
   }
 
   /// The weighted reaction and flux at a point. With dual numbers, their slopes are by the value and the reference
@@ -103,9 +103,9 @@ struct ElementKernel {
   }
 };
 
-template <class Physics, int order>
-struct ElementResidual : ElementKernel<Physics, order> {
-  using Base = ElementKernel<Physics, order>;
+template <class Physics, int order, bool is_curved>
+struct ElementResidual : ElementKernel<Physics, order, is_curved> {
+  using Base = ElementKernel<Physics, order, is_curved>;
   using Base::C, Base::D, Base::J, Base::N, Base::elements, Base::first_term, Base::terms_at;
   using Real = Batch::Real;
   VectorHandle r;
@@ -144,9 +144,9 @@ struct ElementResidual : ElementKernel<Physics, order> {
   }
 };
 
-template <class Physics, int order>
-struct ElementJacobian : ElementKernel<Physics, order> {
-  using Base = ElementKernel<Physics, order>;
+template <class Physics, int order, bool is_curved>
+struct ElementJacobian : ElementKernel<Physics, order, is_curved> {
+  using Base = ElementKernel<Physics, order, is_curved>;
   using Base::C, Base::D, Base::J, Base::N, Base::elements, Base::first_term, Base::terms_at;
   using Real = Batch::Real;
   MatrixHandle matrix;

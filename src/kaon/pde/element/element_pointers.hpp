@@ -20,12 +20,12 @@ struct ElementPointers {
 inline constexpr int most_element_nodes = lagrange_size(3, 2);
 
 /// Adds the integrals of density(point, component) times each basis function over one cell, or over one of its faces.
-template <class Function>
+template <bool may_be_curved, class Function>
 KAON_INLINE void add_moments(const ElementPointers& elements, LocalIndex cell, int face, int components,
                              const Function& density, const VectorHandle& out) {
   const BasisAtPoints& basis = elements.basis;
   const LocalIndex* nodes = elements.nodes + std::ptrdiff_t{cell} * basis.nodes;
-  CellPoints points(elements.mesh, basis, cell, face);
+  CellPoints<may_be_curved> points(elements.mesh, basis, cell, face);
   for (int component = 0; component < components; ++component) {
     double moments[most_element_nodes] = {};
     for (int point = points.first; point < points.end; ++point) {

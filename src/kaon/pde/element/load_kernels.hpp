@@ -36,8 +36,11 @@ struct AddMoments {
 
   KAON_INLINE void operator()(LocalIndex item) const {
     const int corners = elements.mesh.corners;
-    add_moments(elements, faces == nullptr ? item : faces[item] / corners,
-                faces == nullptr ? CellPoints::no_face : faces[item] % corners, components, density, out);
+    // The commonest case is worth a loop of its own.
+    if (faces == nullptr && elements.mesh.bulges == nullptr)
+      return add_moments<false>(elements, item, no_face, components, density, out);
+    add_moments<true>(elements, faces == nullptr ? item : faces[item] / corners,
+                      faces == nullptr ? no_face : faces[item] % corners, components, density, out);
   }
 };
 
@@ -62,7 +65,7 @@ struct AddExchange {
     const BasisAtPoints& basis = elements.basis;
     const LocalIndex cell = faces[item] / elements.mesh.corners;
     const LocalIndex* nodes = elements.nodes + std::ptrdiff_t{cell} * basis.nodes;
-    CellPoints points(elements.mesh, basis, cell, faces[item] % elements.mesh.corners);
+    CellPoints<> points(elements.mesh, basis, cell, faces[item] % elements.mesh.corners);
     double sums[most_element_nodes] = {};
     double slopes[most_element_nodes][most_element_nodes] = {};
     for (int point = points.first; point < points.end; ++point) {
@@ -98,7 +101,7 @@ struct AddMass {
   KAON_INLINE void operator()(LocalIndex cell) const {
     const BasisAtPoints& basis = elements.basis;
     const LocalIndex* nodes = elements.nodes + std::ptrdiff_t{cell} * basis.nodes;
-    CellPoints points(elements.mesh, basis, cell);
+    CellPoints<> points(elements.mesh, basis, cell);
     for (int c = 0; c < components; ++c) {
       double sums[most_element_nodes][most_element_nodes] = {};
       for (int point = 0; point < basis.points; ++point) {

@@ -77,7 +77,7 @@ double integrate(Context& context, const MeshFunction& function, int degree, con
   const Sums<1> local = sum_each<1>(
       context, {"kaon::element::integrate", 0, 64}, function.mesh.cells(),
       KOKKOS_LAMBDA(LocalIndex cell, Sums<1> & sums) {
-        detail::CellPoints points(mesh, basis, cell);
+        detail::CellPoints<> points(mesh, basis, cell);
         double sum = 0;
         for (int point = 0; point < basis.points; ++point) {
           const detail::QuadraturePoint at = points.move_to(point);

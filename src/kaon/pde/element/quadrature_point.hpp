@@ -12,12 +12,14 @@ struct QuadraturePoint : Place {
   double normal[3];
 };
 
+/// In place of a face's number, for the cell itself.
+inline constexpr int no_face = -1;
+
 /// The points of a table in one straight or curved cell, for set-up code. For a face, the table is that of
 /// BasisTable::on_faces().
+template <bool may_be_curved = true>
 class CellPoints {
  public:
-  static constexpr int no_face = -1;
-
   KAON_INLINE CellPoints(const MeshPointers& mesh, const BasisAtPoints& basis, LocalIndex cell, int face = no_face)
       : first(face == no_face ? 0 : face * (basis.points / mesh.corners)),
         end(face == no_face ? basis.points : first + basis.points / mesh.corners),
@@ -29,7 +31,7 @@ class CellPoints {
 
   /// Moves the map to a point from `first` to before `end`.
   KAON_INLINE QuadraturePoint move_to(int point) {
-    map.follow_curves(mesh_, &cell_, basis_.point(point));
+    if constexpr (may_be_curved) map.follow_curves(mesh_, &cell_, basis_.point(point));
     QuadraturePoint at{{}, basis_.weights[point] * map.measure, {}};
     map.locate(basis_.point(point), at);
     if (face_ == no_face) return at;

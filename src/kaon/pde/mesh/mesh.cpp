@@ -53,8 +53,14 @@ Labels Mesh::exterior() const {
 
 double measure(Context& context, const Mesh& mesh) {
   const MeshPointers cells = mesh;
-  // A curved cell's Jacobian determinant has the degree of the dimension.
-  const BasisTable table(context, mesh.dimension, 1, mesh.is_curved ? 4 : 0);
+  if (!mesh.is_curved) {
+    const auto add_cell = KOKKOS_LAMBDA(LocalIndex cell, Sums<1> & sums) {
+      sums[0] += AnyCellMap(cells, &cell).measure;
+    };
+    return context.communicator().sum(sum_each<1>(context, {"kaon::mesh::measure", 0, 8}, mesh.cells(), add_cell)[0]);
+  }
+  // A curved cell's Jacobian determinant is at most cubic.
+  const BasisTable table(context, mesh.dimension, 1, 4);
   const BasisAtPoints rule = table.view();
   const Sums<1> local = sum_each<1>(
       context, {"kaon::mesh::measure", 0, 8}, mesh.cells(), KOKKOS_LAMBDA(LocalIndex cell, Sums<1> & sums) {

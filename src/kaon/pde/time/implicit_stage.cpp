@@ -19,7 +19,7 @@ SolveOptions first_choice(const Vector& u) {
 Matrix among_free_unknowns(Context& context, const Matrix& mass, const Vector& freedom) {
   const Vector of_columns = with_ghosts(context, freedom, mass.halo());
   const double* is_free = of_columns.data();
-  const LocalRows rows = mass.local();
+  const LocalRows& rows = mass.local();
   const auto values = allocate<DeviceView<double>>("kaon::time::mass", mass.local_entries());
   for_each(
       context, {"kaon::time::mass", 0, 16}, mass.local_rows(), KOKKOS_LAMBDA(LocalIndex row) {

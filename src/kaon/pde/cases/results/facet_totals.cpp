@@ -45,7 +45,7 @@ struct FacetIntegrals {
   KAON_INLINE OfFace operator()(LocalIndex item, int c) const {
     OfFace face{faces[item] / mesh.corners, mesh.facet_labels[faces[item]], 0, 0, {}, {}};
     const bool is_held = (held[face.label] >> c & 1) != 0;
-    CellPoints points(mesh, basis, face.cell, faces[item] % mesh.corners);
+    CellPoints<> points(mesh, basis, face.cell, faces[item] % mesh.corners);
     for (int point = points.first; point < points.end; ++point) {
       const QuadraturePoint at = points.move_to(point);
       const ValueAt<double, double, 1> state{at, {flux.solution().at(basis, face.cell, point, 0)}};
