@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/launch/buckets.hpp"
 #include "kaon/core/math/hash.hpp"
 #include "kaon/pde/mesh/adjacency.hpp"
 #include "kaon/pde/mesh/nodes.hpp"
