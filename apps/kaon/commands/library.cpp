@@ -111,14 +111,18 @@ class LibraryCommand final : public Command {
     std::optional<madgraph::Conversion> found;
     ranks.agree([&] { found.emplace(folder_); });
     const madgraph::Conversion& conversion = found.value();
-    OutputFile::check(ranks, conversion.library);
-    for (const auto& added : conversion.files) OutputFile::check(ranks, added.path);
+    for (const auto& added : conversion.files) {
+      if (added.keep_as.empty()) OutputFile::check(ranks, added.path);
+    }
     write_library(ranks, conversion.library, [&](const std::string& blank) {
       return madgraph::library_for_folder(blank, conversion.passes_igraph);
     });
-    for (const auto& [path, text] : conversion.files) {
-      OutputFile file(ranks, path);
-      file.write(text);
+    for (const auto& added : conversion.files) {
+      ranks.agree([&] {
+        if (ranks.is_root() && !added.keep_as.empty()) std::filesystem::rename(added.path, added.keep_as);
+      });
+      OutputFile file(ranks, added.path);
+      file.write(added.text);
       file.commit();
     }
     report.set("folder", folder_);
@@ -129,8 +133,7 @@ class LibraryCommand final : public Command {
     report.line("{} now uses Kaon for {} matrix element{}, {}", folder_, conversion.processes.size(),
                 conversion.processes.size() == 1 ? "" : "s",
                 conversion.has_fbridge ? "in place of CUDACPP" : "in place of their Fortran");
-    report.line(
-        "Run MadEvent as before. No file of the folder's was changed, and --undo removes those that were added.");
+    report.line("Run MadEvent as before. With --undo, this command puts the folder back as it was.");
   }
 
   void restore_folder(const Communicator& ranks, Report& report) const {

@@ -21,6 +21,8 @@ class MadEventTest(LibraryTest):
         self.root = self.folder / "my-run"
         self.subprocess = self.root / "SubProcesses/P1_qq_qq"
         shutil.copytree(MOCK, self.subprocess)
+        (self.subprocess / "makefile").rename(self.subprocess.parent / "makefile")
+        (self.subprocess / "makefile").symlink_to("../makefile")
         shutil.copytree(INPUTS / "toy_model", self.root / "bin/internal/ufomodel")
         for name in ("Cards", "lib", "Source/MODEL"):
             (self.root / name).mkdir(parents=True)
@@ -58,7 +60,10 @@ class MadEventTest(LibraryTest):
         before = self.contents()
         report = self.report(*CONVERT, ranks=2)
         self.assertEqual((report["interface"], len(report["processes"])), ("smatrix", 1))
+        before[self.subprocess / "makefile_without_kaon"] = before.pop(self.subprocess / "makefile")
         self.assertTrue(before.items() < self.contents().items())
+        # MadEvent takes all of these for its jobs' folders.
+        self.assertEqual(list(self.subprocess.glob("G*")), [])
         self.kaon(*CONVERT)
 
         job = self.run_job()
@@ -71,7 +76,10 @@ class MadEventTest(LibraryTest):
 
         self.kaon(*CONVERT, "--undo")
         self.assertEqual(self.results_of(self.run_job()), expected)
-        self.assertEqual(self.contents().keys(), before.keys())
+        self.assertEqual((self.subprocess / "makefile").readlink(), Path("../makefile"))
+        self.assertEqual(
+            {path.name for path in self.contents().keys() ^ before.keys()}, {"makefile", "makefile_without_kaon"}
+        )
 
     @needs_fortran
     def test_a_job_stops_if_the_fortran_differs(self):
@@ -118,11 +126,13 @@ class MadEventTest(LibraryTest):
         self.assert_refused(["library", "--madevent", "."], "no folder that MadGraph")
 
     def test_keeps_a_users_file_of_the_same_name(self):
-        self.write("my-run/SubProcesses/P1_qq_qq/GNUmakefile", "include makefile\n")
-        before = self.contents()
-        self.assert_refused(CONVERT, "GNUmakefile is not Kaon's", ranks=(1,))
-        self.kaon(*CONVERT, "--undo")
-        self.assertEqual(self.contents(), before)
+        for name in ("makefile_without_kaon", "kaon_glue.f"):
+            path = self.write(f"my-run/SubProcesses/P1_qq_qq/{name}", "my own\n")
+            before = self.contents()
+            self.assert_refused(CONVERT, f"{name} is in the way", ranks=(1,))
+            self.kaon(*CONVERT, "--undo")
+            self.assertEqual(self.contents(), before)
+            path.unlink()
 
 
 if __name__ == "__main__":

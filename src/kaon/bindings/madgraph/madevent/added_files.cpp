@@ -13,7 +13,7 @@ constexpr std::string_view makefile_with_fbridge = R"(# {mark}
 override MATRIX = kaon_glue.o $(patsubst %.f,%.o,$(wildcard matrix*.f))
 override CUDACPP_COMMONLIB = :kaon_madevent.so
 override CUDACPP_BACKENDLIB = :kaon_madevent.so
-include makefile
+include makefile_without_kaon
 
 # CUDACPP's libraries are not built. Their stamp stays as it is, and a newer one makes the program link again.
 $(CUDACPP_BUILDDIR)/.cudacpplibs: kaon_always ; @mkdir -p $(CUDACPP_BUILDDIR)
@@ -24,15 +24,15 @@ override LIBFLAGSRPATH = -Wl,-rpath,'$$ORIGIN/../../lib:$$ORIGIN/../../../lib'
 
 constexpr std::string_view makefile_without_fbridge = R"(# {mark}
 override MATRIX = kaon_glue.o{objects}
-include makefile
+include makefile_without_kaon
 
 madevent: LINKLIBS += -l:kaon_madevent.so -Wl,-rpath,'$$ORIGIN/../../lib'
-madevent: GNUmakefile ../../lib/kaon_madevent.so
+madevent: makefile ../../lib/kaon_madevent.so
 .DELETE_ON_ERROR:
 )";
 
 constexpr std::string_view rule_for_copy = R"(
-kaon_matrix{suffix}.f: {source} GNUmakefile
+kaon_matrix{suffix}.f: {source} makefile
 	sed -e '/FUNCTION MATRIX/,$$b' \
 	    -e 's/^\s*ANS = 0D0\s*$$/&\n      CALL KAON_MADEVENT_EVENT({number}, P, {place}, AMP2, JAMP2)/' \
 	    -e 's/T=MATRIX{suffix}(.*)/CALL KAON_MADEVENT_HELICITY(I, T)/' $< > $@

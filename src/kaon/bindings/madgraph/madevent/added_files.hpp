@@ -2,10 +2,11 @@
 
 // The two files that make one of MadEvent's subprocesses link Kaon.
 //
-// GNU make reads GNUmakefile in preference to MadEvent's makefile, so none of MadEvent's files need change. In a folder
-// of CUDACPP's, it links Kaon's fbridge in place of that plug-in's. In any other it compiles a copy of each matrixN.f,
-// whose SMATRIXn asks Kaon where it would call MATRIXn. MadEvent's own code thus still draws the helicities and flows,
-// and weights the beams and channels. Through the glue, Kaon can call MATRIXn and read the run's settings.
+// Kaon's makefile includes the subprocess's own under another name. (A GNUmakefile beside it would do, but MadEvent
+// takes every G* for a job's folder.) In a folder of CUDACPP's, it links Kaon's fbridge in place of that plug-in's. In
+// any other it compiles a copy of each matrixN.f, whose SMATRIXn asks Kaon where it would call MATRIXn. MadEvent's own
+// code thus still draws the helicities and flows, and weights the beams and channels. Through the glue, Kaon can call
+// MATRIXn and read the run's settings.
 
 #include "kaon/bindings/madgraph/madevent/folders.hpp"
 
@@ -13,7 +14,8 @@ namespace kaon::detail::madgraph {
 
 /// Cleaning a folder of CUDACPP's removes all lib*.so.
 inline constexpr const char* added_library = "kaon_madevent.so";
-inline constexpr const char* added_makefile = "GNUmakefile";
+inline constexpr const char* added_makefile = "makefile";
+inline constexpr const char* kept_makefile = "makefile_without_kaon";
 inline constexpr const char* added_glue = "kaon_glue.f";
 /// It stands in the first line of both, and tells them from a user's files.
 inline constexpr std::string_view added_mark = "Written by kaon library --madevent, which also replaces or removes it.";

@@ -20,9 +20,17 @@ bool file_has(const std::filesystem::path& path, std::string_view words) {
   return bytes.view().find(words) != std::string_view::npos;
 }
 
-void require_no_users_file(const std::filesystem::path& path) {
-  if (exists(symlink_status(path)) && !file_has(path, added_mark))
-    fail("{} is not Kaon's, and Kaon needs that name; rename it", path.string());
+bool is_there(const std::filesystem::path& path) { return exists(symlink_status(path)); }
+
+bool is_users_file(const std::filesystem::path& path) { return is_there(path) && !file_has(path, added_mark); }
+
+/// The new name of a subprocess's own makefile, or nothing if it has that already.
+std::filesystem::path place_for_makefile(const std::filesystem::path& subprocess) {
+  const std::filesystem::path kept = subprocess / kept_makefile;
+  const bool is_in_place = is_users_file(subprocess / added_makefile);
+  if (is_in_place && is_there(kept)) fail("{} is in the way, since Kaon needs that name; rename it", kept.string());
+  if (!is_in_place && !is_there(kept)) fail("{} lacks MadEvent's makefile", subprocess.string());
+  return is_in_place ? kept : "";
 }
 
 /// What the library would refuse in the middle of a run is better refused now.
@@ -66,7 +74,8 @@ Conversion::Conversion(const std::filesystem::path& root) : library(root / "lib"
   const auto model =
       std::make_shared<const Model>(ModelSource(folder.model).model(folder.card("param_card_default.dat")));
   for (const std::filesystem::path& path : folder.subprocesses()) {
-    for (const char* name : {added_makefile, added_glue}) require_no_users_file(path / name);
+    if (is_users_file(path / added_glue))
+      fail("{} is in the way, since Kaon needs that name; rename it", (path / added_glue).string());
     const SubprocessFolder subprocess(path, SubprocessFolder::Source::fortran);
     for (const MatrixFile& matrix : subprocess.matrices()) {
       try {
@@ -81,14 +90,15 @@ Conversion::Conversion(const std::filesystem::path& root) : library(root / "lib"
     has_fbridge = uses_fbridge(subprocess);
     passes_igraph = has_fbridge && read_fbridge_version(subprocess);
     files.push_back({path / added_glue, glue_text(subprocess)});
-    files.push_back({path / added_makefile, makefile_text(subprocess)});
+    files.push_back({path / added_makefile, makefile_text(subprocess), place_for_makefile(path)});
   }
 }
 
 int undo_conversion(const std::filesystem::path& root) {
   std::vector<std::filesystem::path> added;
   for (const std::filesystem::path& path : ProcessFolder(root).subprocesses()) {
-    if (file_has(path / added_makefile, added_mark)) added.push_back(path / added_makefile);
+    if (is_there(path / kept_makefile) && !is_users_file(path / added_makefile))
+      std::filesystem::rename(path / kept_makefile, path / added_makefile);
     if (file_has(path / added_glue, added_mark)) added.insert(added.end(), {path / added_glue, path / "kaon_glue.o"});
     for (int number = 0; number <= 1 || exists(path / SubprocessFolder::name_of_copy(std::to_string(number)));
          ++number) {

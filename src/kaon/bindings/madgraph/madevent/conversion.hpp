@@ -1,6 +1,6 @@
 #pragma once
 
-// Makes a MadEvent process folder use Kaon, by adding files to it. No file of MadEvent's or the user's changes.
+// Makes a MadEvent process folder use Kaon, by adding files to it and renaming its subprocesses' makefiles.
 
 #include <filesystem>
 #include <string>
@@ -16,6 +16,8 @@ struct Conversion {
   struct File {
     std::filesystem::path path;
     std::string text;
+    /// Unless empty, what is at `path` must first be given this name. It may be a link, which must not be followed.
+    std::filesystem::path keep_as;
   };
 
   /// To be written in this order, after the library.
@@ -27,7 +29,8 @@ struct Conversion {
   bool passes_igraph = false;
 };
 
-/// Removes what a Conversion added and what was built from that, and returns the number of those files.
+/// Puts the makefiles back, and removes what a Conversion added and what was built from that. Returns the number of
+/// those files.
 int undo_conversion(const std::filesystem::path& root);
 
 }  // namespace kaon::detail::madgraph
