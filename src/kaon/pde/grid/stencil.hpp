@@ -149,7 +149,7 @@ struct StencilWalk {
     const LineStack& stack = stacks[on_gpu ? item / items_in_stack : item];
     if constexpr (!on_gpu) {
       walk_line(LineStack(stack));
-    } else if (items_in_stack == width) {
+    } else if (step == 1 || items_in_stack == width) {
       climb_stack(LineStack(stack), item % width);
     } else {
       visit_one(stack, item % items_in_stack / width, item % width);
@@ -163,8 +163,8 @@ template <int D, int step = 1, class Body>
 void launch_stencil(Context& context, Kernel kernel, const Access& access, const Grid& grid, const Body& body,
                     int colour = 0) {
   const int width = divide_up(grid.part().points[0], step);
-  // A grid that cannot fill the GPU takes as long as one thread does, so there each thread gets only one point.
-  const bool is_small = grid.partition().local_size() <= 300000;
+  // A grid that cannot fill the GPU takes as long as one thread does, so in its many sweeps a thread gets one point.
+  const bool is_small = step == 2 && grid.partition().local_size() <= 300000;
   const int items_in_stack = !on_gpu ? 1 : is_small ? LineStack::depth * width : width;
   kernel.item_weight = on_gpu ? 2 * LineStack::depth : width;
   const Items items(grid.interior_stacks() * items_in_stack,
