@@ -4,6 +4,7 @@
 come from MadGraph's classes and not from Kaon, so MadSpace fails to complete an event whose numbers do not fit.
 """
 
+import faulthandler
 import importlib
 import json
 import sys
@@ -13,6 +14,7 @@ from typing import Any
 ms = importlib.import_module("madspace")
 
 SCALE, ALPHA_S, SEED = 91.188, 0.118, 1
+MOST_SECONDS = 1800
 JETS = [21, 1, -1, 2, -2, 3, -3, 4, -4]
 
 
@@ -110,6 +112,8 @@ def generate(subprocess: Subprocess, job: dict[str, Any]) -> dict[str, float]:
     coupling = fixed_coupling(context, folder)
     config = ms.GeneratorConfig()
     config.target_count, config.combine_thread_count, config.verbosity = job["events"], 1, "silent"
+    # Few points pass the cuts in a channel that splits a gluon, before its grid has adapted.
+    config.max_cut_repetitions = 10_000
     count = len(subprocess.channels)
     place_of = {number: place for place, number in enumerate(subprocess.channels)}
     places = [place_of.get(number, count) for number in range(len(subprocess.diagrams))]
@@ -145,6 +149,8 @@ def generate(subprocess: Subprocess, job: dict[str, Any]) -> dict[str, float]:
 
 
 def main() -> None:
+    # MadSpace waits for ever if one of its threads fails.
+    faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
     job = json.loads(sys.argv[1])
     element = matrix_element_of(Path(job["mg5"]), job["process"])
     card = importlib.import_module("models.check_param_card").ParamCard(job["card"])

@@ -163,6 +163,45 @@ class UmamiTest(LibraryTest):
         self.assert_close(map(sum, zip(parts[6], parts[7], strict=True)), expected)
         self.assert_refused(["library", "u d~ > w+{0T} z", "-o", "other.so"], "T or a single state")
 
+    def test_an_integrators_soft_particle_may_have_the_rounding_of_the_hard_ones(self):
+        umami, soft = Umami(self.library("u u~ > ve ve~ g")), 2.0**-10
+        rest = 1500 - soft
+        along, across = -soft / 2, math.sqrt(rest**2 - soft**2) / 2
+        row = [
+            750,
+            0,
+            0,
+            750,
+            750,
+            0,
+            0,
+            -750,
+            soft,
+            soft,
+            0,
+            0,
+            rest / 2,
+            along,
+            across,
+            0,
+            rest / 2,
+            along,
+            -across,
+            0,
+        ]
+        rounded = [
+            *row[:8],
+            soft * (1 + 1e-5),
+            *row[9:12],
+            rest / 2 - soft * 1e-5 / 2,
+            along,
+            across - soft * 1e-5 / 2,
+            0,
+        ]
+        rounded += [rounded[12], along, -rounded[14], 0]
+        shares = umami.shares({MOMENTA: by_columns([row, *[rounded] * (EVENTS - 1)])})
+        self.assert_close([pair[1] for pair in shares], [pair[0] for pair in shares], 1e-3)
+
     def test_refuses_the_window_of_off_shell_particles(self):
         umami = Umami(self.library("u u~ > e+ e- $ z"))
         self.assertEqual(umami.library.umami_set_parameter(umami.handle, b"bwcutoff", c_double(15), c_double()), ERROR)

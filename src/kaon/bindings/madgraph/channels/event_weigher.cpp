@@ -10,6 +10,25 @@
 #include "kaon/bindings/madgraph/channels/weight_tables.hpp"
 
 namespace kaon::detail::madgraph {
+namespace {
+
+/// An integrator gets a very soft particle as a difference of hard ones, so its rounding errors are of their size.
+bool has_only_rounding_errors(const amplitude::ExternalLegs& legs, std::span<const double> momenta) {
+  constexpr double most_rounding = 1e-12;
+  double energy = 0, excess = 0, imbalance[4] = {};
+  for (int leg = 0; leg < legs.count; ++leg) {
+    const std::span p = momenta.subspan(std::size_t{4} * leg, 4);
+    if (!(p[0] > 0)) return false;
+    energy += p[0];
+    const double mass = legs.masses[leg];
+    excess = std::max(excess, std::abs(p[0] * p[0] - p[1] * p[1] - p[2] * p[2] - p[3] * p[3] - mass * mass));
+    for (int mu = 0; mu < 4; ++mu) imbalance[mu] += leg < legs.incoming ? p[mu] : -p[mu];
+  }
+  for (const double component : imbalance) excess = std::max(excess, std::abs(component) * energy);
+  return excess <= most_rounding * energy * energy;
+}
+
+}  // namespace
 
 EventWeigher::EventWeigher(Context* context, const Process& process, const CallerNumbering& numbering,
                            WeightOptions options)
@@ -63,7 +82,8 @@ EventWeigher::Inspection EventWeigher::inspect(const double* momenta, const doub
   // Callers fill unused places of a batch with zeros.
   const std::span all(momenta, std::size_t{4} * legs.count);
   if (std::ranges::count(all, 0.0) == std::ssize(all)) return {};
-  if (std::optional<std::string> fault = kinematic_fault(process_, momenta)) return {std::move(fault)};
+  if (std::optional<std::string> fault = kinematic_fault(process_, momenta))
+    return {has_only_rounding_errors(legs, all) ? std::nullopt : std::move(fault)};
   double value = -1;
   const std::int64_t only = 0;
   suspects_.correct({.count = 1, .momenta = momenta, .strides = {all.size()}, .alpha_s = alpha_s, .values = &value},
