@@ -56,6 +56,27 @@ class Plugin : public testing::Test {
     return made;
   }
 
+  Mat with_dirichlet_rows(int side) {
+    Entries rows = membrane(side, 0);
+    for (int row = 0; row < side * side; row += side) rows[row] = {{row, 3}};
+    return assemble(rows);
+  }
+
+  /// A shell that can only multiply.
+  Mat without_entries(Mat original) {
+    PetscErrorCode (*multiply)(Mat, Vec, Vec) = [](Mat shell, Vec in, Vec out) {
+      Mat hidden = nullptr;
+      OK(MatShellGetContext(shell, static_cast<void*>(&hidden)));
+      return MatMult(hidden, in, out);
+    };
+    PetscInt rows = 0;
+    OK(MatGetLocalSize(original, &rows, nullptr));
+    Mat& made = matrices.emplace_back();
+    OK(MatCreateShell(PETSC_COMM_WORLD, rows, rows, PETSC_DETERMINE, PETSC_DETERMINE, original, &made));
+    OK(MatShellSetOperation(made, MATOP_MULT, reinterpret_cast<void (*)()>(multiply)));
+    return made;
+  }
+
   static void fill(Vec vector, const std::function<double(PetscInt)>& entry) {
     PetscInt first = 0, end = 0;
     OK(VecGetOwnershipRange(vector, &first, &end));
@@ -181,6 +202,81 @@ TEST_F(Plugin, SolvesANeumannProblemOnlyIfItHasASolution) {
     pose(singular);
     EXPECT_LT(iterations(), 16);
   }
+}
+
+TEST_F(Plugin, TellsTheOperatorFromThePreconditioningMatrix) {
+  const auto scaled = [&](Mat original, double factor) {
+    Mat& copy = matrices.emplace_back();
+    OK(MatDuplicate(original, MAT_COPY_VALUES, &copy));
+    OK(MatScale(copy, factor));
+    return copy;
+  };
+  Entries identity(400);
+  for (int row = 0; row < 400; ++row) identity[row][row] = 1e-8;
+  Mat held = assemble(membrane(20)), fixed = with_dirichlet_rows(20), singular = assemble(membrane(20, 0));
+  for (const bool is_matrix_free : {false, true}) {
+    const auto pose_with = [&](const std::string& method, Mat posed, Mat preconditioning) {
+      start("-ksp_atol 0 -ksp_type " + method);
+      pose(is_matrix_free ? without_entries(posed) : posed);
+      OK(KSPSetOperators(ksp, matrix, preconditioning));
+    };
+    pose_with("cg", held, assemble(identity));
+    EXPECT_LT(iterations(), 200);
+    for (const double factor : {1e-14, 1.0, 1e14}) {
+      SCOPED_TRACE(testing::Message() << factor << (is_matrix_free ? ", matrix-free" : ""));
+      pose_with("gmres", held, scaled(held, factor));
+      EXPECT_LT(iterations(), 16);
+      pose_with("cg", fixed, scaled(fixed, factor));
+      EXPECT_LT(iterations(), 16);
+      pose_with("gmres -ksp_rtol 1e-5 -pc_kaon_type direct", singular, scaled(singular, factor));
+      OK(VecShift(b, 0.1));
+      EXPECT_LT(solve(), 0);
+    }
+  }
+  start("-ksp_type cg -ksp_reuse_preconditioner");
+  pose(fixed);
+  EXPECT_LT(iterations(), 16);
+  OK(MatScale(fixed, 1e8));
+  EXPECT_LT(iterations(), 16);
+}
+
+TEST_F(Plugin, LeavesTheGuessZeroAfterAnError) {
+  start("-ksp_type cg");
+  pose(with_dirichlet_rows(20));
+  const auto refuse = [](KSP, PetscInt, PetscReal, void*) -> PetscErrorCode {
+    SETERRQ(PETSC_COMM_SELF, PETSC_ERR_USER, "the monitor has failed");
+  };
+  OK(KSPMonitorSet(ksp, refuse, nullptr, nullptr));
+  EXPECT_EQ(error_of_solve(), "the monitor has failed");
+  PetscBool has_guess = PETSC_TRUE;
+  OK(KSPGetInitialGuessNonzero(ksp, &has_guess));
+  EXPECT_FALSE(has_guess);
+}
+
+TEST_F(Plugin, FollowsOptionsThatChangeBetweenSolves) {
+  const auto change = [&](const char* options) {
+    OK(PetscOptionsInsertString(nullptr, options));
+    OK(KSPSetFromOptions(ksp));
+  };
+  start("-ksp_type preonly");
+  pose(assemble(membrane(60)));
+  EXPECT_GT(solve(), 0);
+  change("-pc_kaon_solve");
+  EXPECT_EQ(iterations(), 1);
+  change("-pc_kaon_type amg -pc_kaon_rtol 1e-2");
+  EXPECT_GT(solve(), 0);
+  change("-pc_kaon_rtol 1e-10");
+  EXPECT_EQ(iterations(), 1);
+  change("-ksp_type cg -pc_kaon_solve false");
+  EXPECT_GT(iterations(), 3);
+  change("-pc_kaon_type direct");
+  OK(PCApply(pc, b, x));
+  EXPECT_TRUE(view_has("direct"));
+  EXPECT_LT(iterations(), 3);
+  change("-pc_kaon_type multigrid");
+  EXPECT_NE(error_of_solve().find("the choices are auto"), std::string::npos);
+  change("-pc_kaon_type amg");
+  EXPECT_LT(iterations(), 16);
 }
 
 TEST_F(Plugin, FollowsNewValuesAndPatterns) {

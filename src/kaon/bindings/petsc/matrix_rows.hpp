@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 #include <vector>
 
-#include "kaon/bindings/petsc/petsc_calls.hpp"
+#include "kaon/bindings/petsc/operator_probes.hpp"
 
 namespace kaon::detail::petsc {
 
@@ -22,8 +21,7 @@ struct MatrixRows {
   std::vector<std::int64_t> columns;
   std::vector<double> values;
   std::size_t pattern_hash = 0;
-  /// The local rows that have only a diagonal entry, each with that entry.
-  std::vector<std::pair<std::int32_t, double>> dirichlet_rows;
+  DiagonalRows dirichlet_rows;
 };
 
 }  // namespace kaon::detail::petsc

@@ -58,22 +58,6 @@ void MatrixSolver::set_method(const std::string& method) {
   require_success(kaon_solver_set_option(solver_.get(), "method", method.c_str()));
 }
 
-bool MatrixSolver::satisfy_dirichlet_rows(Vec b, Vec x, bool is_zero) const {
-  if (is_zero) check(VecSet(x, 0));
-  const PetscScalar* loads = nullptr;
-  PetscScalar* guess = nullptr;
-  check(VecGetArrayRead(b, &loads));
-  check(VecGetArray(x, &guess));
-  bool is_unchanged = true;
-  for (const auto& [row, diagonal] : dirichlet_rows_) {
-    const double value = loads[row] / diagonal;
-    is_unchanged = std::exchange(guess[row], value) == value && is_unchanged;
-  }
-  check(VecRestoreArray(x, &guess));
-  check(VecRestoreArrayRead(b, &loads));
-  return !on_all_ranks(ranks_, is_unchanged);
-}
-
 std::string MatrixSolver::apply(Vec x, Vec y, bool must_converge) {
   const PetscScalar* in = nullptr;
   PetscScalar* out = nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kaon/bindings/kaon.h"
+#include "kaon/bindings/petsc/operator_probes.hpp"
 #include "kaon/bindings/petsc/petsc_hints.hpp"
 #include "kaon/bindings/petsc/petsc_options.hpp"
 
@@ -12,7 +13,8 @@ class NumericalFailure : public Error {
   using Error::Error;
 };
 
-/// A kaon_solver for a PETSc matrix, with fixed settings and hints. Every member but description() is collective.
+/// A kaon_solver for a PETSc matrix, with fixed settings and hints. Members that call Kaon are collective, except
+/// description().
 class MatrixSolver {
  public:
   /// Throws Error for an option or a hint that Kaon refuses.
@@ -28,9 +30,8 @@ class MatrixSolver {
   /// Names the kind of Krylov method that calls apply(), as method_like() does.
   void set_method(const std::string& method);
 
-  /// Makes x solve the rows that have only a diagonal entry, and returns whether that changed it. With `is_zero`, x is
-  /// taken to be zero whatever it holds.
-  bool satisfy_dirichlet_rows(Vec b, Vec x, bool is_zero) const;
+  /// Those of the last matrix.
+  const DiagonalRows& dirichlet_rows() const { return dirichlet_rows_; }
 
   /// Sets y to about A^-1 x, and returns Kaon's warnings. With `must_converge`, a whole solve that misses its tolerance
   /// is a NumericalFailure.
@@ -44,8 +45,7 @@ class MatrixSolver {
   Hints hints_;
   std::unique_ptr<kaon_solver, decltype(&kaon_solver_destroy)> solver_{nullptr, kaon_solver_destroy};
   std::string method_;
-  /// Local rows, each with its diagonal entry.
-  std::vector<std::pair<std::int32_t, double>> dirichlet_rows_;
+  DiagonalRows dirichlet_rows_;
   /// Of the last matrix that was accepted.
   std::optional<std::size_t> pattern_hash_;
 };

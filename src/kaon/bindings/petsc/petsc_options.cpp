@@ -53,9 +53,14 @@ void read_options(OptionItems PetscOptionsObject, Settings& settings) {
   for (const OptionHelp& option : of_the_whole) read("", option);
   for (const char* path : solver_paths) {
     for (const OptionHelp& option : of_a_preconditioner) read(path, option);
-    // Otherwise they stay unread, and -options_left shows them.
-    if (!settings.solves) continue;
-    for (const OptionHelp& option : of_an_iteration) read(path, option);
+    // Without whole solves they stay unread, and -options_left shows them.
+    for (const OptionHelp& option : of_an_iteration) {
+      if (settings.solves) {
+        read(path, option);
+      } else {
+        settings.options.erase(std::string(path) + option.name);
+      }
+    }
   }
 }
 

@@ -17,6 +17,8 @@
 namespace kaon::detail::petsc {
 namespace {
 
+void intercept_next_solve(KSP ksp);
+
 /// What a PC keeps. Every member is collective.
 class KaonPc {
  public:
@@ -28,37 +30,46 @@ class KaonPc {
   void set_up() {
     pc_->failedreason = PC_NOERROR;
     is_transposed_current_ = false;
+    // An error must leave nothing that looks ready.
+    has_matrix_ = false;
+    settings_in_use_.reset();
     has_matrix_ = succeeds(PC_FACTOR_OTHER, [&] { update(solver_, readable_form(pc_->pmat).get()); });
+    settings_in_use_ = settings;
   }
 
   /// PETSc names the Krylov method only now, after the set-up.
-  void start_solve(KSP ksp, Vec b, Vec x) {
+  void start_solve(KSP ksp, Vec x) {
     if (settings.solves && !is_flexible(ksp))
       fail("-pc_kaon_solve is no fixed linear map, so it needs -ksp_type preonly or a flexible method such as fgmres");
     method_ = method_like(ksp);
     // For a matrix that has changed in place, PETSc would wait until the first application.
     check(PCSetUp(pc_));
+    follow_settings();
     if (has_matrix_) {
       // PETSc 3.18 would otherwise let the last solve's failure spoil this one.
       pc_->failedreason = PC_NOERROR;
       ksp->reason = KSP_CONVERGED_ITERATING;
     }
     is_applied_once_ = has_type(ksp, KSPPREONLY, "none");
-    const bool is_zero = ksp->guess_zero != PETSC_FALSE;
     guess_size_ = 0;
-    if (!is_zero) check(VecNorm(x, NORM_INFINITY, &guess_size_));
-    // A Dirichlet row's column makes a matrix unsymmetric, which CG and MINRES do not notice if that row starts solved.
+    if (ksp->guess_zero == PETSC_FALSE) check(VecNorm(x, NORM_INFINITY, &guess_size_));
     // Methods with a trust region must start from zero.
-    if (!has_matrix_ || method_ == "gmres" || has_type(ksp, KSPNASH, KSPSTCG, KSPGLTR)) return;
-    has_replaced_zero_guess_ = solver_->satisfy_dirichlet_rows(b, x, is_zero) && is_zero;
-    if (has_replaced_zero_guess_) check(KSPSetInitialGuessNonzero(ksp, PETSC_TRUE));
+    if (has_matrix_ && method_ != "gmres" && !has_type(ksp, KSPNASH, KSPSTCG, KSPGLTR)) intercept_next_solve(ksp);
+  }
+
+  /// A Dirichlet row's column makes a matrix unsymmetric, which CG and MINRES do not notice if that row starts solved.
+  /// Returns whether x has changed.
+  bool satisfy_dirichlet_rows(Vec b, Vec x) const {
+    if (!has_matrix_) return false;
+    const DiagonalRows& rows = solver_->dirichlet_rows();
+    const bool has_read_the_operator = pc_->mat == pc_->pmat && pc_->reusepreconditioner == PETSC_FALSE;
+    return has_read_the_operator ? satisfy(rows, b, x) : satisfy(confirmed_in(pc_->mat, rows), b, x);
   }
 
   void end_solve(KSP ksp, Vec b, Vec x) {
-    if (std::exchange(has_replaced_zero_guess_, false)) check(KSPSetInitialGuessNonzero(ksp, PETSC_FALSE));
     // A smoother or a single application claims no accuracy.
     if (ksp->reason <= 0 || ksp->reason == KSP_CONVERGED_ITS) return;
-    if (!is_lost_to_rounding(pc_->pmat, b, x, guess_size_)) return;
+    if (!is_lost_to_rounding(pc_->mat, b, x, guess_size_)) return;
     warn(
         "The solve has failed: the matrix is singular to within rounding, and the right-hand side is outside its "
         "range. If the null space is known, give it to MatSetNullSpace and MatSetTransposeNullSpace.");
@@ -66,6 +77,7 @@ class KaonPc {
   }
 
   void apply(Vec x, Vec y, bool is_transposed) {
+    follow_settings();
     const auto work = [&] {
       if (is_transposed && !is_transposed_current_) set_up_transposed();
       MatrixSolver& solver = is_transposed ? *transposed_ : *solver_;
@@ -91,6 +103,11 @@ class KaonPc {
   }
 
  private:
+  /// PETSc asks for a set-up only when the matrix has changed.
+  void follow_settings() {
+    if (settings_in_use_ != settings) set_up();
+  }
+
   void update(std::optional<MatrixSolver>& solver, Mat matrix) {
     Hints hints = find_hints(pc_->pmat, told, pc_->dm);
     if (!solver || !solver->has(settings, hints)) solver.emplace(ranks_of(pc_), settings, std::move(hints));
@@ -141,17 +158,40 @@ class KaonPc {
 
   PC pc_;
   std::optional<MatrixSolver> solver_, transposed_;
+  std::optional<Settings> settings_in_use_;
   bool has_matrix_ = false;
   bool is_transposed_current_ = false;
   std::string method_ = "gmres";
   /// No outer iteration will judge what a whole solve gives.
   bool is_applied_once_ = true;
   double guess_size_ = 0;
-  bool has_replaced_zero_guess_ = false;
   std::set<std::string> said_;
 };
 
 KaonPc& state_of(PC pc) { return *static_cast<KaonPc*>(pc->data); }
+
+constexpr const char* own_solve_name = "KaonInterceptedSolve_C";
+
+/// Stands in for the method's own solve, once. The KSP must be told that its guess is no longer zero, and only a caller
+/// of that solve can take this back after an error, since PETSc then skips the PC's postsolve.
+PetscErrorCode solve_from_dirichlet_values(KSP ksp) {
+  const PetscBool was_zero = ksp->guess_zero;
+  const PetscErrorCode code = code_of([&] {
+    check(PetscObjectQueryFunction(object_of(ksp), own_solve_name, &ksp->ops->solve));
+    check(PetscObjectComposeFunction(object_of(ksp), own_solve_name, nullptr));
+    if (has_type(ksp->pc, "kaon") && state_of(ksp->pc).satisfy_dirichlet_rows(ksp->vec_rhs, ksp->vec_sol))
+      ksp->guess_zero = PETSC_FALSE;
+    check(ksp->ops->solve(ksp));
+  });
+  ksp->guess_zero = was_zero;
+  return code;
+}
+
+void intercept_next_solve(KSP ksp) {
+  if (ksp->ops->solve == solve_from_dirichlet_values) return;
+  check(PetscObjectComposeFunction(object_of(ksp), own_solve_name, ksp->ops->solve));
+  ksp->ops->solve = solve_from_dirichlet_values;
+}
 
 PetscErrorCode set_coordinates(PC pc, PetscInt axes, PetscInt points, PetscReal* coordinates) {
   return code_of([&] {
@@ -187,9 +227,7 @@ PetscErrorCode set_from_options(PC pc, OptionItems PetscOptionsObject) {
 PetscErrorCode create(PC pc) {
   pc->ops->setfromoptions = set_from_options;
   pc->ops->setup = [](PC own) { return code_of([&] { state_of(own).set_up(); }); };
-  pc->ops->presolve = [](PC own, KSP ksp, Vec b, Vec x) {
-    return code_of([&] { state_of(own).start_solve(ksp, b, x); });
-  };
+  pc->ops->presolve = [](PC own, KSP ksp, Vec, Vec x) { return code_of([&] { state_of(own).start_solve(ksp, x); }); };
   pc->ops->postsolve = [](PC own, KSP ksp, Vec b, Vec x) {
     return code_of([&] { state_of(own).end_solve(ksp, b, x); });
   };
