@@ -38,6 +38,13 @@ class Library:
             raise TypeError(f"{name} must be real, not complex")
         return array
 
+    def indices(self, given: Array, name: str) -> Array:
+        """As int32 if they are so, and otherwise as int64, in which one past its range is negative and so refused."""
+        array = self.module.asarray(given)
+        if array.dtype.kind not in "iu":
+            raise TypeError(f"{name} must have whole numbers for indices, not {array.dtype}")
+        return array if array.dtype == np.int32 else array.astype(np.int64, copy=False)
+
     def packed(self, array: Array) -> Array:
         """In C's order and without gaps, and with all work on it done."""
         return np.require(array, requirements=["C", "A"])
@@ -87,6 +94,11 @@ class PyTorch(Library):
 
     def is_complex(self, array: Array) -> bool:
         return bool(array.is_complex())
+
+    def indices(self, given: Array, name: str) -> Array:
+        if given.is_floating_point() or given.is_complex():
+            raise TypeError(f"{name} must have whole numbers for indices, not {given.dtype}")
+        return given if given.dtype == self.module.int32 else given.to(self.module.int64)
 
     def packed(self, array: Array) -> Array:
         array = array.resolve_neg().contiguous()

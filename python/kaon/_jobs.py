@@ -4,6 +4,7 @@ import atexit
 import json
 import re
 import select
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,12 @@ _MILLISECONDS_BETWEEN_LOOKS = 100
 _MILLISECONDS_TO_STOP = 1000
 
 _CHOICES = "auto|none|jacobi|chebyshev|ilu|amg|block|maxwell|direct|cg|pipecg|gmres|bicgstab|minres"
-_FLAG = re.compile(rf"(?<![^\s(])--(?:(pc|method) ({_CHOICES})\b|([a-z][a-z-]*))")
+# A flag is a word of its own, unlike the start of `--a/b` or `--a.lhe`. Those of mpirun are no keywords.
+_FLAG = (
+    rf"(?<![^\s(])(?:--(?P<option>pc|method) (?P<choice>{_CHOICES})|--(?!bind-to|map-by)(?P<name>[a-z][a-z-]*)"
+    r"|(?<=without )(?P<output>-o))(?==|[.,;:)]*(?:\s|$))"
+)
+_QUOTED = r"(?<![^\s(])'[^'\n]*'(?!\w)"
 
 atexit.register(_core.close)
 
@@ -29,14 +35,28 @@ class Outcome(NamedTuple):
     made: _core.Handle
 
 
-def with_keywords(message: str) -> str:
-    """The program's `--max-iterations` is `max_iterations` here, and its `--pc auto` is `pc="auto"`."""
-    message = re.sub(r"(?<= )-o\b", "--output", message)
-    return _FLAG.sub(lambda flag: f'{flag[1]}="{flag[2]}"' if flag[1] else flag[3].replace("-", "_"), message)
+def _keyword_for(found: re.Match[str]) -> str:
+    if found["option"]:
+        return f'{found["option"]}="{found["choice"]}"'
+    if found["name"]:
+        return found["name"].replace("-", "_")
+    return "output" if found["output"] else found[0]
 
 
-def wait(job: _core.Job) -> Outcome:
-    """Other threads and signal handlers run meanwhile. An exception from a handler gives the job up."""
+def with_keywords(message: str, given: Sequence[str]) -> str:
+    """The program's `--max-iterations` is `max_iterations` here, and its `--pc auto` is `pc="auto"`.
+
+    Quotations, and the texts that the user has `given`, stay as they are.
+    """
+    kept = [re.escape(text) for text in sorted(given, key=len, reverse=True) if re.search("--[a-z]|-o", text)]
+    return re.sub("|".join([*kept, _QUOTED, _FLAG]), _keyword_for, message)
+
+
+def wait(job: _core.Job, given: Sequence[str] = ()) -> Outcome:
+    """Other threads and signal handlers run meanwhile. An exception from a handler gives the job up.
+
+    `given` has the user's paths, which the job's messages may repeat.
+    """
     ending = select.poll()
     ending.register(job, select.POLLIN)
     try:
@@ -49,15 +69,15 @@ def wait(job: _core.Job) -> Outcome:
     try:
         text, arrays, made = job.results()
     except InputError as error:
-        raise InputError(with_keywords(str(error))) from None
+        raise InputError(with_keywords(str(error), given)) from None
     finally:
         # A traceback would keep the job, and with it the caller's arrays.
         del job
     report = json.loads(text)
     for key in ("message", "summary"):
         if key in report:
-            report[key] = with_keywords(report[key])
+            report[key] = with_keywords(report[key], given)
     for key in ("warnings", "notes"):
         if key in report:
-            report[key] = [with_keywords(sentence) for sentence in report[key]]
+            report[key] = [with_keywords(sentence, given) for sentence in report[key]]
     return Outcome(report, arrays, made)

@@ -60,7 +60,8 @@ def rows_of(matrix: Matrix, name: str) -> Rows:
     if len(offsets) != csr.shape[0] + 1 or values.ndim != 1:
         raise InputError(f"{name} has {len(offsets)} offsets and {tuple(values.shape)} values for {csr.shape[0]} rows")
     imaginary = library.packed(values.imag) if library.is_complex(values) else None
-    return Rows(library.packed(offsets), library.packed(columns), library.packed(values.real), imaginary, csr.shape[1])
+    offsets, columns = (library.packed(library.indices(array, name)) for array in (offsets, columns))
+    return Rows(offsets, columns, library.packed(values.real), imaginary, csr.shape[1])
 
 
 class Hints(NamedTuple):

@@ -1,13 +1,16 @@
 """Runs the program's commands within this process, with keywords for their options."""
 
+import hashlib
 import numbers
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 
 import numpy as np
 
 from . import _core
+from ._held_files import HeldFile
 from ._jobs import Outcome, wait
 from ._ranks import Communicator, Ranks
 from .errors import InputError, NotConverged, warn
@@ -58,12 +61,23 @@ def run_command(
 ) -> Outcome:
     """If it `keeps` them, the outcome has this rank's events or solution as arrays."""
     ranks = Ranks(comm)
-    with ranks.agreeing() as common:
-        texts = [text_of(argument, f"the argument of {command}") for argument in arguments]
-        # A file's name must not be taken for an option.
-        words = [command, *("./" + text if text.startswith("-") else text for text in texts), *_option_words(options)]
-        common.update(command=words, keeps=keeps)
-    return wait(_core.run_command(ranks.session, [os.fsencode(word) for word in words], keeps))
+    held = {name: value for name, value in options.items() if isinstance(value, HeldFile)}
+    with ExitStack() as copies:
+        with ranks.agreeing() as common:
+            texts = [text_of(argument, f"the argument of {command}") for argument in arguments]
+            # A file's name must not be taken for an option.
+            words = [command, *("./" + text if text.startswith("-") else text for text in texts)]
+            flags = _option_words({name: value for name, value in options.items() if name not in held})
+            # Each rank has its own copies, so they are compared by what they hold.
+            digests = {name: hashlib.sha256(file.contents).hexdigest() for name, file in held.items()}
+            common.update(command=words + flags, files=digests, keeps=keeps)
+            paths = {name: copies.enter_context(file.on_disk()) for name, file in held.items()}
+            flags += _option_words(paths)
+        job = _core.run_command(ranks.session, [os.fsencode(word) for word in words + flags], keeps)
+        outcome = wait(job, [*texts, *(flag.partition("=")[2] for flag in flags)])
+    for name, path in paths.items():
+        outcome.report["warnings"] = [text.replace(path, held[name].name) for text in outcome.report["warnings"]]
+    return outcome
 
 
 def judge(result: Report) -> None:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ._held_files import HeldFile
 from ._ranks import Communicator
 from .commands import judge, run_command, texts_of
 from .errors import InputError
@@ -103,6 +104,9 @@ def _run(command: str, arguments: Sequence[object], comm: Communicator, keeps: b
             if name in options:
                 raise InputError(f"{name} must be given to the Model itself")
         options |= model._options
+        if command == "run" and options["card"] is None:
+            # A card beside the script would otherwise take the place of the model's own values.
+            options["card"] = HeldFile("the model's card", model.card.encode())
         options["set"] = [*model._settings, *texts_of(options.get("set"), "set")]
         options["define"] = [*model._definitions, *texts_of(options.get("define"), "define")]
     outcome = run_command(command, arguments, options, comm, keeps)

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from contextlib import nullcontext
 from typing import NamedTuple, TypeAlias
 
 from . import _core
+from ._held_files import HeldFile
 from ._jobs import wait
 from ._ranks import Ranks
 from .commands import text_of, texts_of
@@ -37,7 +38,7 @@ class Model:
 
     Args:
         name: "sm", "heft", or a UFO model's folder or archive, with "-RESTRICTION" if wanted. It is read, never run.
-        card: An SLHA parameter card. The default is the model's own values.
+        card: An SLHA parameter card, which is read now and kept. The default is the model's own values.
         parameters: Changes to the card, such as {"mt": 172.5, "mass 25": 125, "wt": "auto"}.
         models: Folders in which to look for `name`, before those of KAON_MODELS.
         complex_mass: The complex-mass scheme, in a built-in model.
@@ -62,16 +63,18 @@ class Model:
         define: Mapping[str, str] | None = None,
     ) -> None:
         self.name = text_of(name, "the model")
-        path = "" if card is None else str(Path(text_of(card, "card")).absolute())
+        held = None if card is None else HeldFile.read(text_of(card, "card"))
         settings, definitions = texts_of(parameters, "parameters"), texts_of(define, "define")
-        arguments = self.name, texts_of(models, "models"), bool(complex_mass), definitions, path, settings
-        report, _, self._handle = wait(_core.load_model(Ranks().session, *arguments))
+        folders = texts_of(models, "models")
+        with held.on_disk() if held else nullcontext("") as path:
+            job = _core.load_model(Ranks().session, self.name, folders, bool(complex_mass), definitions, path, settings)
+            report, _, self._handle = wait(job, [self.name, *folders, path])
         self.particles = {entry["name"]: Particle(**entry) for entry in report["particles"]}
         self.card, self.alpha_s = report["card"], report["alpha_s"]
         # The same model for the commands that read it anew.
-        self._options = {"model": report["location"], "card": path or None, "complex_mass": bool(complex_mass)}
+        self._options = {"model": report["location"], "card": held, "complex_mass": bool(complex_mass)}
         self._settings, self._definitions = settings, definitions
-        warn(report["warnings"])
+        warn(sentence.replace(path, held.name) if held else sentence for sentence in report["warnings"])
 
     def decays(self, particle: str | int) -> list[Decay]:
         """Computes the partial widths of a particle with this name or PDG code at tree level, the largest first."""

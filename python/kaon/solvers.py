@@ -140,7 +140,7 @@ def solve(A: Matrix, b: Array, x0: Array | None = None, *, comm: Communicator = 
         vectors = _Vectors(b, x0, system.rows.row_count, system.rows.imaginary is not None)
         common["solves"] = vectors.solves
     arguments = system.rows, system.options, system.hints, vectors.solves, vectors.b, vectors.x
-    return _result_of(wait(_core.solve_once(ranks.session, *arguments)), vectors)
+    return _result_of(wait(_core.solve_once(ranks.session, *arguments), [system.options[0]]), vectors)
 
 
 class Solver:
@@ -157,7 +157,7 @@ class Solver:
         with self._ranks.agreeing() as common:
             system = _System(A, options, common)
         arguments = system.rows, system.options, system.hints, only_preconditions
-        report, _, self._handle = wait(_core.make_solver(self._ranks.session, *arguments))
+        report, _, self._handle = wait(_core.make_solver(self._ranks.session, *arguments), [system.options[0]])
         self._is_complex = system.rows.imaginary is not None
         self._shape = (system.rows.row_count, system.rows.column_count)
         warn(report["warnings"])

@@ -71,6 +71,37 @@ class EventsTest(PackageTest):
         self.assertGreater(np.hypot(*run.events.momenta[:, 2, 1:3].T).min(), 60)
         self.assertEqual(len(kaon.generate("e+ e- > z h", sqrt_s=250, events=0).events), 0)
 
+    def test_a_model_keeps_its_card(self):
+        light, heavy = (kaon.Model(parameters={"mt": mass}).card for mass in (160, 195))
+        model = kaon.Model(card=self.write("c.dat", light))
+        self.write("c.dat", heavy)
+        options = {"sqrt_s": 400, "events": 1}
+        self.assertEqual(kaon.generate("e+ e- > t t~", model=model, **options).events.mass[0, 2], 160)
+        (self.folder / "c.dat").unlink()
+        with self.assertWarns(kaon.KaonWarning) as caught:
+            kaon.generate("e+ e- > t t~", model=model, set={"mz": 90}, **options)
+        self.assertIn(f"{self.folder / 'c.dat'} gives the W mass", str(caught.warning))
+        self.write("param_card.dat", heavy)
+        script = self.write("proc_card.dat", "generate e+ e- > t t~\n")
+        for given, mass in ((None, 195), (model, 160), (kaon.Model(), 173)):
+            self.assertEqual(kaon.run(script, model=given, **options).events.mass[0, 2], mass)
+        for card in (self.folder / "absent.dat", self.write("bad.dat", "block mass\n 6 heavy\n")):
+            with self.assertRaises(kaon.InputError) as refused:
+                kaon.Model(card=card)
+            self.assertIn(str(card), str(refused.exception))
+
+    def test_messages_leave_paths_alone(self):
+        for name in ("no -o dir/--a-b.lhe", "without -o --sqrt-s x/a.lhe", "it's --pc amg (--a-b)/a.lhe"):
+            path = self.folder / name
+            for call in (
+                lambda path: kaon.generate("e+ e- > z h", sqrt_s=250, output=path),
+                lambda path: kaon.solve(np.eye(2), np.ones(2), solver=path),
+                kaon.run,
+            ):
+                with self.assertRaises(kaon.InputError) as refused:
+                    call(path)
+                self.assertIn(str(path), str(refused.exception))
+
     def test_errors_and_warnings(self):
         self.assertRaisesRegex(kaon.InputError, "sqrt_s", kaon.generate, "e+ e- > z h", sqrt_s=-1)
         self.assertRaisesRegex(kaon.InputError, "absent", kaon.run, "absent_proc_card.dat")
@@ -79,7 +110,7 @@ class EventsTest(PackageTest):
         self.assertRaisesRegex(
             kaon.InputError, "twice", kaon.generate, "e+ e- > z h", sqrt_s=250, card=card, output=card
         )
-        with self.assertWarnsRegex(kaon.KaonWarning, "no effect") as caught:
+        with self.assertWarnsRegex(kaon.KaonWarning, "^events has no effect without output") as caught:
             kaon.generate("e+ e- > z h", sqrt_s=250, events=5, keep_events=False)
         self.assertEqual(caught.filename, __file__)
         with self.assertRaisesRegex(kaon.NotConverged, "out of reach") as failed:

@@ -65,6 +65,28 @@ class MpiTest(PackageTest):
             assert solves(A, kaon.solve(A[own], b[own], comm=comm).x)
         """)
 
+    def test_ranks_may_differ_in_their_indices(self):
+        self.on_three_ranks("""
+            rows = A[own]
+            rows.indices = rows.indices.astype(["i4", ">i8", "u4"][comm.rank])
+            assert solves(A, kaon.solve(rows, b[own], comm=comm).x)
+            rows.indices = rows.indices.astype(float if comm.rank == 2 else int)
+            assert "whole numbers" in refusal(lambda: kaon.solve(rows, b[own], comm=comm))
+        """)
+
+    def test_a_model_keeps_its_card(self):
+        self.on_three_ranks("""
+            import pathlib
+            card = pathlib.Path(f"card{comm.rank}.dat")
+            card.write_text(kaon.Model(parameters={"mt": 160}).card)
+            model = kaon.Model(card=card)
+            card.write_text(kaon.Model(parameters={"mt": 170 + comm.rank}).card)
+            def events_of(model):
+                return kaon.generate("e+ e- > t t~", model=model, sqrt_s=400, events=30, comm=comm).events
+            assert np.all(events_of(model).mass[:, 2:] == 160)
+            assert "same call" in refusal(lambda: events_of(kaon.Model(card=card)))
+        """)
+
     def test_ranks_may_delete_in_different_orders_and_end_mpi_first(self):
         self.on_three_ranks("""
             solvers = [kaon.Solver(A[own], comm=comm, pc="direct") for _ in range(4)]

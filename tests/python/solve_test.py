@@ -63,6 +63,20 @@ class SolveTest(PackageTest):
         for vector in (b.tolist(), np.repeat(frozen, 2)[::2], frozen[::-1].copy()[::-1], b.astype(">f4"), frozen):
             np.testing.assert_allclose(kaon.solve(matrix, vector).x, exact, rtol=1e-9)
 
+    def test_indices_of_any_whole_type(self):
+        b = noise(36)
+        for kind in (">i4", ">i8", "u4", "u8", "i2", "u1"):
+            for name in ("indices", "indptr"):
+                matrix = laplacian(6, 2)
+                setattr(matrix, name, getattr(matrix, name).astype(kind))
+                self.assert_solves(laplacian(6, 2), kaon.solve(matrix, b).x, b)
+        matrix.indices = matrix.indices.astype("u8")
+        for column in (2**32, 2**63):
+            matrix.indices[0] = column
+            self.assertRaises(kaon.InputError, kaon.solve, matrix, b)
+        matrix.indices = laplacian(6, 2).indices + 0.5
+        self.assertRaisesRegex(TypeError, "whole numbers", kaon.solve, matrix, b)
+
     def test_its_input_is_left_alone(self):
         for options in ({}, {"pc": "ilu"}, {"pc": "direct"}, {"pc": "jacobi"}):
             matrix, b, guess = -laplacian(14), 1e30 * noise(14**3), noise(14**3, seed=1)
