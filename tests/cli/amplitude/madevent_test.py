@@ -90,6 +90,21 @@ class MadEventTest(LibraryTest):
         self.assertEqual(job.returncode, 1)
         self.assertIn("was the Fortran edited", job.stderr)
 
+    @needs_fortran
+    def test_a_job_stops_if_the_fortran_differs_only_for_later_events(self):
+        self.kaon(*CONVERT)
+        self.momenta *= 10
+        self.edit("matrix1_orig.f", "      AMP2(1:2) =", "      IF (G.GT.4) MATRIX1 = 2*MATRIX1\n      AMP2(1:2) =")
+        self.assertIn("was the Fortran edited", self.run_job().stderr)
+
+    @needs_fortran
+    def test_an_edited_call_is_not_compiled(self):
+        self.kaon(*CONVERT)
+        self.edit("matrix1_orig.f", "JC(1),I)", "JC(1),I)*(2D0)")
+        with self.assertRaises(subprocess.CalledProcessError) as raised:
+            self.run_job()
+        self.assertIn(b"cannot take the place of that call", raised.exception.stdout)
+
     def test_a_library_takes_the_numbers_of_the_subprocess_that_it_runs_in(self):
         library = self.library("u u > u u")
         whole = [row[-1] for row in numbers_in(self.folder / "points.txt")]
@@ -106,6 +121,7 @@ class MadEventTest(LibraryTest):
         for name, old, new, message in [
             ("matrix1_orig.f", "NP=0 @1", "NP=0 QCD^2==4 @1", "squared orders"),
             ("matrix1_orig.f", "ANS = 0D0", "ANS = 0", "does not sum over helicities"),
+            ("matrix1_orig.f", "JC(1),I)", "JC(1),I)*(2D0)", "does not sum over helicities"),
             ("matrix1_orig.f", "IC, IHEL)", "IC, FLAVOR)", "MATRIX takes 'flavor'"),
             ("matrix1_orig.f", "C     Process:", "C", "the comment that names its process"),
             ("matrix1_orig.f", "      JAMP = ", "      CALL FFV2P1D_3\n      JAMP = ", "resonances after '$'"),
@@ -126,7 +142,7 @@ class MadEventTest(LibraryTest):
         self.assert_refused(["library", "--madevent", "."], "no folder that MadGraph")
 
     def test_keeps_a_users_file_of_the_same_name(self):
-        for name in ("makefile_without_kaon", "kaon_glue.f"):
+        for name in ("makefile_without_kaon", "kaon_glue.f", "kaon_matrix1.txt", "kaon_matrix1.f"):
             path = self.write(f"my-run/SubProcesses/P1_qq_qq/{name}", "my own\n")
             before = self.contents()
             self.assert_refused(CONVERT, f"{name} is in the way", ranks=(1,))

@@ -33,9 +33,11 @@ madevent: makefile ../../lib/kaon_madevent.so
 
 constexpr std::string_view rule_for_copy = R"(
 kaon_matrix{suffix}.f: {source} makefile
-	sed -e '/FUNCTION MATRIX/,$$b' \
+	sed -e '1iC     {mark}' -e '/FUNCTION MATRIX/,$$b' \
 	    -e 's/^\s*ANS = 0D0\s*$$/&\n      CALL KAON_MADEVENT_EVENT({number}, P, {place}, AMP2, JAMP2)/' \
-	    -e 's/T=MATRIX{suffix}(.*)/CALL KAON_MADEVENT_HELICITY(I, T)/' $< > $@
+	    -e 's/^\s*T=MATRIX{suffix}(P ,NHEL(1,I),JC(1)[A-Z0-9, ]*)\s*$$/      CALL KAON_MADEVENT_HELICITY(I, T)/' $< > $@
+	@if sed '/FUNCTION MATRIX/,$$d' $@ | grep -i '^\s.*\bMATRIX{suffix} *('; then \
+	  echo 'kaon: $< was edited, and Kaon cannot take the place of that call'; exit 1; fi
 )";
 
 constexpr std::string_view glue_source = R"(C     {mark}
@@ -76,15 +78,19 @@ C     The strong coupling of the event IVEC, and settings of the run card.
 
 /// The rule that makes the copy must find the start of the sum over helicities, and every call of MATRIXn.
 void require_places_for_calls(const MatrixFile& matrix) {
-  const std::string call = fmt::format("=MATRIX{}(", matrix.suffix);
-  int starts = 0, calls = 0, other_calls = 0;
-  for (const std::string_view line : lines_of(matrix.head)) {
-    starts += trimmed(line) == "ANS = 0D0" ? 1 : 0;
-    if (line.find(call) == std::string_view::npos) continue;
-    const bool is_usual = trimmed(line).starts_with("T" + call + "P ,NHEL(1,I),") && trimmed(line).ends_with(')');
-    ++(is_usual ? calls : other_calls);
+  const std::string name = fmt::format("matrix{}(", matrix.suffix);
+  const std::string usual_call = fmt::format("T=MATRIX{}(P ,NHEL(1,I),JC(1)", matrix.suffix);
+  int starts = 0, calls = 0, mentions = 0;
+  for (std::string_view line : lines_of(matrix.head)) {
+    line = trimmed(line);
+    starts += line == "ANS = 0D0" ? 1 : 0;
+    const std::size_t end = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789, ", usual_call.size());
+    calls += line.starts_with(usual_call) && end + 1 == line.size() && line.back() == ')' ? 1 : 0;
   }
-  if (starts != 1 || calls == 0 || other_calls > 0)
+  for (const std::string& statement : fortran_statements(matrix.head))
+    mentions += statement.find(name) != std::string::npos ? 1 : 0;
+  // The headings of SMATRIXn and MATRIXn have the name too.
+  if (starts != 1 || calls == 0 || mentions != calls + 2)
     fail("{} does not sum over helicities as the versions of MadEvent that Kaon knows do", matrix.path);
 }
 
@@ -108,7 +114,8 @@ std::string makefile_text(const SubprocessFolder& subprocess) {
   for (const MatrixFile& matrix : subprocess.matrices()) {
     require_places_for_calls(matrix);
     objects += fmt::format(" kaon_matrix{}.o", matrix.suffix);
-    rules += fmt::format(rule_for_copy, fmt::arg("suffix", matrix.suffix), fmt::arg("number", matrix.number()),
+    rules += fmt::format(rule_for_copy, fmt::arg("mark", added_mark), fmt::arg("suffix", matrix.suffix),
+                         fmt::arg("number", matrix.number()),
                          fmt::arg("source", std::filesystem::path(matrix.path).filename().string()),
                          fmt::arg("place", matrix.takes("ivec") ? "IVEC" : "1"));
   }

@@ -17,7 +17,7 @@ inline constexpr const char* added_library = "kaon_madevent.so";
 inline constexpr const char* added_makefile = "makefile";
 inline constexpr const char* kept_makefile = "makefile_without_kaon";
 inline constexpr const char* added_glue = "kaon_glue.f";
-/// It stands in the first line of both, and tells them from a user's files.
+/// It stands in the first line of all that Kaon adds, and tells them from a user's files.
 inline constexpr std::string_view added_mark = "Written by kaon library --madevent, which also replaces or removes it.";
 
 /// Whether MadEvent passes batches of events to CUDACPP's fbridge calls.

@@ -24,6 +24,10 @@ bool is_there(const std::filesystem::path& path) { return exists(symlink_status(
 
 bool is_users_file(const std::filesystem::path& path) { return is_there(path) && !file_has(path, added_mark); }
 
+void require_no_users_file(const std::filesystem::path& path) {
+  if (is_users_file(path)) fail("{} is in the way, since Kaon needs that name; rename it", path.string());
+}
+
 /// The new name of a subprocess's own makefile, or nothing if it has that already.
 std::filesystem::path place_for_makefile(const std::filesystem::path& subprocess) {
   const std::filesystem::path kept = subprocess / kept_makefile;
@@ -74,8 +78,7 @@ Conversion::Conversion(const std::filesystem::path& root) : library(root / "lib"
   const auto model =
       std::make_shared<const Model>(ModelSource(folder.model).model(folder.card("param_card_default.dat")));
   for (const std::filesystem::path& path : folder.subprocesses()) {
-    if (is_users_file(path / added_glue))
-      fail("{} is in the way, since Kaon needs that name; rename it", (path / added_glue).string());
+    require_no_users_file(path / added_glue);
     const SubprocessFolder subprocess(path, SubprocessFolder::Source::fortran);
     for (const MatrixFile& matrix : subprocess.matrices()) {
       try {
@@ -85,7 +88,9 @@ Conversion::Conversion(const std::filesystem::path& root) : library(root / "lib"
       } catch (const Error& error) {
         fail("Kaon cannot take the place of {}: {}", matrix.path, error.what());
       }
-      files.push_back({path / SubprocessFolder::name_of_copy(matrix.suffix), matrix.head});
+      std::filesystem::path copy = path / SubprocessFolder::name_of_copy(matrix.suffix);
+      files.push_back({copy, fmt::format("C     {}\n{}", added_mark, matrix.head)});
+      for (const char* ending : {".txt", ".f"}) require_no_users_file(copy.replace_extension(ending));
     }
     has_fbridge = uses_fbridge(subprocess);
     passes_igraph = has_fbridge && read_fbridge_version(subprocess);
@@ -103,8 +108,10 @@ int undo_conversion(const std::filesystem::path& root) {
     for (int number = 0; number <= 1 || exists(path / SubprocessFolder::name_of_copy(std::to_string(number)));
          ++number) {
       std::filesystem::path copy = path / SubprocessFolder::name_of_copy(number > 0 ? std::to_string(number) : "");
-      if (!exists(copy)) continue;
-      for (const char* ending : {".txt", ".f", ".o"}) added.push_back(copy.replace_extension(ending));
+      if (file_has(copy, added_mark)) added.push_back(copy);
+      if (!file_has(copy.replace_extension(".f"), added_mark)) continue;
+      added.push_back(copy);
+      added.push_back(copy.replace_extension(".o"));
     }
     for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
       if (is_built_from_added_files(entry.path())) added.push_back(entry.path());

@@ -19,13 +19,23 @@ double difference_of_shares(const std::vector<double>& ours, const std::vector<d
 
 }  // namespace
 
+// The Fortran may take a hundred times as long for an event.
+bool FortranComparison::samples_next_event() {
+  constexpr std::int64_t thinning = 32, widest_gap = 1000;
+  if (seen_++ < next_in_sample_) return false;
+  next_in_sample_ = seen_ + std::min(seen_ / thinning, widest_gap);
+  return true;
+}
+
 void FortranComparison::add(const Weights& kaon, const Weights& fortran) {
-  const bool is_among_first = wants_events();
-  ++events_;
+  const bool is_among_first = ++events_ <= first_events;
   const double value = kaon.value == fortran.value ? 0 : std::abs(kaon.value / fortran.value - 1);
   const double helicities = difference_of_shares(kaon.helicities, fortran.helicities);
   const bool agrees = !kaon.fault && value <= most_difference && helicities <= most_difference;
-  if (is_among_first && !agrees && 2 * ++differing_ > first_events) {
+  const bool is_gross = !kaon.fault && !(value <= gross_difference);
+  gross_ += is_gross ? 1 : 0;
+  if ((is_among_first && !agrees && 2 * ++differing_ > first_events) ||
+      (is_gross && gross_ >= most_gross_events && 100 * gross_ > events_)) {
     if (kaon.fault) fail("MadEvent's momenta do not fit Cards/param_card.dat: {}", *kaon.fault);
     fail(
         "Kaon's value is {:.10g} and that of MadGraph's Fortran {:.10g}, and their helicities' shares differ by "

@@ -140,7 +140,7 @@ void MadEventJob::evaluate_one(int number, const double* momenta, int place, dou
 // MadEvent goes on with momenta that rounding has taken off shell, so those events are left to the Fortran.
 void MadEventJob::review(Matrix& matrix, const double* momenta, int place, bool compares, Weights& weights) const {
   weights.scale_value(matrix.instance->process().divisor());
-  if (!compares && !weights.fault && !matrix.comparison.wants_events()) return;
+  if (!matrix.comparison.samples_next_event() && !compares && !weights.fault) return;
   const Weights fortran = fortran_weights(matrix, momenta, place, weights);
   if (compares && mode_ == -2) std::printf(" kaon: Fortran %.15e, Kaon %.15e\n", fortran.value, weights.value);
   if (mode_ != 0) matrix.comparison.add(weights, fortran);
