@@ -25,6 +25,7 @@ kaon_unit(kaon_kernels pde_cases
   cases/case_run.cpp
   cases/convection/bounded_solve.cpp
   cases/convection/inflow_check.cpp
+  cases/equations/data_in_time.cpp
   cases/equations/diffusion.cpp
   cases/equations/diffusivity_tensor.cpp
   cases/equations/loads.cpp

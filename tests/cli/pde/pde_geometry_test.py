@@ -158,6 +158,26 @@ class PeriodicTest(MeshTest):
         apart = self.report("pde", INPUTS / "parts/pipe_row.toml", "--periodic", "false")
         self.assertLess(apart["boundaries"]["pipe"]["flux"], 0.98 * expected)
 
+    def test_a_default_condition_does_not_skip_joined_sides_unasked(self):
+        case = 'equation = "diffusion"\nmesh = "mesh.msh"\norder = 2\ncoefficients.source = 1\n'
+        case += "boundary.default.dirichlet = 0"
+        mesh = mapped_mesh([4, 4], periodic=[0])
+        self.assertAlmostEqual(self.solve(case, mesh, "--periodic", "true")["max_u"], 0.125, delta=1e-7)
+        self.assertIn("joins the sides in xmax, xmin", self.kaon("pde", "case.toml", "--periodic", "true").stdout)
+        self.assert_refused(["pde", "case.toml"], "xmax, xmin", "periodic = true")
+
+    def test_a_side_is_not_joined_to_the_interior(self):
+        case = 'equation = "diffusion"\nmesh = "mesh.msh"\norder = 2\ncoefficients.source = 1\n'
+        case += "boundary.xmax.dirichlet = 0"
+        for rows in (1, 3):
+            mesh = mapped_mesh([8, rows], lambda x, y: (x, y / 8))
+            nodes = [line.split() for line in mesh.split("$Nodes\n")[1].split("$End")[0].splitlines()[1:]]
+            tags = {(float(x), y): tag for tag, x, y, _ in nodes}
+            pairs = "".join(f"{tag} {tags[0, y]}\n" for (x, y), tag in tags.items() if x == 0.5)
+            mesh = mesh.replace("$Periodic\n0\n", f"$Periodic\n1\n1 7 1\n{rows + 1}\n{pairs}")
+            self.assertAlmostEqual(self.solve(case, mesh, "--periodic", "false")["max_u"], 0.5, delta=1e-6)
+            self.assert_refused(["pde", "case.toml"], "inside the mesh", "periodic = false")
+
     def test_what_cannot_be_joined_is_refused(self):
         case = self.write("case.toml", 'equation = "diffusion"\nmesh = "mesh.msh"\nboundary.xmin.dirichlet = 0')
         for mesh, options, *texts in (

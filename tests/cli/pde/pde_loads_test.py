@@ -129,6 +129,22 @@ class HeatTest(CaseTest):
             if "default" in fluxes:
                 self.assert_close(fluxes["default"], -fluxes["xmin"], 1e-8)
 
+    def test_a_large_biot_number_keeps_the_range_of_the_data(self):
+        head = 'equation = "diffusion"\ndiscretization = "fem"\ninitial = 300\ncoefficients.diffusivity = 0.04\n'
+        for conditions in (
+            "xmin.dirichlet = 1200, ymax.robin = [25, 300]",
+            "xmin.dirichlet = 1200, ymax.radiation = [0.9, 300]",
+            "xmin.robin = [1000, 1200], ymax.robin = [25, 300]",
+        ):
+            for grid, order, ranks in (("9x9", 1, 1), ("9x9", 2, 1), ("5x5x3", 1, 1), ("5x5x3", 2, 2)):
+                with self.subTest(conditions=conditions, grid=grid, order=order):
+                    case = f"{head}boundary = {{ {conditions} }}"
+                    report, _ = self.solve(case, "--grid", grid, "--order", order, ranks=ranks)
+                    self.assertGreater(report["min_u"], 300 - 1e-6)
+                    self.assertLess(report["max_u"], 1200 + 1e-6)
+                    fluxes = totals(report, "flux")
+                    self.assert_close(fluxes["ymax"], -fluxes["xmin"], 1e-5)
+
     def test_a_wall_that_only_radiation_cools(self):
         for ambient, heat in ((0, 1000), (300, 1e6), (1500, -1e4)):
             surface = (heat / (0.7 * STEFAN_BOLTZMANN) + ambient**4) ** 0.25

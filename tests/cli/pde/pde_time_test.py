@@ -128,6 +128,47 @@ class TimeTest(KaonTest):
             step = self.solve(head + 'boundary.xmin.dirichlet = "t > 0.437"', *options)
             self.assertAlmostEqual(step["min_u"], 1 - 4 / math.pi * math.exp(-(math.pi**2) / 4 * 0.563), delta=3e-3)
 
+    def test_short_pulses_are_not_lost(self):
+        for source, end, total in (
+            ("if(t - floor(t) < 0.1, 1, 0)", 30, 3),
+            ("if(t > 100 && t < 110, 10, 0)", 3600, 100),
+            ("1e9*(abs(t - 0.7123) < 5e-10)", 1, 1),
+            ("10*exp(-(t - 105)^2)", 1e7, 10 * math.sqrt(math.pi)),
+            ("exp(1e4*(cos(t - 2.03) - 1))", 6, math.sqrt(2 * math.pi / 1e4)),
+        ):
+            report = self.solve(f'equation = "diffusion"\ngrid = 5\ntime.end = {end}\ncoefficients.source = "{source}"')
+            self.assertAlmostEqual(report["max_u"] / total, 1, delta=5e-3, msg=source)
+        case = 'equation = "diffusion"\ngrid = "3x9"\ntime.end = 3600\n'
+        case += 'boundary.xmin.neumann = "8*(y < 0.125 && t > 179 && t < 180)"'
+        self.assertAlmostEqual(self.solve(case, *FEM, 1, "-o", "u.pvd", ranks=2)["min_u"], 1, delta=5e-3)
+
+    def test_long_steps_do_not_suppress_growth(self):
+        case = 'equation = "diffusion"\ngrid = 101\ninitial = 1e-6\nboundary.xmin.dirichlet = 1\n'
+        case += "coefficients.diffusivity = 1e-9\n"
+        logistic = case + 'coefficients.reaction = "-u*(1 - u)"'
+        self.assertAlmostEqual(self.solve(logistic, "--end-time", 3000)["min_u"], 1, delta=1e-4)
+        self.assertAlmostEqual(self.solve(logistic, "--end-time", math.log(1e6))["min_u"], 0.5, delta=0.005)
+        late = case + 'coefficients.source = "(t > 1000)*u*(1 - u)"'
+        self.assertAlmostEqual(self.solve(late, "--end-time", 3000)["min_u"], 1, delta=1e-4)
+        strip = self.solve(logistic, "--end-time", 3000, "--grid", "5x3", *FEM, 1, ranks=2)
+        self.assertAlmostEqual(strip["min_u"], 1, delta=1e-4)
+
+    def test_growth_that_diffusion_holds_in_check_allows_long_steps(self):
+        case = 'equation = "diffusion"\ngrid = 33\ncoefficients.source = "1 + u"\nboundary.default.dirichlet = 0'
+        report = self.solve(case, "--end-time", 1e6)
+        self.assertAlmostEqual(report["max_u"], 1 / math.cos(0.5) - 1, delta=1e-4)
+        self.assertLess(report["steps"], 5000)
+
+    def test_keys_without_effect_and_stale_files_get_a_warning(self):
+        case = 'equation = "diffusion"\ngrid = 5\ncoefficients.capacity = 2\nboundary.xmin.dirichlet = 1\n'
+        self.assertIn("capacity", self.solve(case)["warnings"][0])
+        case += "time.end = 1"
+        self.assertIn("time.frames", self.solve(case, "--frames", 3)["warnings"][0])
+        self.assertEqual(self.solve(case, "--frames", 3, "-o", "u.pvd")["warnings"], [])
+        self.assertIn("u_0003.vtu", self.solve(case, "--frames", 2, "-o", "u.pvd", ranks=2)["warnings"][0])
+        self.assertEqual(self.solve(case, "-o", "v.pvtu", ranks=2)["warnings"], [])
+        self.assertIn("v_1.vtu", self.solve(case, "-o", "v.pvtu")["warnings"][0])
+
     def test_a_blow_up_is_named_and_leaves_no_files(self):
         case = 'equation = "diffusion"\ngrid = 5\ninitial = 1\ncoefficients.source = "u^2"\ntime.end = 2'
         report = self.solve(case, "-o", "u.pvd", status=1, ranks=2)
@@ -175,6 +216,8 @@ class TimeTest(KaonTest):
             ('coefficients.diffusivity = "0.5 - t"', [], "diffusivity is"),
             ("coefficients.velocity = [100, 0]", [], "too coarse", "time steps"),
             ('coefficients.velocity = ["100*t", 0]', ["-o", "u.pvd"], "too coarse"),
+            ('boundary.xmax.robin = ["0.5 - t", 0]', [], "not negative", "when t = 0.5"),
+            ('boundary.xmax.radiation = ["0.5 + t", 1]', [*FEM, 1], "emissivity", "when t = 0.5"),
             ("", ["--solver", "fas"], "fas"),
             ("", ["--matrix-free"], "matrix-free"),
             ("", ["-o", "missing/u.pvd"], "missing"),

@@ -139,16 +139,20 @@ void CaseRun::require_on_exterior(const BoundaryCondition& condition, std::strin
     fail("{}: this group has facets inside the mesh, and {} only on its exterior", condition.origin, what);
 }
 
-void CaseRun::require_valid(const BoundaryCondition& exchange) {
+std::function<void(double)> CaseRun::exchange_check(const BoundaryCondition& exchange) {
   const RangeCheck check{formulas.add({exchange.is_valid}), 0, 2};
-  const auto look_at = [&](const DomainSamples& samples) {
-    const LeastSample worst = find_least(context, samples, check);
-    if (worst.value >= 0) return;
-    fail("{}: this needs {}, unlike at {}", exchange.origin, exchange.requirement,
-         place_name(worst.at.x, problem.dimension));
+  const Labels facets = facets_of(exchange);
+  const DeviceView<LocalIndex> faces = mesh ? select_faces(context, *mesh, facets) : DeviceView<LocalIndex>();
+  return [this, &exchange, check, facets, faces](double time) {
+    const auto look_at = [&](const DomainSamples& samples) {
+      const LeastSample worst = find_least(context, samples, check);
+      if (worst.value >= 0) return;
+      fail("{}: this needs {}, unlike at {}{}", exchange.origin, exchange.requirement,
+           place_name(worst.at.x, problem.dimension), time > 0 ? fmt::format(" when t = {:.6g}", time) : "");
+    };
+    if (mesh) return look_at({*this, faces});
+    for (const int side : facets) look_at(DomainSamples::on_side(*this, side));
   };
-  if (mesh) return look_at({*this, select_faces(context, *mesh, facets_of(exchange))});
-  for (const int side : facets_of(exchange)) look_at(DomainSamples::on_side(*this, side));
 }
 
 void CaseRun::step_through_time(const std::function<VtkPiece()>& make_piece,
@@ -212,6 +216,13 @@ void CaseRun::finish(const Vector& u, const std::function<VtkPiece()>& make_piec
     if (writes_piece) write_vtk(context.communicator(), options.output, piece);
   }
   if (series) series->commit();
+  const std::string stale =
+      series ? series->first_stale_frame() : first_stale_piece(context.communicator(), options.output);
+  if (!stale.empty()) {
+    result.warnings.push_back(fmt::format(
+        "{} and any files numbered after it are not from this run; open {}, which leaves them out, or delete them",
+        stale, options.output));
+  }
   if (!options.output.empty()) result.write_seconds += context.wall_seconds(writing);
 }
 

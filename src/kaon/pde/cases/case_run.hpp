@@ -30,8 +30,9 @@ struct CaseRun {
   /// Refuses a condition on facets inside the mesh. `what` takes it only on the exterior.
   void require_on_exterior(const BoundaryCondition& condition, std::string_view what) const;
 
-  /// Refuses an exchange whose formulas make no sense on some facet.
-  void require_valid(const BoundaryCondition& exchange);
+  /// A function that refuses an exchange whose formulas make no sense on some facet. It is given the time that the
+  /// formulas have, for its message.
+  std::function<void(double)> exchange_check(const BoundaryCondition& exchange);
 
   /// Turns the run into a failure for this cause, whatever the solver made of it.
   void reject(const std::string& cause);

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "kaon/pde/cases/case_run.hpp"
 #include "kaon/pde/element/lagrange.hpp"
 #include "kaon/pde/grid/grid.hpp"
@@ -33,6 +35,36 @@ void fit_to_file(Context& context, Case& problem, GmshFile& file) {
   }
 }
 
+/// For the summary, since a mesh may be periodic without the case's author knowing it.
+std::string name_joined_sides(const Mesh& mesh) {
+  std::vector<std::string> names;
+  for (const auto& [name, labels] : mesh.boundary_names) {
+    const bool is_number = name.find_first_not_of("0123456789") == std::string::npos;
+    const auto is_alias = [&](const auto& other) { return other.first > name && other.second == labels; };
+    if (is_number && std::ranges::any_of(mesh.boundary_names, is_alias)) continue;
+    if (std::ranges::find_first_of(labels, mesh.joined_facets) != labels.end()) names.push_back(name);
+  }
+  return names.empty() ? "some sides" : fmt::format("the sides in {}", fmt::join(names, ", "));
+}
+
+void refuse_default_condition(const Case& problem, std::string_view sides) {
+  for (const BoundaryCondition& condition : problem.boundaries) {
+    if (!condition.name.empty()) continue;
+    fail(
+        "{}: the mesh's $Periodic section joins {}, which the default condition would skip; state periodic = true if "
+        "that is meant, or periodic = false to make them ordinary boundaries",
+        condition.origin, sides);
+  }
+}
+
+void warn_of_idle_keys(CaseResult& result, bool writes_series) {
+  if (result.problem.states_capacity && result.problem.is_steady())
+    result.warnings.emplace_back("capacity has no effect, since a case without time.end is steady");
+  if (result.problem.states_frames && !writes_series)
+    result.warnings.emplace_back(
+        "time.frames has no effect, since the output is no series; write one with -o FILE.pvd");
+}
+
 }  // namespace
 
 double detail::bytes_for_cell(const Case& problem) {
@@ -52,6 +84,8 @@ CaseResult run_case(Context& context, const std::string& name, const CaseOptions
                               [&](const std::string& path) { return file.emplace(context, path).mesh.dimension; })};
   const Case& problem = result.problem;
   if (file) fit_to_file(context, result.problem, *file);
+  const std::string joined_sides = file && file->mesh.joined ? name_joined_sides(file->mesh) : "";
+  if (!joined_sides.empty() && !problem.periodic) refuse_default_condition(problem, joined_sides);
   const bool has_differences = problem.discretisation == Discretisation::fd;
   const bool is_fas = problem.solver == NonlinearMethod::fas;
   if (options.matrix_free && (!has_differences || is_fas))
@@ -78,7 +112,7 @@ CaseResult run_case(Context& context, const std::string& name, const CaseOptions
   // Misspelt names are refused before the work starts.
   for (const BoundaryCondition& condition : problem.boundaries) {
     run.facets_of(condition);
-    if (condition.kind == BoundaryCondition::exchange) run.require_valid(condition);
+    if (condition.kind == BoundaryCondition::exchange) run.exchange_check(condition)(0);
   }
   switch (problem.equation) {
     case Equation::diffusion:
@@ -90,6 +124,8 @@ CaseResult run_case(Context& context, const std::string& name, const CaseOptions
     case Equation::advection: run_advection(run); break;
     case Equation::euler: run_euler(run); break;
   }
+  if (!joined_sides.empty()) result.notes.push_back("The mesh's $Periodic section joins " + joined_sides);
+  warn_of_idle_keys(result, writes_series);
   return result;
 }
 

@@ -30,6 +30,9 @@ class BasisTable {
   BasisTable(Context& context, int dimension, int order, int degree);
   /// At such points on each face in turn.
   static BasisTable on_faces(Context& context, int dimension, int order, int degree);
+  /// Likewise for the rule whose points are a face's own nodes: the vertices at order 1, and at order 2 Simpson's rule
+  /// on an edge, or a triangle's six nodes with no weight at the vertices.
+  static BasisTable at_nodes_of_faces(Context& context, int dimension, int order);
   /// At the nodes of the basis of order `of_order`.
   static BasisTable at_nodes(Context& context, int dimension, int order, int of_order);
   BasisTable(Context& context, int dimension, int order, const std::vector<ReferencePoint>& points,

@@ -133,12 +133,36 @@ Matrix ElementSystem::detached(const Matrix& matrix) const {
   return matrix.with_values(values);
 }
 
-DeviceView<LocalIndex> ElementSystem::mark_fixed(const Labels& facets, int component) {
-  if (component >= function_.components) fail("there is no component {}, counted from 0, to fix", component);
-  const Vector marks = make_state();
+Vector ElementSystem::marks_on(const Labels& facets, int component) {
+  Vector marks = make_state();
   mark_faces(context_, function_, faces_with(facets), component, vectors_.begin(marks));
   vectors_.finish(marks);
-  DeviceView<LocalIndex> marked = flag_marked(context_, marks, is_fixed_);
+  return marks;
+}
+
+void ElementSystem::prepare_exchange(const Labels& facets) {
+  if (exchange_tables_.empty()) {
+    exchange_tables_ = {face_table(),
+                        BasisTable::at_nodes_of_faces(context_, function_.mesh.dimension, function_.order)};
+    is_junction_ = DeviceView<char>(std::string(constraints_label), is_fixed_.size());
+    exchange_rules_ = {exchange_tables_[0].view(), exchange_tables_[1].view(), is_fixed_.data(), is_junction_.data()};
+  }
+  const auto mark_rim = [&](const Labels& inside, Labels outside) {
+    std::erase_if(outside, [&](int label) { return std::ranges::count(inside, label) > 0; });
+    const Vector marks = marks_on(inside, 0);
+    multiply_entries(context_, marks, marks, marks_on(outside, 0));
+    flag_marked(context_, marks, is_junction_);
+  };
+  for (const Labels& other : exchange_facets_) {
+    mark_rim(facets, other);
+    mark_rim(other, facets);
+  }
+  exchange_facets_.push_back(facets);
+}
+
+DeviceView<LocalIndex> ElementSystem::mark_fixed(const Labels& facets, int component) {
+  if (component >= function_.components) fail("there is no component {}, counted from 0, to fix", component);
+  DeviceView<LocalIndex> marked = flag_marked(context_, marks_on(facets, component), is_fixed_);
   fixed_ = where_flag_is(context_, is_fixed_, load_.local_size(), 1);
   return marked;
 }

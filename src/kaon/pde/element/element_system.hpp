@@ -74,6 +74,8 @@ class ElementSystem : public NonlinearSystem {
   /// With as many components as axes, the rigid-body modes.
   MultigridHints hints() const override;
 
+  /// \private How exchanges are integrated, if there are any.
+  const detail::ExchangeRules& exchange_rules() const { return exchange_rules_; }
   /// \private Public only because nvcc allows no kernel in a private function.
   template <class Function>
   void assign_where(const DeviceView<LocalIndex>& unknowns, const Function& value);
@@ -100,6 +102,9 @@ class ElementSystem : public NonlinearSystem {
   template <class Function>
   void add_cell_moments(const Function& density, const Vector& sums);
   detail::BasisTable face_table() const;
+  /// Sets up the rules, and marks where these facets meet those of other exchanges.
+  void prepare_exchange(const Labels& facets);
+  Vector marks_on(const Labels& facets, int component);
   MatrixAssembler& assembler();
   const GlobalIndex* node_numbers();
   /// With values of its own, since the assembler's next matrix overwrites this one.
@@ -120,6 +125,11 @@ class ElementSystem : public NonlinearSystem {
   /// The owned ones.
   DeviceView<LocalIndex> fixed_;
   std::vector<Exchange> exchanges_;
+  std::vector<Labels> exchange_facets_;
+  /// This points into the next two.
+  detail::ExchangeRules exchange_rules_{};
+  std::vector<detail::BasisTable> exchange_tables_;
+  DeviceView<char> is_junction_;
   std::optional<DeviceView<GlobalIndex>> node_numbers_;
 };
 
@@ -159,12 +169,12 @@ template <class Flux>
 void ElementSystem::add_exchange(const Labels& facets, const Flux& flux, bool is_linear) {
   if (function_.components != 1) fail("only a scalar takes a flux that depends on u");
   has_linear_exchanges_ &= is_linear;
+  prepare_exchange(facets);
   exchanges_.emplace_back(
-      [&context = context_, table = face_table(), faces = faces_with(facets), flux](
-          detail::ElementPointers elements, const VectorHandle& r, const detail::NumberedMatrix& matrix) {
-        elements.basis = table.view();
+      [&context = context_, rules = exchange_rules(), faces = faces_with(facets), flux](
+          const detail::ElementPointers& elements, const VectorHandle& r, const detail::NumberedMatrix& matrix) {
         for_each(context, {"kaon::fem::exchange", 0, 64}, static_cast<LocalIndex>(faces.size()),
-                 detail::AddExchange<Flux>{elements, faces.data(), flux, r, matrix});
+                 detail::AddExchange<Flux>{elements, rules, faces.data(), flux, r, matrix});
       });
 }
 

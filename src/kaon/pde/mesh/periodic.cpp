@@ -30,6 +30,12 @@ struct JoinedEdge {
   std::array<double, 3> step;
 };
 
+/// A vertex or a face, as one face of one cell sees it.
+struct Sighting {
+  MeetingKey key;
+  bool is_exterior;
+};
+
 bool are_copies(std::span<const JoinedEdge> edges) {
   const std::array<double, 3>& first = edges[0].step;
   const auto is_alike = [&](const JoinedEdge& edge) {
@@ -65,6 +71,34 @@ Nodes join_vertices(Context& context, const Nodes& vertices, const std::vector<G
       context, upload(context, periodic_label, coordinates),
       gather_items(context, periodic_label, upload(context, periodic_label, points), vertices.of_cells),
       vertices.per_cell, border);
+}
+
+bool joins_only_exterior(Context& context, const Mesh& mesh, const std::vector<GlobalIndex>& images) {
+  const int corners = mesh.dimension + 1;
+  const auto vertices = on_host(context, mesh.vertices.of_cells);
+  const auto labels = on_host(context, mesh.facet_labels);
+  std::vector<Sighting> points;
+  std::vector<Sighting> faces;
+  for (LocalIndex face = 0; face < mesh.cells() * corners; ++face) {
+    const bool is_exterior = labels(face) % 2 == 1;
+    MeetingKey key{};
+    int with_images = 0;
+    for (LocalIndex place = face - face % corners; place < face - face % corners + corners; ++place) {
+      if (place == face || images[vertices(place)] < 0) continue;
+      points.push_back({{global_number(*mesh.vertices.halo, vertices(place))}, is_exterior});
+      key[with_images++] = images[vertices(place)];
+    }
+    std::ranges::sort(key);
+    if (with_images == mesh.dimension) faces.push_back({key, is_exterior});
+  }
+  bool is_inside = false;
+  meet_by_key<char>(context.communicator(), points, [&](std::span<const Sighting> group, std::span<char>) {
+    is_inside |= std::ranges::none_of(group, &Sighting::is_exterior);
+  });
+  // Two cells see an interior face, so with an image it would be seen more often.
+  meet_by_key<char>(context.communicator(), faces,
+                    [&](std::span<const Sighting> group, std::span<char>) { is_inside |= group.size() > 2; });
+  return !context.communicator().any(is_inside);
 }
 
 bool joins_by_translation(Context& context, const Mesh& mesh, const std::vector<GlobalIndex>& images) {

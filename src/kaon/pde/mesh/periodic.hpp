@@ -10,6 +10,9 @@ namespace kaon::detail {
 /// Mesh::joined. `images` has for each local vertex a number that all images of its point share, or -1 if it has none.
 Nodes join_vertices(Context& context, const Nodes& vertices, const std::vector<GlobalIndex>& images);
 
+/// Whether all vertices and faces that have images lie on the exterior, before the joined facets are relabelled.
+bool joins_only_exterior(Context& context, const Mesh& mesh, const std::vector<GlobalIndex>& images);
+
 /// Whether edges with the same joined ends are all copies of each other, moved by a translation. They are not if a side
 /// is turned against its image, or if fewer than three cells lie between the two.
 bool joins_by_translation(Context& context, const Mesh& mesh, const std::vector<GlobalIndex>& images);

@@ -97,6 +97,11 @@ std::string piece_path(const std::string& path, int rank) {
   return fmt::format("{}_{}.vtu", path.substr(0, path.rfind('.')), rank);
 }
 
+std::string if_present(const Communicator& ranks, const std::string& path) {
+  std::error_code ignored;
+  return ranks.any(ranks.is_root() && std::filesystem::exists(path, ignored)) ? path : "";
+}
+
 std::string index_of_pieces(const std::string& path, int pieces, const VtkPiece& piece) {
   std::string text = opening("PUnstructuredGrid") + "<PPointData>\n";
   for (const VtkPiece::PointField& field : piece.fields)
@@ -147,6 +152,10 @@ void write_vtk(const Communicator& ranks, const std::string& path, const VtkPiec
   file.commit();
 }
 
+std::string first_stale_piece(const Communicator& ranks, const std::string& path) {
+  return is_parallel(path) ? if_present(ranks, piece_path(path, ranks.size())) : "";
+}
+
 bool VtkSeries::is_named_by(const std::string& path) { return lower_case(path).ends_with(".pvd"); }
 
 VtkSeries::VtkSeries(const Communicator& ranks, std::string path, int frames) : ranks_(ranks), path_(std::move(path)) {
@@ -172,5 +181,7 @@ void VtkSeries::commit() {
   for (const auto& frame : frames_) frame->commit();
   index.commit();
 }
+
+std::string VtkSeries::first_stale_frame() const { return if_present(ranks_, frame_path(path_, frames_.size())); }
 
 }  // namespace kaon

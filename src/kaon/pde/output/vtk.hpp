@@ -63,6 +63,9 @@ void check_vtk_path(const Communicator& ranks, const std::string& path);
 /// writes. Throws Error if that fails. Collective.
 void write_vtk(const Communicator& ranks, const std::string& path, const VtkPiece& piece);
 
+/// For NAME.pvtu, the piece after the last rank's if an earlier run has left one. Otherwise empty. Collective.
+std::string first_stale_piece(const Communicator& ranks, const std::string& path);
+
 /// A series in time: NAME.pvd, which lists NAME_0000.vtu and so on. No file appears or is replaced before commit().
 /// Every member is collective, and throws Error if it cannot write.
 class VtkSeries {
@@ -80,6 +83,8 @@ class VtkSeries {
   void add(double time, const VtkPiece& piece);
   /// Puts all the files in place.
   void commit();
+  /// The frame after the last one if an earlier, longer series has left it. Otherwise empty.
+  std::string first_stale_frame() const;
 
  private:
   const Communicator& ranks_;

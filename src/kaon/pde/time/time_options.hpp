@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace kaon {
 
@@ -45,6 +46,12 @@ struct TimeOptions {
   /// steps at most.
   double relative_tolerance = 1e-6;
   std::int64_t max_iterations = 50;
+  /// Ascending times at which steps end, unless they are fixed. One within each pulse of the data makes the error
+  /// control see it.
+  std::vector<double> stops;
+  /// If a reaction can make u grow: the greatest -r'(u) / capacity at the system's solution, the same on every rank.
+  /// The error control keeps steps short enough for that rate, since longer ones would suppress the growth.
+  std::function<double()> growth_rate;
 };
 
 /// How advance() ended. It is the same on every rank.

@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "kaon/pde/dg/interval.hpp"
+#include "kaon/pde/time/growth_limit.hpp"
 #include "kaon/pde/time/implicit_stage.hpp"
 #include "kaon/pde/time/step_control.hpp"
 
@@ -20,8 +21,9 @@ constexpr double first_stage = 2 - std::numbers::sqrt2;
 /// A step's error is this times h^3 u'''.
 constexpr double error_constant = (3 * first_stage * first_stage - 4 * first_stage + 2) / (12 * (2 - first_stage));
 /// No step resolves a jump in the data, so one of this share of the time is taken whatever its error, but only so many
-/// in a row.
+/// in a row. Beside a short pulse it is shorter still.
 constexpr double step_over_jumps = 1e-9;
+constexpr double step_beside_pulses = 1e-13;
 constexpr int most_forced_steps = 50;
 constexpr double shortest_share = 1e-14;
 
@@ -51,6 +53,7 @@ class ImplicitLoop {
     if (system_.set_time) system_.set_time(0);
     restart();
     seen_ = range_of(u_);
+    growth_.note(0, growth_rate(), false);
     if (now_.is_at_frame()) options_.on_frame(0);
     while (!now_.is_at_end() && result_.finished()) options_.step > 0 ? take_fixed_step() : try_controlled_step();
     result_.steps = now_.steps();
@@ -89,6 +92,8 @@ class ImplicitLoop {
   }
 
   Interval range_of(const Vector& state) const { return ranges_of(context_, state.owned(), 1)[0]; }
+
+  double growth_rate() const { return options_.growth_rate ? std::max(0.0, options_.growth_rate()) : 0; }
 
   /// Of the step that was just solved, in any unknown.
   double estimated_error() {
@@ -143,9 +148,17 @@ class ImplicitLoop {
     const StepControl before = now_;
     // Equal steps to the next stop keep the matrix as it is.
     const double span = now_.next_stop() - now_.time();
-    const TimeStep step = now_.move_on(span / std::ceil(span / std::min(wanted_, longest_) * (1 - 1e-9)));
+    const double least =
+        std::clamp(1e-4 * now_.distance_to_stops(), step_beside_pulses * options_.end, step_over_jumps * options_.end);
+    const double allowed = std::min({wanted_, longest_, std::max(least, growth_.longest_step(now_.time()))});
+    const TimeStep step = now_.move_on(span / std::ceil(span / allowed * (1 - 1e-9)));
     const double error = solve_stages(step) ? relative_error() : HUGE_VAL;
-    const double least = step_over_jumps * options_.end;
+    const double rate = error < HUGE_VAL ? growth_rate() : 0;
+    if (error <= 1 && step.length > 1.001 * least && growth_.is_overtaken(step.length, rate)) {
+      wanted_ = std::max(least, step.length / 4);
+      ++result_.rejected_steps;
+      return go_back(before);
+    }
     const bool is_forced = error > 1 && error < HUGE_VAL && step.length <= 1.001 * least;
     forced_steps_ = is_forced ? forced_steps_ + 1 : error <= 1 ? 0 : forced_steps_;
 
@@ -153,6 +166,9 @@ class ImplicitLoop {
     const double factor = std::clamp(0.9 / std::cbrt(error), 0.2, 3.0);
     wanted_ = step.length * (factor > 1 && factor < 1.4 ? 1 : factor);
     if (error < HUGE_VAL) wanted_ = std::max(wanted_, std::min(least, 3 * step.length));
+    // A step that a stop cut short says little about the next.
+    if (factor == 3 && span < allowed) wanted_ = std::max(wanted_, allowed);
+    if (error <= 1 || is_forced) growth_.note(now_.time(), rate, error < 0.1 && now_.distance_to_stops() > 0);
     if (error <= 1) return keep_step(step);
     if (is_forced && forced_steps_ <= most_forced_steps) {
       keep_step(step);
@@ -176,6 +192,7 @@ class ImplicitLoop {
   /// The next step's length, by the last one's error.
   double wanted_;
   int forced_steps_ = 0;
+  GrowthLimit growth_;
   ImplicitStage stage_;
   const Vector& u_;
   /// u_0, and what the second stage takes in its place.

@@ -155,6 +155,29 @@ void solve_at_rest(CaseRun& run, System& system, const DiffusionFormulas& formul
   finish_solution(run, system, {upwind ? &upwind->system() : nullptr});
 }
 
+/// r'(u) / capacity.
+struct DecayRate {
+  DiffusionFormulas formulas;
+  Formula capacity;
+
+  KAON_INLINE double operator()(const Sample& at) const {
+    using T = Dual<double, 1>;
+    return formulas.bare_reaction(ValueAt<double, T, 1>{at, {T::variable(at.u[0], 0)}}).slope[0] / capacity(at);
+  }
+};
+
+std::function<double()> growth_rate_of(CaseRun& run, GridSystem& system, const DecayRate& decay) {
+  return
+      [&run, &system, decay] { return -find_least(run.context, GridSamples(run.context, system, false), decay).value; };
+}
+
+std::function<double()> growth_rate_of(CaseRun& run, ElementSystem& system, const DecayRate& decay) {
+  const int order = run.problem.order;
+  return [&run, &system, decay, points = BasisTable(run.context, run.problem.dimension, order, 2 * order)] {
+    return -find_least(run.context, CellSamples(run.context, system.function(), points), decay).value;
+  };
+}
+
 template <class System>
 void solve_in_time(CaseRun& run, System& system, const DiffusionFormulas& formulas) {
   const DiffusivityTensor tensor(run);
@@ -162,12 +185,15 @@ void solve_in_time(CaseRun& run, System& system, const DiffusionFormulas& formul
   const Formula checkable = checkable_diffusivity(run);
   const bool changes = has_operator_in_time(run.problem);
   bool is_start = true;
-  const Vector inertia = solve_unsteady(run, system, [&] {
+  const auto check = [&] {
     if (!std::exchange(is_start, false) && formulas.is_linear()) return;
     if (changes) run.require_between(checkable, "diffusivity", 0, HUGE_VAL);
     if (changes && run.problem.is_anisotropic()) tensor_check.require_definite(run);
     if (!is_resolved(run, system, formulas, tensor)) require_upwind_scheme(run);
-  });
+  };
+  const DecayRate decay{formulas, run.coefficient(&Material::capacity)};
+  const Vector inertia =
+      solve_unsteady(run, system, check, formulas.has_reaction() ? growth_rate_of(run, system, decay) : nullptr);
   if (has_diffusivity_in_u(run.problem)) check_diffusivity(run, system, formulas, true);
   finish_solution(run, system, {nullptr, &inertia});
 }

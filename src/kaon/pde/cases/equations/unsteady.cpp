@@ -1,5 +1,6 @@
 #include "kaon/pde/cases/equations/unsteady.hpp"
 
+#include "kaon/pde/cases/equations/data_in_time.hpp"
 #include "kaon/pde/cases/results/results.hpp"
 #include "kaon/pde/time/transient.hpp"
 
@@ -16,7 +17,8 @@ bool has_loads_in_time(const Case& problem) {
 }
 
 template <class System>
-Vector pose_and_advance(CaseRun& run, System& system, const std::function<void()>& check) {
+Vector pose_and_advance(CaseRun& run, System& system, const std::function<void()>& check,
+                        const std::function<double()>& growth_rate) {
   const Case& problem = run.problem;
   const Formula capacity = run.coefficient(&Material::capacity);
   run.require_between(capacity, "capacity", 0, HUGE_VAL);
@@ -25,6 +27,11 @@ Vector pose_and_advance(CaseRun& run, System& system, const std::function<void()
   system.set_guess(run.formulas.add_components(problem.initial));
   run.require_finite(system.solution(), problem.name + ": initial");
   check();
+
+  std::vector<std::function<void(double)>> exchange_checks;
+  for (const BoundaryCondition& condition : problem.boundaries) {
+    if (condition.is_valid.uses(Variable::t)) exchange_checks.push_back(run.exchange_check(condition));
+  }
 
   TransientSystem transient = with_capacity(run.context, system, FormulaVector{{capacity}});
   transient.set_time = [&, renews_loads = has_loads_in_time(problem)](double time) {
@@ -36,13 +43,17 @@ Vector pose_and_advance(CaseRun& run, System& system, const std::function<void()
   run.step_through_time([&] { return solution_piece(run, system); },
                         [&](TimeOptions options) {
                           if (problem.time_tolerance > 0) options.tolerance = problem.time_tolerance;
-                          // The error control cannot see a pulse that falls between two steps.
                           if (has_loads_in_time(problem) || has_operator_in_time(problem))
-                            options.max_step = problem.end_time / 100;
+                            options.max_step = longest_share_of_time * problem.end_time;
+                          if (problem.time_step == 0) {
+                            options.stops = stops_for_pulses(run);
+                            options.growth_rate = growth_rate;
+                          }
                           if (problem.max_step > 0) options.max_step = problem.max_step;
                           options.relative_tolerance = problem.relative_tolerance;
                           options.max_iterations = problem.max_iterations;
-                          options.monitor = [&check, show = options.monitor](std::int64_t step, double time) {
+                          options.monitor = [&, show = options.monitor](std::int64_t step, double time) {
+                            for (const auto& require_valid : exchange_checks) require_valid(time);
                             check();
                             if (show) show(step, time);
                           };
@@ -61,12 +72,14 @@ bool has_operator_in_time(const Case& problem) {
   });
 }
 
-Vector solve_unsteady(CaseRun& run, GridSystem& system, const std::function<void()>& check) {
-  return pose_and_advance(run, system, check);
+Vector solve_unsteady(CaseRun& run, GridSystem& system, const std::function<void()>& check,
+                      const std::function<double()>& growth_rate) {
+  return pose_and_advance(run, system, check, growth_rate);
 }
 
-Vector solve_unsteady(CaseRun& run, ElementSystem& system, const std::function<void()>& check) {
-  return pose_and_advance(run, system, check);
+Vector solve_unsteady(CaseRun& run, ElementSystem& system, const std::function<void()>& check,
+                      const std::function<double()>& growth_rate) {
+  return pose_and_advance(run, system, check, growth_rate);
 }
 
 }  // namespace kaon::detail

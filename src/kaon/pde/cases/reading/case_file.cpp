@@ -174,6 +174,7 @@ class CaseReader : CaseValues {
     for (const TomlValue& value : table.entries()) {
       if (value.key == "diffusivity") read_diffusivity(value, material);
       if (value.key == "capacity") {
+        case_.states_capacity = true;
         material.capacity = formula(value);
         if (material.capacity.uses(Variable::t)) value.refuse("a capacity cannot change with t");
       }
@@ -222,6 +223,7 @@ class CaseReader : CaseValues {
     if (const TomlValue* value = table.find("step")) case_.time_step = number(*value, 0);
     if (const TomlValue* value = table.find("steps")) case_.steps = whole_number(*value, 1, INT32_MAX);
     if (const TomlValue* value = table.find("frames")) case_.frames = static_cast<int>(whole_number(*value, 1, 9999));
+    case_.states_frames = table.find("frames") != nullptr;
     if (const TomlValue* value = table.find("cfl")) {
       if (!case_.is_flow()) value->refuse("diffusion takes implicit steps, which a tolerance chooses");
       if (case_.time_step > 0) value->refuse("give a step or a CFL number, not both");

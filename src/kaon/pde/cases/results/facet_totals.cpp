@@ -41,6 +41,7 @@ struct FacetIntegrals {
   FormulaVector neumann;
   Formula pressure;
   Formula exchange;
+  ExchangeRules exchange_rules;
 
   KAON_INLINE OfFace operator()(LocalIndex item, int c) const {
     OfFace face{faces[item] / mesh.corners, mesh.facet_labels[faces[item]], 0, 0, {}, {}};
@@ -49,13 +50,13 @@ struct FacetIntegrals {
     for (int point = points.first; point < points.end; ++point) {
       const QuadraturePoint at = points.move_to(point);
       const ValueAt<double, double, 1> state{at, {flux.solution().at(basis, face.cell, point, 0)}};
-      const double load = neumann(at, c) - pressure(at) * at.normal[c] + exchange.of_unknown(state);
+      const double load = neumann(at, c) - pressure(at) * at.normal[c];
       face.measure += at.weight;
       face.load += at.weight * load;
       if (!is_held && (held[face.label] & exchanges) == 0) continue;
       double entries[CellFlux::most_entries] = {};
       if (is_held) flux.evaluate(basis, points.map, face.cell, point, entries);
-      double estimate = flux.through(entries, at.normal, c) - load;
+      double estimate = flux.through(entries, at.normal, c) - load - exchange.of_unknown(state);
       // One cell says nothing of an interior facet, and a coefficient need not be finite on the boundary itself.
       if (!is_held || face.label % 2 == 0 || !(std::abs(estimate) < HUGE_VAL)) estimate = 0;
       for (int node = 0; node < basis.nodes; ++node) {
@@ -66,7 +67,21 @@ struct FacetIntegrals {
         face.weights[node] += at.weight * shape * shape;
       }
     }
+    if ((held[face.label] & exchanges) != 0) face.load += exchanged(face.cell, faces[item] % mesh.corners);
     return face;
+  }
+
+  KAON_INLINE double exchanged(LocalIndex cell, int face) const {
+    const BasisAtPoints& rule =
+        exchange_rules.of_face(flux.solution().nodes + std::ptrdiff_t{cell} * basis.nodes, face);
+    CellPoints<> points(mesh, rule, cell, face);
+    double sum = 0;
+    for (int point = points.first; point < points.end; ++point) {
+      const QuadraturePoint at = points.move_to(point);
+      sum +=
+          at.weight * exchange.of_unknown(ValueAt<double, double, 1>{at, {flux.solution().at(rule, cell, point, 0)}});
+    }
+    return sum;
   }
 
   KAON_INLINE LocalIndex unknown(LocalIndex cell, int node, int c) const {
@@ -157,7 +172,8 @@ std::vector<double> totals_by_label(CaseRun& run, ElementSystem& system, const B
                            system.is_fixed().data(),
                            {},
                            conditions_by_label(run, BoundaryCondition::pressure),
-                           conditions_by_label(run, BoundaryCondition::exchange)};
+                           conditions_by_label(run, BoundaryCondition::exchange),
+                           system.exchange_rules()};
   for (int c = 0; c < components; ++c)
     integrals.neumann.of[c] = conditions_by_label(run, BoundaryCondition::neumann, c);
 

@@ -147,6 +147,9 @@ void GmshFile::apply(Context& context, const GmshOptions& options) {
         "between them; {}",
         path, remedy);
   }
+  if (!joins_only_exterior(context, mesh, images))
+    fail("{}: its $Periodic section pairs places inside the mesh, and only exterior sides can be joined; {}", path,
+         remedy);
   relabel_joined_facets(context, mesh);
   if (mesh.joined_facets.empty()) fail("{}: its $Periodic section pairs no exterior faces of cells; {}", path, remedy);
 }
