@@ -150,7 +150,7 @@ struct StencilWalk {
     if constexpr (!on_gpu) {
       walk_line(LineStack(stack));
     } else if (step == 1 || items_in_stack == width) {
-      climb_stack(LineStack(stack), item % width);
+      climb_stack(LineStack(stack), item % items_in_stack);
     } else {
       visit_one(stack, item % items_in_stack / width, item % width);
     }
