@@ -198,13 +198,15 @@ TEST_F(SolveVerdict, AnAnswerThatRoundingLeavesMeaninglessIsNoSuccess) {
 
 TEST_F(SolveVerdict, APenaltyDoesNotHideAPartWithoutASolution) {
   options.max_iterations = 2000;
-  for (int variant = 0; variant < 8; ++variant) {
-    const int side = variant % 2 == 0 ? 50 : 12, first = side * side, end = first + 30 - variant / 2 * 4;
+  for (int variant = 0; variant < 24; ++variant) {
+    const int side = variant % 2 == 0 ? 50 : 12, first = side * side, end = first + 30 - variant / 2 * 4 % 25;
     System system = held_plate(plate(side, 0), side, Boundary::penalty, 1e30);
     system.rows.resize(end);
     for (int row = first; row + 1 < end; ++row) link(system.rows, row, row + 1, 0.1 * (row % 7 + 1));
-    system.b.resize(end, variant < 4 ? 1 : 0.1);
-    EXPECT_FALSE(solve(system.rows, system.b).result.converged()) << variant;
+    system.b.resize(end, variant % 8 < 4 ? 1 : 0.1);
+    const auto [result, x] = solve(system.rows, system.b);
+    EXPECT_FALSE(result.converged()) << variant << ": x = " << x.back() << testing::PrintToString(result.notes)
+                                     << testing::PrintToString(result.warnings);
   }
 }
 

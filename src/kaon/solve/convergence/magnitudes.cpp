@@ -33,15 +33,6 @@ double spread_of(Context& context, const Vector& sizes, bool of_all) {
   return std::max(extremes[0] / -extremes[1], 1.0);
 }
 
-void draw_sample(Context& context, const Vector& s, int sample, const Vector& operand) {
-  const GlobalIndex first = sample * s.partition().global_size() + s.partition().owned().begin;
-  const double* in = s.data();
-  double* out = operand.data();
-  launch(
-      context, {magnitudes_label}, Access().reads(s).writes(operand), s.local_size(),
-      KOKKOS_LAMBDA(LocalIndex row) { out[row] = noise(first + row) * in[row]; });
-}
-
 void add_in_quadrature(Context& context, const Vector& term, const Vector& total) {
   const double* in = term.data();
   double* out = total.data();
@@ -57,6 +48,15 @@ void add_in_quadrature(Context& context, const Vector& term, const Vector& total
 }
 
 }  // namespace
+
+void multiply_by_noise(Context& context, const Vector& s, int sample, const Vector& operand) {
+  const GlobalIndex first = sample * s.partition().global_size() + s.partition().owned().begin;
+  const double* in = s.data();
+  double* out = operand.data();
+  launch(
+      context, {magnitudes_label}, Access().reads(s).writes(operand), s.local_size(),
+      KOKKOS_LAMBDA(LocalIndex row) { out[row] = noise(first + row) * in[row]; });
+}
 
 MagnitudeProduct magnitude_product(Context& context, const SlicedMatrix& matrix) {
   return [&](const Vector& s, const Vector& y) {
@@ -74,7 +74,7 @@ MagnitudeProduct sampled_magnitude_product(Context& context, std::function<Vecto
     const Vector product(magnitudes_label, y.partition());
     fill(context, y, 0);
     for (int sample = 0; sample < samples; ++sample) {
-      draw_sample(context, s, sample, operand);
+      multiply_by_noise(context, s, sample, operand);
       multiply(operand, product);
       add_in_quadrature(context, product, y);
     }

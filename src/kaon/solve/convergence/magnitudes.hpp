@@ -49,4 +49,7 @@ Magnitudes measure_magnitudes(Context& context, const Matrix& matrix);
 /// From a sampled product, which shows the rows' scales alone.
 Magnitudes measure_magnitudes(Context& context, MagnitudeProduct sampled, const Partition& rows);
 
+/// Sets operand_i to s_i times a number between -1 and 1, which depends on `sample` and on the row's global index.
+void multiply_by_noise(Context& context, const Vector& s, int sample, const Vector& operand);
+
 }  // namespace kaon::detail

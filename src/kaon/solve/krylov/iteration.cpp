@@ -211,7 +211,11 @@ double Iteration::estimate_error(const Vector& b, const Vector& x, const Converg
   const Vector r("kaon::solver::residual", b.partition());
   const Vector error = make_vector(context_, "kaon::solver::error", b.partition());
   const double residual_norm = compute_residual(b, x);
-  assign(context_, r, method_->residual());
+  // Beside a huge x the residual takes only a few values, which by chance may cancel along a null vector and so hide
+  // it. Changed by up to a tenth, they are as good a sample of the rounding errors, and never cancel.
+  multiply_by_noise(context_, method_->residual(), 0, r);
+  assign(context_, r, r, 0.1);
+  add(context_, r, method_->residual());
   if (null_vector != nullptr) add(context_, r, *null_vector, -dot(context_, r, *null_vector));
   RunState state{residual_norm, test.target_for_estimate(measure(r), measure(b)), SolveOptions().max_iterations, false};
   for (SolveResult uncounted;; run_cycle(error, state, uncounted)) {
