@@ -234,6 +234,15 @@ class HeatTest(CaseTest):
             boundary = { xmin.dirichlet = 0, xmax.dirichlet = 1 }"""
         self.assert_close(totals(self.solve(case)[0], "flux")["xmax"], 1.6, 1e-7)
 
+    def test_radiation_below_absolute_zero_fails_and_writes_nothing(self):
+        case = """equation = "diffusion"
+            grid = "9x9"
+            coefficients.source = -4000
+            boundary = { xmin.dirichlet = 300, xmax.dirichlet = 300, ymax.radiation = [0.01, 300] }"""
+        result = self.kaon("pde", self.write("case.toml", case), "-o", "u.vtu", status=1)
+        self.assertIn("kelvin", result.stdout + result.stderr)
+        self.assertFalse((self.folder / "u.vtu").exists())
+
     def test_names_stay_text(self):
         self.write("mesh.msh", mapped_mesh([2, 2]).replace("xmin", "a/b~c").replace("ymin", "7"))
         case = 'equation = "diffusion"\nmesh = "mesh.msh"\nboundary = { "a/b~c".robin = [1, 2], XMAX.dirichlet = 0 }'

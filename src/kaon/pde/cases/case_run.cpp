@@ -206,6 +206,8 @@ void CaseRun::finish(const Vector& u, const std::function<VtkPiece()>& make_piec
   result.unknowns = u.partition().global_size();
   std::tie(result.min_u, result.max_u) =
       extremes(context, u, problem.components(), is_displacement ? problem.dimension : 1);
+  if (result.converged && problem.radiates() && result.min_u < -0.01 * std::abs(result.max_u))
+    reject(fmt::format("u falls to {:.6g}, but radiation needs absolute temperatures, in kelvin", result.min_u));
   if (!result.converged) return;
 
   const Stopwatch writing;

@@ -78,14 +78,6 @@ double time_residual(Context& context, GridSystem& system) {
   return least;
 }
 
-/// Once the extremes are known.
-void warn_of_negative_temperatures(CaseRun& run) {
-  CaseResult& result = run.result;
-  if (!result.converged || !run.problem.radiates() || result.min_u >= -0.01 * std::abs(result.max_u)) return;
-  result.warnings.push_back(
-      fmt::format("u falls to {:.6g}, but radiation needs absolute temperatures, in kelvin", result.min_u));
-}
-
 }  // namespace
 
 VtkPiece solution_piece(CaseRun& run, GridSystem& system) {
@@ -105,7 +97,6 @@ void finish_solution(CaseRun& run, GridSystem& system, const Balance& balance) {
   if (run.result.converged) record_boundaries(run, totals_by_label(run, system, balance));
   run.result.derive_seconds = run.context.wall_seconds(deriving);
   run.finish(system.solution(), [&] { return solution_piece(run, system); });
-  warn_of_negative_temperatures(run);
 }
 
 void finish_solution(CaseRun& run, ElementSystem& system, const Balance& balance) {
@@ -122,7 +113,6 @@ void finish_solution(CaseRun& run, ElementSystem& system, const Balance& balance
   run.finish(system.solution(), [&] {
     return stresses.empty() ? solution_piece(run, system) : vtk_piece(run.context, function, std::move(stresses));
   });
-  warn_of_negative_temperatures(run);
 }
 
 }  // namespace kaon::detail
