@@ -25,6 +25,13 @@ LocalRows detail::unit_rows(Context& context, LocalIndex count, LocalIndex first
 
 namespace {
 
+/// Collective, so that a rank without room does not fail alone.
+LocalRows ones_on_diagonal(Context& context, const Partition& rows) {
+  LocalRows ones;
+  context.communicator().agree([&] { ones = unit_rows(context, rows.local_size(), 0); });
+  return ones;
+}
+
 Vector product_with(Context& context, const Matrix& matrix, const Vector& x, bool of_magnitudes) {
   const Vector operand = with_ghosts(context, x, matrix.halo());
   Vector result("kaon::matrix::product", matrix.row_partition());
@@ -46,7 +53,7 @@ Vector product_with(Context& context, const Matrix& matrix, const Vector& x, boo
 }  // namespace
 
 Matrix identity_matrix(Context& context, const Partition& partition) {
-  return {context, partition, partition, unit_rows(context, partition.local_size(), 0), {partition.local_size()}};
+  return {context, partition, partition, ones_on_diagonal(context, partition), {partition.local_size()}};
 }
 
 Matrix selection_matrix(Context& context, const Partition& rows, const Partition& column_partition,
@@ -54,7 +61,7 @@ Matrix selection_matrix(Context& context, const Partition& rows, const Partition
   return {context,
           rows,
           column_partition,
-          unit_rows(context, rows.local_size(), 0),
+          ones_on_diagonal(context, rows),
           {0, addresses_of(context, column_partition, std::move(columns))}};
 }
 
