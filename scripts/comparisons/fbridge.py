@@ -2,11 +2,10 @@
 
 import argparse
 import shutil
-import tempfile
 from pathlib import Path
 
 from .madgraph import DRIVER, build_driver, write_standalone
-from .runs import Kaon, output_of, print_header, print_row
+from .runs import Kaon, output_of, print_header, print_row, status_of_all
 
 COLOUR_SUM = "      MATRIX = 0.D0\n"
 
@@ -46,8 +45,4 @@ def compare(kaon: Kaon, arguments: argparse.Namespace, text: str, top: Path) -> 
 
 def run(kaon: Kaon, arguments: argparse.Namespace) -> int:
     print_header("Process", "Largest difference", "Same helicity", "Same colour flow", "Verdict")
-    passed = True
-    for process in arguments.processes:
-        with tempfile.TemporaryDirectory() as folder:
-            passed = compare(kaon, arguments, process, Path(folder)) and passed
-    return 0 if passed else 1
+    return status_of_all(arguments.processes, lambda process, folder: compare(kaon, arguments, process, folder))

@@ -4,10 +4,9 @@ import argparse
 import re
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
-from .runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
+from .runs import Kaon, Rates, output_of, print_header, print_row, status_of_all, stay_on_one_core
 
 DRIVER = Path(__file__).resolve().parents[2] / "benchmarks" / "madgraph_driver.f"
 
@@ -91,8 +90,4 @@ def compare(kaon: Kaon, arguments: argparse.Namespace, text: str, folder: Path) 
 def run(kaon: Kaon, arguments: argparse.Namespace) -> int:
     stay_on_one_core()
     print_header("Process", "Largest difference", "Kaon", "MadGraph", "Ratio", "Range")
-    passed = True
-    for process in arguments.processes:
-        with tempfile.TemporaryDirectory() as folder:
-            passed = compare(kaon, arguments, process, Path(folder)) and passed
-    return 0 if passed else 1
+    return status_of_all(arguments.processes, lambda process, folder: compare(kaon, arguments, process, folder))

@@ -9,12 +9,11 @@ import contextlib
 import ctypes
 import re
 import shutil
-import tempfile
 from ctypes import byref, c_double, c_int, c_void_p
 from pathlib import Path
 
 from .madevent_folder import write_folder
-from .runs import Kaon, print_header, print_row
+from .runs import Kaon, print_header, print_row, status_of_all
 
 EVENTS = 16
 UMAMI_DIAGRAM_COUNT = 2
@@ -72,8 +71,4 @@ def compare(kaon: Kaon, arguments: argparse.Namespace, text: str, top: Path) -> 
 
 def run(kaon: Kaon, arguments: argparse.Namespace) -> int:
     print_header("Process", "Kaon's diagrams", "MadGraph's", "Channels", "Verdict")
-    passed = True
-    for process in arguments.processes:
-        with tempfile.TemporaryDirectory() as folder:
-            passed = compare(kaon, arguments, process, Path(folder)) and passed
-    return 0 if passed else 1
+    return status_of_all(arguments.processes, lambda process, folder: compare(kaon, arguments, process, folder))

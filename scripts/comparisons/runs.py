@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,3 +75,12 @@ def print_row(*cells: object) -> None:
 def print_header(*names: str) -> None:
     print_row(*names)
     print_row(*["---"] * len(names))
+
+
+def status_of_all(processes: Sequence[str], passes: Callable[[str, Path], bool]) -> int:
+    """Checks each process in a temporary folder of its own, also after one has failed. Zero if all pass."""
+    verdicts = []
+    for process in processes:
+        with tempfile.TemporaryDirectory() as folder:
+            verdicts.append(passes(process, Path(folder)))
+    return 0 if all(verdicts) else 1
