@@ -122,8 +122,6 @@ class Communicator {
   void send(const Container& items, int to) const {
     send_bytes(items.data(), byte_count(items), to);
   }
-  /// The same without waiting: `bytes` must stay as they are until the request is complete.
-  MPI_Request start_send(std::string_view bytes, int to) const;
   /// Waits for the next message from one rank, whatever its length.
   template <class Container>
   Container receive(int from) const {

@@ -75,10 +75,10 @@ class GhostUpdate {
 
 /// The buffers and requests for those steps. `Real` is double or float.
 template <class Real>
-class HaloExchangeOf final : public GhostUpdate {
+class HaloExchange final : public GhostUpdate {
  public:
   /// `values` holds the owned entries and then the ghosts.
-  HaloExchangeOf(Context& context, std::shared_ptr<const Halo> halo, DeviceView<Real> values);
+  HaloExchange(Context& context, std::shared_ptr<const Halo> halo, DeviceView<Real> values);
 
   bool has_neighbours() const override { return !requests_.empty(); }
   void pack() override;
@@ -96,7 +96,5 @@ class HaloExchangeOf final : public GhostUpdate {
   PinnedView<Real> staged_in_;
   std::vector<MPI_Request> requests_;
 };
-
-using HaloExchange = HaloExchangeOf<double>;
 
 }  // namespace kaon

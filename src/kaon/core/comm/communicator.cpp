@@ -127,14 +127,6 @@ void Communicator::send_bytes(const void* data, std::size_t bytes, int to) const
   MPI_Send(data, run.count(), run.type(), to, message_tag, handle_);
 }
 
-MPI_Request Communicator::start_send(std::string_view bytes, int to) const {
-  count_message(bytes.size());
-  const ByteRun run(bytes.size());
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Isend(bytes.data(), run.count(), run.type(), to, message_tag, handle_, &request);
-  return request;
-}
-
 MPI_Request Communicator::start_exchange_send(const void* data, std::size_t bytes, int to) const {
   count_message(bytes);
   const ByteRun run(bytes);

@@ -26,7 +26,7 @@ template <class Real>
 FieldOf<Real>::FieldOf(Context& context, const std::string& label, const std::shared_ptr<const Halo>& halo)
     : FieldLayout(halo->partition(), sizeof(Real)),
       values_(allocate<DeviceView<Real>>(label, local_size() + std::size_t{1} * halo->ghost_count())) {
-  add_ghosts(halo, std::make_unique<HaloExchangeOf<Real>>(context, halo, values_));
+  add_ghosts(halo, std::make_unique<HaloExchange<Real>>(context, halo, values_));
 }
 
 template <class Real>

@@ -70,7 +70,7 @@ const std::vector<GlobalIndex>& Halo::ghosts() const {
 }
 
 template <class Real>
-HaloExchangeOf<Real>::HaloExchangeOf(Context& context, std::shared_ptr<const Halo> halo, DeviceView<Real> values)
+HaloExchange<Real>::HaloExchange(Context& context, std::shared_ptr<const Halo> halo, DeviceView<Real> values)
     : context_(context),
       halo_(std::move(halo)),
       values_(std::move(values)),
@@ -83,7 +83,7 @@ HaloExchangeOf<Real>::HaloExchangeOf(Context& context, std::shared_ptr<const Hal
 }
 
 template <class Real>
-void HaloExchangeOf<Real>::pack() {
+void HaloExchange<Real>::pack() {
   const bool is_queued = is_short(*halo_), is_staged = !context_.mpi_reads_device_memory();
   const Device& instance = is_queued ? context_.device() : context_.halo_device();
   // Earlier kernels may still be writing the owned entries or reading the ghosts.
@@ -111,7 +111,7 @@ void HaloExchangeOf<Real>::pack() {
 }
 
 template <class Real>
-void HaloExchangeOf<Real>::send() {
+void HaloExchange<Real>::send() {
   const bool is_staged = !context_.mpi_reads_device_memory();
   if (!is_short(*halo_)) {
     is_staged ? transfer(context_, context_.halo_device(), "kaon::halo::to_host", staged_out_, packed_)
@@ -127,13 +127,13 @@ void HaloExchangeOf<Real>::send() {
 }
 
 template <class Real>
-void HaloExchangeOf<Real>::poll() {
+void HaloExchange<Real>::poll() {
   int done = 0;
   MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE);
 }
 
 template <class Real>
-void HaloExchangeOf<Real>::finish() {
+void HaloExchange<Real>::finish() {
   timed_wait(context_, "kaon::halo::wait", static_cast<double>(sizeof(Real) * ghosts_.size()),
              [&] { MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE); });
   if (context_.mpi_reads_device_memory()) return;
@@ -144,7 +144,7 @@ void HaloExchangeOf<Real>::finish() {
   context_.profile().add("kaon::halo::queued_to_device", {Activity::copy, 1, 0, 1.0 * sizeof(Real) * ghosts_.size()});
 }
 
-template class HaloExchangeOf<double>;
-template class HaloExchangeOf<float>;
+template class HaloExchange<double>;
+template class HaloExchange<float>;
 
 }  // namespace kaon

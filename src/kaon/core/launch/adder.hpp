@@ -31,10 +31,10 @@ class Adder {
     }
   }
 
-  /// Counts up, and returns the count before.
+  /// Claims `places` places by counting up, and returns the first.
   template <class T>
-  KAON_INLINE T take_next(T* counter) const {
-    return on_gpu || is_shared_ ? Kokkos::atomic_fetch_add(counter, T{1}) : (*counter)++;
+  KAON_INLINE T take_next(T* counter, T places = 1) const {
+    return on_gpu || is_shared_ ? Kokkos::atomic_fetch_add(counter, places) : (*counter += places) - places;
   }
 
  private:

@@ -79,8 +79,10 @@ struct SumEach {
   }
 };
 
+/// Up to this many teams, Kokkos's own reduction is quick enough on a GPU; see launch_chunked_sum().
 inline constexpr int few_teams = 32;
 
+/// The first stage of a GPU's reduction: each team leaves its N sums in `team_sums`.
 template <int N, class Body>
 struct SumByTeam {
   Chunks chunks;

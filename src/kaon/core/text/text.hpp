@@ -32,8 +32,8 @@ std::int64_t count_lines(std::string_view text);
 /// A user's word made safe and short enough to stand in a message.
 std::string quote(std::string_view word);
 
-/// The tokenizer of every text format but plain tables: lines of words between blanks, tabs, commas and semicolons.
-/// Errors name file and line.
+/// Reads lines of words between blanks, tabs, commas and semicolons. Errors name file and line. Plain tables have
+/// stricter rules, in table.hpp.
 class Tokenizer {
  public:
   /// Each of `comment_marks` starts a comment that lasts to the end of its line. The views must outlive this.
