@@ -4,13 +4,14 @@
 list_packages_for_other_systems() {
   cat >&2 <<'TEXT'
 This system has no apt, so nothing is installed for you. Kaon needs a C++20 compiler, CMake 3.22, Ninja, MPI,
-Kokkos, Kokkos Kernels, CLI11, Eigen, fmt, ISA-L, nlohmann/json, PT-Scotch, pugixml, Random123, toml++, utfcpp,
-yaml-cpp, zlib, GoogleTest and Python 3. With MUMPS and OpenBLAS, its direct solver is many times faster:
+Kokkos, Kokkos Kernels, CLI11, Eigen, fmt, ISA-L, libarchive, nlohmann/json, PT-Scotch, pugixml, Random123, toml++,
+utfcpp, yaml-cpp, zlib, GoogleTest and Python 3. With MUMPS and OpenBLAS, its direct solver is many times faster.
+With HDF5, it writes events as LHEH5 too:
   Fedora: dnf install gcc-c++ cmake ninja-build openmpi-devel cli11-devel fmt-devel json-devel eigen3-devel \
             ptscotch-openmpi-devel pugixml-devel Random123-devel tomlplusplus-devel utf8cpp-devel yaml-cpp-devel \
-            isa-l-devel zlib-devel gtest-devel MUMPS-openmpi-devel openblas-devel
-  Spack:  spack install cmake ninja openmpi kokkos+openmp kokkos-kernels cli11 fmt nlohmann-json \
-            eigen isa-l scotch pugixml random123 tomlplusplus utf8cpp yaml-cpp zlib googletest mumps ^openblas
+            isa-l-devel libarchive-devel zlib-devel gtest-devel MUMPS-openmpi-devel openblas-devel hdf5-devel
+  Spack:  spack install cmake ninja openmpi kokkos+openmp kokkos-kernels cli11 fmt nlohmann-json eigen isa-l \
+            libarchive scotch pugixml random123 tomlplusplus utf8cpp yaml-cpp zlib googletest hdf5 mumps ^openblas
 Set CMAKE_PREFIX_PATH to whatever is installed outside the usual places.
 TEXT
 }
