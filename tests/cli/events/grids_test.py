@@ -4,7 +4,7 @@ import unittest
 from pathlib import Path
 
 from event_records import NO_LEPTON_CUTS, PROTONS, cuts, events_in, muon_pair_by_helicity
-from harness import KaonTest
+from harness import INPUTS, KaonTest
 
 W_JET = ["generate", "p p > w+ j", *PROTONS]
 
@@ -35,6 +35,14 @@ class GridsTest(KaonTest):
         }
         for reason, command in cases.items():
             self.assert_refused([*command, "--grid", "grid.json"], "other cards", reason, ranks=[1])
+
+    def test_a_grid_knows_effective_couplings_and_phases(self):
+        model = ["--model", INPUTS / "toy_model", "--sqrt-s", 5000, "--rtol", 0.05]
+        command = ["generate", "e+ e- > zp h NP=1", *model]
+        saved = self.report(*command, "--save-grid", "toy.json")
+        self.assertEqual(self.report(*command, "--grid", "toy.json")["cross_section_pb"], saved["cross_section_pb"])
+        for change in ("scale=500", "angle=0.1"):
+            self.assert_refused([*command, *cuts(change), "--grid", "toy.json"], "parameter card", ranks=[1])
 
     def test_a_damaged_grid_is_refused(self):
         text = (self.folder / "grid.json").read_text()

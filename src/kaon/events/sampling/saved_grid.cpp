@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kaon/amplitude/model/lorentz_structure.hpp"
 #include "kaon/core/text/text.hpp"
 #include "kaon/events/script/command_lines.hpp"
 
@@ -29,13 +30,30 @@ std::uint64_t checksum_of(std::string_view bytes) {
 /// Machines may differ in the last digits of what they compute.
 std::string rounded(const std::vector<double>& numbers) { return fmt::format("{:.7g}", fmt::join(numbers, " ")); }
 
+/// A part that is only rounding beside the other counts as zero, since machines differ in it.
+void append_complex(std::complex<double> value, std::vector<double>& numbers) {
+  for (const double part : {value.real(), value.imag()})
+    numbers.push_back(std::abs(part) > 1e-10 * std::abs(value) ? part : 0);
+}
+
+void append_coefficients(const amplitude::LorentzStructure& structure, std::vector<double>& numbers) {
+  for (const auto& [term, coefficient] : structure.terms) append_complex(coefficient, numbers);
+}
+
+/// Of every number in the Feynman rules that a card can change. A general vertex has its coupling in its structure.
 std::uint64_t model_checksum(const Model& model) {
   std::vector<double> numbers;
-  for (const Particle& particle : model.particles)
+  for (const Particle& particle : model.particles) {
     numbers.insert(numbers.end(), {particle.signed_mass(), particle.width});
+    if (!particle.propagator) continue;
+    append_coefficients(particle.propagator->numerator, numbers);
+    append_coefficients(particle.propagator->denominator, numbers);
+  }
   for (const Vertex& vertex : model.vertices) {
     for (const Vertex::Part& part : vertex.parts)
       numbers.insert(numbers.end(), part.couplings.begin(), part.couplings.end());
+    if (vertex.phase != 1.0) append_complex(vertex.phase, numbers);
+    if (vertex.structure) append_coefficients(*vertex.structure, numbers);
   }
   return checksum_of(rounded(numbers));
 }
