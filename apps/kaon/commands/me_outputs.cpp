@@ -7,6 +7,11 @@
 namespace kaon::detail::cli {
 namespace {
 
+/// -, 0 or +, and with its digit if it is larger, as for a spin of 3/2 or 2.
+std::string helicity_name(int helicity) {
+  return std::abs(helicity) > 1 ? fmt::format("{:+}", helicity) : std::string(1, "-0+"[helicity + 1]);
+}
+
 /// Such as E1,px1,py1,pz1,E2 and so on.
 std::string names_by_particle(std::initializer_list<std::string_view> names, int legs, char separator) {
   std::string header;
@@ -40,7 +45,7 @@ EventOutputs::EventOutputs(Context& context, const Process& process, const Event
     for (int combination = 0; combination < process.helicity_combinations(); ++combination) {
       // A spreadsheet would take a cell that starts with a sign for a formula.
       if (separator != ' ') header += 'h';
-      for (const int helicity : process.helicities(combination)) header += "-0+"[helicity + 1];
+      for (const int helicity : process.helicities(combination)) header += helicity_name(helicity);
       header += separator;
     }
     header.back() = '\n';

@@ -59,6 +59,14 @@ class MeTest(KaonTest):
         for [value], parts in zip(numbers_in(self.folder / "a.txt"), numbers_in(self.folder / "h.txt"), strict=True):
             self.assertAlmostEqual(sum(parts) / value, 1, places=11)
 
+    def test_helicities_of_high_spins_have_their_digits(self):
+        cases = {"e+ e- > y zp NP=1": "---2- ---20 ---2+ ---- ", "n1 n1 > grv grv NP=2": "---3-3 ---3- ---3+ ---3+3 "}
+        for process, start in cases.items():
+            self.kaon("me", process, "--model", INPUTS / "toy_model", "--events", 1, "--helicities", "h.txt")
+            names = (self.folder / "h.txt").read_text().splitlines()[0].removeprefix("# helicities: ")
+            self.assertTrue(names.startswith(start), names)
+            self.assertEqual(len(set(names.split())), len(numbers_in(self.folder / "h.txt")[0]))
+
     def test_describe_evaluates_nothing(self):
         report = self.report("me", "g g > t t~ g g", "--describe")
         self.assertEqual([report["colour_orderings"], report["helicities"]], [24, 64])
