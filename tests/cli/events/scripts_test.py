@@ -42,6 +42,14 @@ class ScriptsTest(KaonTest):
         report = self.run_script("generate e+ e- > t t~", "-o", "a.lhe", "--seed", 7, *cuts("mass 6=150"))
         self.assertEqual([report["seed"], events_in(self.folder / "a.lhe")[0].particles[-1].mass], [7, 150])
 
+    def test_shortcuts_act_as_madgraphs_do(self):
+        self.write("a_run_card.dat", "50 = mmll\n90 = ptlmax\n{13: 30} = pt_min_pdg\n")
+        self.assertEqual(self.run_script(MUON_PAIR, "--dry-run")["cuts"], {})
+        self.assertEqual(self.run_script(MUON_PAIR + "set ptl 5", "--dry-run", *cuts("mmll=9"))["cuts"].keys(), {"ptl", "mmll"})
+        for collider in ("lhc", "lcc"):
+            report = self.run_script(f"generate p p > t t~\nlaunch\nset {collider} 8", "--dry-run", *PDF)
+            self.assertAlmostEqual(report["sqrt_s"], 8000)
+
     def test_a_placeholder_is_refused_unless_an_option_fills_it(self):
         self.write("a_customizecards.dat", "set param_card mass 6 %MT%\n")
         self.write("a_run_card.dat", "lhapdf = pdlabel\n$DEFAULT_PDF_SETS = lhaid\n")

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kaon/core/text/text.hpp"
+#include "kaon/events/setup/run_card_keys.hpp"
 
 namespace kaon::detail::events {
 namespace {
@@ -18,8 +19,10 @@ Settings for_both_beams(const std::string& key, const std::string& value) {
 Settings shortcut(const std::string& name, const std::string& value) {
   if (name == "ebeam" || name == "lpp") return for_both_beams(name, value);
   if (is_among(name, "lhc lep ilc lcc")) {
-    Settings settings = for_both_beams("ebeam", value + (name == "lhc" ? "*1000/2" : "/2"));
-    std::ranges::move(for_both_beams("lpp", is_among(name, "lhc lcc") ? "1" : "0"), std::back_inserter(settings));
+    // A proton collider's energy is given in TeV, and a lepton collider's in GeV.
+    const bool has_protons = is_among(name, "lhc lcc");
+    Settings settings = for_both_beams("ebeam", value + (has_protons ? "*1000/2" : "/2"));
+    std::ranges::move(for_both_beams("lpp", has_protons ? "1" : "0"), std::back_inserter(settings));
     return settings;
   }
   if (name == "fixed_scale") {
@@ -29,12 +32,7 @@ Settings shortcut(const std::string& name, const std::string& value) {
             {"dsqrt_q2fact1", value},
             {"dsqrt_q2fact2", value}};
   }
-  Settings settings;
-  if (name != "no_parton_cut") return settings;
-  for (const char* least : {"ptj", "pta", "ptl", "drjj", "drll", "draa", "draj", "drjl", "dral"})
-    settings.emplace_back(least, "0");
-  for (const char* most : {"etaj", "etaa", "etal"}) settings.emplace_back(most, "-1");
-  return settings;
+  return {};
 }
 
 }  // namespace
@@ -46,6 +44,8 @@ CardEdit::CardEdit(CommandLine written, const ModelSource& model, const ParamCar
   std::size_t next = named_card.empty() ? 1 : 2;
   const std::string name = line.word(next++);
   if (name.ends_with("_card")) line.refuse("only the run card and the parameter card can be changed");
+  removes_cuts = name == "no_parton_cut" && named_card != "param_card";
+  if (removes_cuts) return;
   if (named_card != "param_card") {
     value = line.from_word(next);
     settings = RunCard::is_setting(name) ? Settings{{name, value}} : shortcut(name, value);
@@ -79,8 +79,13 @@ void CardEdit::apply_to(ParamCard& card) const {
 }
 
 void CardEdit::apply_to(RunCard& card, const std::vector<std::string>& overridden) const {
-  for (const auto& [key, text] : settings) {
+  const auto set = [&](const std::string& key, std::string_view text) {
     if (std::ranges::count(overridden, key) == 0) card.set(key, text, line.place);
+  };
+  for (const auto& [key, text] : settings) set(key, text);
+  if (!removes_cuts) return;
+  for (const auto& [name, key] : run_card_keys()) {
+    if (!key.without_cut.empty() && card.value_of(name) != key.without_cut) set(name, key.without_cut);
   }
 }
 

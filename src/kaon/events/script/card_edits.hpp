@@ -22,6 +22,8 @@ struct CardEdit {
   std::string value;
   /// For the run card: names and values. A shortcut such as `set ebeam` has several.
   std::vector<std::pair<std::string, std::string>> settings;
+  /// Whether it is `set no_parton_cut`, which switches every cut off.
+  bool removes_cuts = false;
 };
 
 }  // namespace kaon::detail::events

@@ -12,6 +12,9 @@ struct KeyFamily {
 
 using enum RunCardKey::Type;
 
+constexpr RunCardKey lower_cut(std::string_view standard = "0") { return {number, standard, "", "0"}; }
+constexpr RunCardKey upper_cut(std::string_view standard = "-1") { return {number, standard, "", "-1"}; }
+
 constexpr KeyFamily families[] = {
     {"nevents", {integer, "10000"}},
     {"iseed", {integer, "0"}},
@@ -39,32 +42,34 @@ constexpr KeyFamily families[] = {
     {"ickkw", {integer, "0"}},
     {"ktscheme sde_strategy", {integer, "1"}},
     {"asrwgtflavor", {integer, "5"}},
-    {"xqcut xmtcentral", {number, "0"}},
+    {"xqcut", lower_cut()},
+    {"xmtcentral", {number, "0"}},
     {"auto_ptj_mjj pdfwgt", {flag, "true"}},
     {"chcluster", {flag, "false"}},
-    {"ktdurham ptlund", {number, "-1"}},
+    {"ktdurham ptlund", {number, "-1", "", "-1"}},
     {"dparameter", {number, "0.4"}},
     {"pdgs_for_merging_cut", {integers, "21, 1, 2, 3, 4, 5, 6"}},
 
     {"maxjetflavor", {integer, "4"}},
-    {"ptj", {number, "20"}},
-    {"pta ptl", {number, "10"}},
-    {"etaj", {number, "5"}},
-    {"etaa etal", {number, "2.5"}},
-    {"drjj drll draa draj drjl dral r0gamma", {number, "0.4"}},
+    {"ptj", lower_cut("20")},
+    {"pta ptl", lower_cut("10")},
+    {"etaj", upper_cut("5")},
+    {"etaa etal", upper_cut("2.5")},
+    {"drjj drll draa draj drjl dral", lower_cut("0.4")},
+    {"r0gamma", {number, "0.4"}},
     {"ptb misset ptheavy ej eb ea el etajmin etabmin etaamin etalmin drbb drbj drab drbl mmjj mmbb mmaa mmll mmnl "
      "ptllmin xptj xptb xpta xptl ptj1min ptj2min ptj3min ptj4min ptl1min ptl2min ptl3min ptl4min htjmin ihtmin "
      "ht2min ht3min ht4min ptgmin xetamin deltaeta dsqrt_shat",
-     {number, "0"}},
+     lower_cut()},
     {"ptjmax ptbmax ptamax ptlmax missetmax ejmax ebmax eamax elmax etab drjjmax drbbmax drllmax draamax drbjmax "
      "drajmax drjlmax drabmax drblmax dralmax mmjjmax mmbbmax mmaamax mmllmax mmnlmax ptllmax ptj1max ptj2max ptj3max "
      "ptj4max ptl1max ptl2max ptl3max ptl4max htjmax ihtmax ht2max ht3max ht4max dsqrt_shatmax",
-     {number, "-1"}},
+     upper_cut()},
     {"xn epsgamma", {number, "1"}},
     {"cut_decays", {flag, "false"}},
     {"isoem", {flag, "true"}},
-    {"pt_min_pdg pt_max_pdg e_min_pdg e_max_pdg eta_min_pdg eta_max_pdg mxx_min_pdg mxx_only_part_antipart",
-     {by_particle, "{}"}},
+    {"pt_min_pdg pt_max_pdg e_min_pdg e_max_pdg eta_min_pdg eta_max_pdg mxx_min_pdg", {by_particle, "{}", "", "{}"}},
+    {"mxx_only_part_antipart", {by_particle, "{}"}},
 
     {"nb_proton1 nb_proton2", {number, "1", "ion beams are"}},
     {"nb_neutron1 nb_neutron2", {number, "0", "ion beams are"}},

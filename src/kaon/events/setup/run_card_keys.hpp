@@ -14,6 +14,8 @@ struct RunCardKey {
   std::string_view standard;
   /// If this is not empty, any other value asks for a feature that Kaon lacks. It is the start of the refusal.
   std::string_view unsupported;
+  /// Only for a cut: the value that switches it off.
+  std::string_view without_cut;
 };
 
 /// Every setting that a card may have, in lower case.
