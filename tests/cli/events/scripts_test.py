@@ -42,6 +42,19 @@ class ScriptsTest(KaonTest):
         report = self.run_script("generate e+ e- > t t~", "-o", "a.lhe", "--seed", 7, *cuts("mass 6=150"))
         self.assertEqual([report["seed"], events_in(self.folder / "a.lhe")[0].particles[-1].mass], [7, 150])
 
+    def test_a_process_folders_cards_count(self):
+        self.write("run_card.dat", "200 = ptj\n")
+        script = "generate p p > t t~ j\ndefine p = g u c d s u~ c~ d~ s~\ndefine j = g u c d s u~ c~ d~ s~\noutput a"
+        report = self.report("run", self.write("proc_card_mg5.dat", script), "--dry-run", *PDF)
+        self.assertEqual(report["cuts"]["ptj"], 200)
+
+    def test_a_parents_mass_without_its_width_gets_a_warning(self):
+        def warnings(*options):
+            return " ".join(self.run_script("generate e+ e- > t t~, t > b w+", "--dry-run", *options)["warnings"])
+
+        self.assertIn("'decay 6'", warnings(*cuts("mt=150")))
+        self.assertEqual(warnings(*cuts("mt=150", "wt=auto")) + warnings(*cuts("mh=100")), "")
+
     def test_shortcuts_act_as_madgraphs_do(self):
         self.write("a_run_card.dat", "50 = mmll\n90 = ptlmax\n{13: 30} = pt_min_pdg\n")
         self.assertEqual(self.run_script(MUON_PAIR, "--dry-run")["cuts"], {})
@@ -87,6 +100,9 @@ class ScriptsTest(KaonTest):
             "generate p p > t t~\nlaunch\nset no_such_thing 1": "line 3",
             "generate p p > t t~\nlaunch\nset bias_module ptj_bias": "bias",
             "generate p p > t t~\nlaunch\nlaunch": "one run",
+            "generate p p > t t~\nlaunch\nmadspin=ON": "--madspin-card",
+            "generate p p > t t~\nlaunch\nreweight=ON": "--reweight-card",
+            "generate p p > t t~ j\ndefine j = g": "an earlier process",
             "generate p p > t tt": "line 1",
             "import model sm": "no process",
             "import model sm\0": "control character",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "kaon/amplitude/model/process_syntax.hpp"
 #include "kaon/core/io/input_file.hpp"
@@ -60,18 +61,26 @@ class CardSet {
     if (answer.word(0) != "set") return replace_card(answer);
     const CardEdit edit(answer, options_.model, param_card_);
     edit.apply_to(options_.run_card, replaced_);
-    if (std::ranges::count(given_parameters_, edit.entry, &CardEdit::entry) == 0) edit.apply_to(param_card_);
+    if (std::ranges::count(given_parameters_, edit.entry, &CardEdit::entry) == 0) edit_parameter(edit);
   }
 
-  ProductionCards finish(std::string process) && {
-    for (const CardEdit& edit : given_parameters_) edit.apply_to(param_card_);
+  ProductionCards finish(std::string process) {
+    for (const CardEdit& edit : given_parameters_) edit_parameter(edit);
     for (const std::string& setting : given_settings_) options_.run_card.set(setting);
-    return {std::move(process), std::move(param_card_), std::move(options_)};
+    return {std::move(process), param_card_, options_};
   }
+
+  /// The entries of the parameter card that were set since it was read.
+  const std::set<ParamCard::Key>& edited() const { return edited_; }
 
  private:
   static std::string key_of(const std::string& setting) {
     return lower_case(trimmed(setting.substr(0, setting.find('='))));
+  }
+
+  void edit_parameter(const CardEdit& edit) {
+    edit.apply_to(param_card_);
+    if (edit.entry) edited_.insert(*edit.entry);
   }
 
   /// As in MadGraph, the content tells which card a file is.
@@ -82,7 +91,9 @@ class CardSet {
       return std::ranges::any_of(lines, [&](const CommandLine& line) { return line.word(0) == command; });
     };
     if (has("block")) {
-      if (overrides_.param_card.empty()) param_card_ = ParamCard(card.text, card.name);
+      if (!overrides_.param_card.empty()) return;
+      param_card_ = ParamCard(card.text, card.name);
+      edited_.clear();
     } else if (has("decay")) {
       if (overrides_.madspin_card.empty()) options_.madspin_card = card;
     } else if (has("launch")) {
@@ -97,6 +108,7 @@ class CardSet {
   std::vector<std::string> replaced_;
   GeneratorOptions options_;
   ParamCard param_card_ = ParamCard::standard();
+  std::set<ParamCard::Key> edited_;
   std::vector<CardEdit> given_parameters_;
   std::vector<std::string> given_settings_;
 };
@@ -111,18 +123,56 @@ ModelOptions model_of(const Script& script, const ModelOptions& given, const std
   return model;
 }
 
+/// Drops a card that the script switches off, unless an option has `given` it. One that is switched on must be there.
+void obey(const std::optional<Script::Switch>& step, const std::string& given, std::string_view option,
+          CardText& card) {
+  if (!step) return;
+  if (!step->is_on && given.empty()) card = {};
+  if (step->is_on && card.text.empty())
+    step->line.refuse(fmt::format("that step has no card; put one beside the script, or name one with {}", option));
+}
+
+void collect_parents(const Model& model, const amplitude::ProcessSyntax& part, std::set<int>& codes) {
+  for (const amplitude::ProcessSyntax& decay : part.decays) {
+    for (const int parent : decay.incoming[0].particles) codes.insert(std::abs(model.particles[parent].pdg));
+    collect_parents(model, decay, codes);
+  }
+}
+
+/// A decay in a chain goes with its partial width over the card's total one, so the two must be for the same mass.
+void warn_of_stale_widths(ProductionCards& cards, const std::set<ParamCard::Key>& edited) {
+  if (edited.empty()) return;
+  const Model model = cards.options.model.model(cards.options.model.default_card());
+  std::set<int> parents;
+  for (const std::string_view process : pieces_of(cards.process, ';'))
+    collect_parents(model, amplitude::parse_process(model, trimmed(process)), parents);
+  for (const int code : parents) {
+    const ParamCard::Key width{"decay", {code}};
+    if (!edited.contains({"mass", {code}}) || edited.contains(width) || cards.param_card.is_automatic(width) ||
+        !cards.options.model.takes_width(code))
+      continue;
+    cards.notices.push_back(
+        fmt::format("warning: mass {0} is set and its width is not, so that particle's decays may have a wrong "
+                    "branching ratio; also set 'decay {0}' to auto",
+                    code));
+  }
+}
+
 }  // namespace
 
 ProductionCards ProductionCards::of_processes(const Communicator& ranks, const std::vector<std::string>& processes,
                                               const CardOverrides& overrides, GeneratorOptions options) {
   CardSet cards(ranks, overrides, std::move(options));
   cards.read(overrides.model, [](const char*) { return std::string(); });
-  return std::move(cards).finish(fmt::format("{}", fmt::join(processes, " ; ")));
+  ProductionCards found = cards.finish(fmt::format("{}", fmt::join(processes, " ; ")));
+  warn_of_stale_widths(found, cards.edited());
+  return found;
 }
 
 ProductionCards ProductionCards::of_script(const Communicator& ranks, const std::string& path,
                                            const CardOverrides& overrides, GeneratorOptions options) {
-  constexpr std::string_view ending = "proc_card.dat";
+  // MadGraph gives the script in a process folder the second name.
+  const std::string_view ending = path.ends_with("proc_card.dat") ? "proc_card.dat" : "proc_card_mg5.dat";
   const auto beside = [&](const std::string& kind) {
     if (!path.ends_with(ending)) return std::string();
     const std::string other = fmt::format("{}{}.dat", path.substr(0, path.size() - ending.size()), kind);
@@ -140,15 +190,16 @@ ProductionCards ProductionCards::of_script(const Communicator& ranks, const std:
   for (const CommandLine& answer : script.answers) cards.follow(answer);
   std::vector<std::string_view> processes;
   for (const CommandLine& process : script.processes) processes.push_back(process.text);
-  ProductionCards found = std::move(cards).finish(fmt::format("{}", fmt::join(processes, " ; ")));
-  if (!script.runs_madspin && overrides.madspin_card.empty()) found.options.madspin_card = {};
-  if (!script.runs_reweighting && overrides.reweight_card.empty()) found.options.reweight_card = {};
+  ProductionCards found = cards.finish(fmt::format("{}", fmt::join(processes, " ; ")));
+  obey(script.madspin, overrides.madspin_card, "--madspin-card", found.options.madspin_card);
+  obey(script.reweighting, overrides.reweight_card, "--reweight-card", found.options.reweight_card);
   found.notices = script.notices;
 
   // The generator would find a mistake in a process too, but not know its line.
   const Model names = found.options.model.model(found.options.model.default_card());
   for (const CommandLine& process : script.processes)
     process.placing_errors([&] { amplitude::parse_process(names, process.text); });
+  warn_of_stale_widths(found, cards.edited());
   return found;
 }
 

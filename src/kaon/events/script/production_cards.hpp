@@ -22,7 +22,8 @@ struct ProductionCards {
   /// For processes that are given as such. Collective.
   static ProductionCards of_processes(const Communicator& ranks, const std::vector<std::string>& processes,
                                       const CardOverrides& overrides, GeneratorOptions options);
-  /// Reads the script at `path`. For NAME_proc_card.dat, it also takes NAME_run_card.dat and the like. Collective.
+  /// Reads the script at `path`. For NAME_proc_card.dat, it also takes NAME_run_card.dat and the like, and for a
+  /// process folder's proc_card_mg5.dat, run_card.dat and the like. Collective.
   static ProductionCards of_script(const Communicator& ranks, const std::string& path, const CardOverrides& overrides,
                                    GeneratorOptions options);
 

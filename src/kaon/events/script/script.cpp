@@ -37,6 +37,16 @@ bool is_usual_parton_list(const std::string& definition) {
          (members == members_of("= g u c d s u~ c~ d~ s~") || members == members_of("= p"));
 }
 
+/// MadGraph's own scripts may spell these out after the process that first used them.
+bool is_usual_in_sm(const std::string& definition) {
+  constexpr const char* usual[] = {
+      "p = g u c d s u~ c~ d~ s~", "j = g u c d s u~ c~ d~ s~", "l+ = e+ mu+", "l- = e- mu-", "vl = ve vm vt",
+      "vl~ = ve~ vm~ vt~"};
+  return std::ranges::any_of(usual, [&](const std::string& known) {
+    return name_of(known) == name_of(definition) && members_of(known) == members_of(definition);
+  });
+}
+
 bool mentions(const CommandLine& process, const std::string& name) {
   std::string text = lower_case(process.text);
   std::ranges::replace_if(
@@ -89,7 +99,8 @@ void Script::define(const CommandLine& line) {
   const std::string definition = definition_in(line);
   const auto is_earlier = [&](const std::string& other) { return name_of(other) == name_of(definition); };
   const auto earlier = std::find_if(model.definitions.rbegin(), model.definitions.rend(), is_earlier);
-  const bool is_repeated = earlier != model.definitions.rend() && members_of(*earlier) == members_of(definition);
+  const bool is_repeated = earlier != model.definitions.rend() ? members_of(*earlier) == members_of(definition)
+                                                               : model.name == "sm" && is_usual_in_sm(definition);
   if (!is_repeated && std::ranges::any_of(processes, [&](const CommandLine& process) {
         return mentions(process, name_of(definition));
       }))
@@ -152,8 +163,8 @@ void Script::add_answer(const CommandLine& line) {
     line.refuse("after 'launch', expected set, a card's path, a switch such as shower=OFF, or done");
   if (name == "order" && value != "lo") line.refuse("NLO is not supported");
   if (name == "madspin" && is_on && value != "on") line.refuse("set spinmode in the MadSpin card");
-  if (name == "madspin") runs_madspin = is_on;
-  if (name == "reweight") runs_reweighting = is_on;
+  if (name == "madspin") madspin = {line, is_on};
+  if (name == "reweight") reweighting = {line, is_on};
   if (is_on && is_among(name, "shower detector analysis"))
     notices.push_back(fmt::format("{}: Kaon writes partons' events, and runs no {}", line.place, name));
 }

@@ -2,6 +2,8 @@
 
 // A MadGraph process card or script, read as data. No line of it is ever run as a command.
 
+#include <optional>
+
 #include "kaon/events/script/command_lines.hpp"
 
 namespace kaon::detail::events {
@@ -16,9 +18,13 @@ struct Script {
   std::vector<CommandLine> processes;
   /// What follows `launch`, in order: `set` lines, and paths of cards.
   std::vector<CommandLine> answers;
-  /// Whether `launch` leaves MadSpin and reweighting on.
-  bool runs_madspin = true;
-  bool runs_reweighting = true;
+  /// A switch after `launch`, such as `madspin=ON`.
+  struct Switch {
+    CommandLine line;
+    bool is_on = true;
+  };
+  /// Without a switch, the step runs if it has a card.
+  std::optional<Switch> madspin, reweighting;
   std::vector<std::string> notices;
 
   /// Takes a line that follows `launch`, or one of a customisation card.
