@@ -190,6 +190,8 @@ class GenerateCommand final : public EventCommand {
  private:
   events::ProductionCards read_cards(const Communicator& ranks, const events::CardOverrides& overrides,
                                      const GeneratorOptions& options) const override {
+    if (processes_[0].ends_with(".dat") || processes_[0].ends_with(".mg5"))
+      fail("{} looks like a script, and not a process; give it to kaon run", processes_[0]);
     return events::ProductionCards::of_processes(ranks, processes_, overrides, options);
   }
 

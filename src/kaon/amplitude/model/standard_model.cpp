@@ -69,8 +69,11 @@ class StandardModelBuilder {
   }
 
   double get(const std::string& block, int index, std::string_view meaning) {
-    used_.insert({block, {index}});
-    return card_.get(block, index, meaning);
+    const std::optional<double> value = find(block, index, meaning);
+    if (!value)
+      fail("{}: {} ({} {}) is missing; if the card is not for the Standard Model, name its own with --model",
+           card_.name(), meaning, block, index);
+    return *value;
   }
 
   /// An entry that the model does not use is accepted only with the value that changes no result. That is zero,

@@ -141,10 +141,15 @@ class DivergenceCheck {
   }
 
   [[noreturn]] void diverges(const std::string& where, const std::string& remedy) const {
-    bool spares_products = false;
-    for (int leg = 0; leg < group_.process.legs(); ++leg) spares_products |= rules_.spares(group_.process, leg);
-    fail("the integral of '{}' diverges where {}; {}{}", group_.process.name(), where, remedy,
-         spares_products ? ", and cut_decays if that is for the products of a decay" : "");
+    bool spares_products = false, has_massless_bottom = false;
+    for (int leg = 0; leg < group_.process.legs(); ++leg) {
+      const Particle& particle = group_.process.particle(leg);
+      spares_products |= rules_.spares(group_.process, leg);
+      has_massless_bottom |= particle.mass == 0 && std::abs(particle.pdg) == 5 && rules_.kind_of(particle) == 'b';
+    }
+    fail("the integral of '{}' diverges where {}; {}{}{}", group_.process.name(), where, remedy,
+         spares_products ? ", and cut_decays if that is for the products of a decay" : "",
+         has_massless_bottom ? ", or maxjetflavor = 5 to cut b quarks as jets" : "");
   }
 
   const SubprocessGroup& group_;

@@ -51,9 +51,12 @@ const MadGraphSet* read_pdf(RunSetup& setup, const Communicator& communicator, c
                                                   : label;
   if (options.pdf.empty()) {
     if (!PdfSet::exists(communicator, named)) {
-      card.refuse(key, fmt::format("the set {} is not in LHAPDF_DATA_PATH or under LHAPDF's prefix; name a PDF with "
-                                   "--pdf, or set lpp1 and lpp2 to 0 for beams of partons",
-                                   quote(named)));
+      const std::string reason = fmt::format(
+          "the set {} is not in LHAPDF_DATA_PATH or under LHAPDF's prefix; name a PDF with --pdf, or set lpp1 and lpp2 "
+          "to 0 for beams of partons",
+          quote(named));
+      if (!card.has(key)) fail("the default PDF is {}, but {}", label, reason);
+      card.refuse(key, reason);
     }
     if (label != "lhapdf" && card.integer("lhaid") != RunCard().integer("lhaid") &&
         madgraph_set(std::to_string(card.integer("lhaid"))) != labelled) {

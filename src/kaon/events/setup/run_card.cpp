@@ -153,6 +153,9 @@ std::string_view RunCard::value_of(std::string_view key) const {
 
 double RunCard::number(std::string_view key) const {
   const auto value = parse_number(value_of(key));
+  if (!value && value_of(key).find_first_of("$%") != std::string_view::npos)
+    refuse(key, fmt::format("that is a placeholder; fill it in, or override it with {}",
+                            key == "lhaid" ? "--pdf" : "--set"));
   if (!value) refuse(key, "expected a finite number, or a product or quotient such as 91.188/2");
   return *value;
 }
