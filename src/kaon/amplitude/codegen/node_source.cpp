@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <map>
 
+#include "kaon/core/math/place_among.hpp"
+
 namespace kaon::detail::amplitude {
 namespace {
 
@@ -103,11 +105,8 @@ class NodeWriter {
 
   Call as_call(const Piece& piece) const {
     Call call;
-    call.body = source_of(piece, "  ", [&](const Operand& operand) {
-      const auto index = std::find(call.operands.begin(), call.operands.end(), operand) - call.operands.begin();
-      if (index == std::ssize(call.operands)) call.operands.push_back(operand);
-      return fmt::format("at{}", index);
-    });
+    call.body = source_of(
+        piece, "  ", [&](const Operand& operand) { return fmt::format("at{}", place_among(call.operands, operand)); });
     return call;
   }
 

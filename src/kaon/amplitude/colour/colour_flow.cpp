@@ -1,6 +1,7 @@
 #include "kaon/amplitude/colour/colour_flow.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "kaon/amplitude/colour/branched_flows.hpp"
@@ -117,7 +118,7 @@ std::vector<double> contract(ColourFlow conjugated, const std::vector<ColourFlow
   for (const ColourFlow& flow : flows) {
     double& product = products.emplace_back(1);
     for (unsigned left = linked; left != 0; product *= colour_count) {
-      for (int leg = __builtin_ctz(left); (left >> leg & 1) != 0; leg = backwards[flow.next_of_leg(leg)])
+      for (int leg = std::countr_zero(left); (left >> leg & 1) != 0; leg = backwards[flow.next_of_leg(leg)])
         left ^= 1U << leg;
     }
   }

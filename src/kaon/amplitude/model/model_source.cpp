@@ -8,6 +8,7 @@
 #include "kaon/amplitude/model/process_syntax.hpp"
 #include "kaon/amplitude/ufo/feynman_rules.hpp"
 #include "kaon/amplitude/ufo/model_files.hpp"
+#include "kaon/core/comm/from_root.hpp"
 #include "kaon/core/text/text.hpp"
 
 namespace kaon {
@@ -16,14 +17,10 @@ using namespace detail;
 
 namespace {
 
-/// Runs `work` on the root, and gives its text or its error to all. Without `ranks` it just runs.
+/// As text_from_root(). Without `ranks`, which a program without MPI lacks, `work` just runs.
 template <class Work>
 std::string from_root(const Communicator* ranks, const Work& work) {
-  if (ranks == nullptr) return work();
-  std::string text;
-  ranks->agree([&] { text = ranks->is_root() ? work() : ""; });
-  ranks->broadcast(text);
-  return text;
+  return ranks != nullptr ? text_from_root(*ranks, work) : work();
 }
 
 /// Showers know the Standard Model's particles, and those of two Higgs doublets and of supersymmetry.

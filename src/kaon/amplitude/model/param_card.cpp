@@ -52,6 +52,12 @@ std::string name_of(const ParamCard::Key& key) {
   return name;
 }
 
+/// The comment on the line that has the offset `place`. MadGraph's cards give the parameter's name there.
+std::string_view comment_after(std::string_view text, std::size_t place) {
+  const std::string_view line = text.substr(place, text.find_first_of("\r\n", place) - place);
+  return trimmed(line.substr(std::min(line.find('#'), line.size())), "# \t");
+}
+
 }  // namespace
 
 ParamCard::ParamCard(std::string_view text, std::string name) : name_(std::move(name)), text_(text) {
@@ -145,9 +151,7 @@ void ParamCard::require_each(const std::function<bool(const Key&, double)>& is_a
   }
   if (first == nullptr) return;
   const auto& [key, entry] = *first;
-  // MadGraph's cards give the parameter's name in a comment.
-  const std::string_view line = lines_of(std::string_view(text_).substr(entry.places[0].first))[0];
-  const std::string_view comment = trimmed(line.substr(std::min(line.find('#'), line.size())), "# \t");
+  const std::string_view comment = comment_after(text_, entry.places[0].first);
   fail("{}, line {}: {}{} is {}, but {}", name_, entry.line, quote(name_of(key)),
        comment.empty() ? "" : fmt::format(" ({})", quote(comment)), quote(entry.text), reason);
 }
@@ -176,9 +180,7 @@ void ParamCard::set(const Key& key, std::string_view value) {
 
 std::optional<ParamCard::Key> ParamCard::key_named(std::string_view name) const {
   for (const auto& [key, entry] : entries_) {
-    const std::size_t start = entry.places[0].first;
-    const std::string_view line = std::string_view(text_).substr(start, text_.find_first_of("\r\n", start) - start);
-    const std::string_view comment = trimmed(line.substr(std::min(line.find('#'), line.size())), "# \t");
+    const std::string_view comment = comment_after(text_, entry.places[0].first);
     if (!comment.empty() && lower_case(comment.substr(0, comment.find_first_of(" \t:"))) == lower_case(name))
       return key;
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <span>
 #include <tuple>
 
 #include "kaon/core/error.hpp"

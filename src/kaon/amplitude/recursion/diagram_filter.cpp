@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kaon/core/error.hpp"
+#include "kaon/core/math/place_among.hpp"
 
 namespace kaon::detail::amplitude {
 namespace {
@@ -33,18 +34,16 @@ DiagramFilter::DiagramFilter(const Process& process, const ProcessPart& part)
       ceilings_.push_back({.order = limit.order, .power = limit.power});
   }
   for (const std::vector<int>& alternative : part.required) {
-    for (const int particle : alternative) {
-      if (std::ranges::count(channels_, particle) == 0) channels_.push_back(particle);
-    }
+    for (const int particle : alternative) place_among(channels_, particle);
   }
   if (channels_.size() > most_channels) fail("a process may require s-channels of {} particles", most_channels);
 }
 
 int DiagramFilter::track(int order) {
-  if (std::ranges::count(tracked_, order) == 0) tracked_.push_back(order);
+  const int place = place_among(tracked_, order);
   if (std::ssize(tracked_) > Orders::most_tracked)
     fail("a process and its model may bound {} coupling orders", Orders::most_tracked);
-  return static_cast<int>(std::ranges::find(tracked_, order) - tracked_.begin());
+  return place;
 }
 
 int DiagramFilter::power_in(const Vertex& vertex, int order) const {

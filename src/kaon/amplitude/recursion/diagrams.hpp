@@ -15,7 +15,6 @@
 // A decay in a chain is the current of its products that ends in its parent. To the part that produces the parent, that
 // current is like one external leg.
 
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -27,6 +26,11 @@ namespace kaon::detail::amplitude {
 
 inline int size_of(LegSet legs) { return std::popcount(legs); }
 inline bool has_leg(LegSet legs, int leg) { return (legs >> leg & 1) != 0; }
+inline LegSet all_legs(const Process& process) { return (LegSet{1} << process.legs()) - 1; }
+/// A line parts the legs into two sets. Given either, this is the one that lacks leg 0.
+inline LegSet without_first_leg(const Process& process, LegSet legs) {
+  return has_leg(legs, 0) ? all_legs(process) ^ legs : legs;
+}
 
 /// One term of the recursion: currents that meet at a vertex, and form another that leaves through `out_slot`.
 struct Fusion {

@@ -11,8 +11,6 @@ namespace {
 /// All amplitudes that a rotation mixes must be in memory together.
 constexpr std::size_t most_rotated_amplitudes = 1 << 16;
 
-bool is_chiral(const Particle& particle) { return particle.spin == Spin::fermion && particle.mass == 0; }
-
 /// Whether a vertex is real and makes no difference between left and right.
 bool is_mirror_symmetric(const Vertex& vertex) {
   if (vertex.lorentz == Lorentz::general) {
@@ -84,10 +82,8 @@ std::array<int, 2> choose_tile_legs(const Process& process, const Orderings& ord
   LegSet complex_legs = circular;
   std::vector<int> candidates;
   for (int leg = 0; leg < process.legs(); ++leg) {
-    const Particle& particle = process.particle(leg);
-    if (particle.spin != Spin::vector) complex_legs |= LegSet{1} << leg;
-    const bool fits_tile = particle.spin == Spin::vector || (particle.spin == Spin::fermion && particle.mass > 0);
-    if (leg != mirror_leg && fits_tile && !process.is_polarised(leg)) candidates.push_back(leg);
+    if (process.particle(leg).spin != Spin::vector) complex_legs |= LegSet{1} << leg;
+    if (leg != mirror_leg && fits_tile(process, leg)) candidates.push_back(leg);
   }
   std::array<int, 2> best{-1, -1};
   double least = std::numeric_limits<double>::infinity();
@@ -150,6 +146,21 @@ void list_groups(const Process& process, const std::vector<int>& outer, Helicity
 }
 
 }  // namespace
+
+HelicityPlan::States states_in(const Process& process, int combination) {
+  HelicityPlan::States states{};
+  for (int leg = process.legs() - 1; leg >= 0; --leg) {
+    states[leg] = combination % process.particle(leg).spin_states();
+    combination /= process.particle(leg).spin_states();
+  }
+  return states;
+}
+
+bool fits_tile(const Process& process, int leg) {
+  const Particle& particle = process.particle(leg);
+  return (particle.spin == Spin::vector || (particle.spin == Spin::fermion && particle.mass > 0)) &&
+         !process.is_polarised(leg);
+}
 
 HelicityPlan plan_helicities(const Process& process, const Diagrams& diagrams, const Orderings& orderings,
                              const Widths& widths, bool details) {

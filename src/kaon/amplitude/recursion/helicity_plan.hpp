@@ -30,6 +30,15 @@ struct HelicityPlan {
   int groups_in_block = 1;
 };
 
+/// Each leg's state, counted from 0, in a combination that is numbered as by Process::helicities().
+HelicityPlan::States states_in(const Process& process, int combination);
+
+/// Whether it is a massless fermion of spin 1/2, whose helicity is its chirality.
+inline bool is_chiral(const Particle& particle) { return particle.spin == Spin::fermion && particle.mass == 0; }
+
+/// Whether a leg may be one of HelicityPlan::tile_legs.
+bool fits_tile(const Process& process, int leg);
+
 /// With `details`, every vector boson is circular or rotated.
 HelicityPlan plan_helicities(const Process& process, const Diagrams& diagrams, const Orderings& orderings,
                              const Widths& widths, bool details);

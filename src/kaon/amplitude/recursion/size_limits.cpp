@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 
+#include "kaon/amplitude/recursion/helicity_plan.hpp"
 #include "kaon/core/error.hpp"
 
 namespace kaon::detail::amplitude {
@@ -34,8 +35,7 @@ void require_manageable_colour(const Process& process) {
 }
 
 double estimate_products(const Process& process, const Orderings& orderings) {
-  const int chiral = count_legs(
-      process, [](const Particle& particle) { return particle.spin == Spin::fermion && particle.mass == 0; });
+  const int chiral = count_legs(process, is_chiral);
   double cuts = 0;
   for (const PartialAmplitude& amplitude : orderings.amplitudes) {
     cuts += amplitude.tensor.empty() ? 0 : static_cast<double>(amplitude.cuts.size());

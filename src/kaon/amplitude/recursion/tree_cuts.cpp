@@ -7,7 +7,7 @@
 namespace kaon::detail::amplitude {
 namespace {
 
-LegSet other_legs(const Process& process, LegSet legs) { return ((LegSet{1} << process.legs()) - 1) ^ legs; }
+LegSet other_legs(const Process& process, LegSet legs) { return all_legs(process) ^ legs; }
 
 /// Roughly the multiply-adds for each amplitude: the product, and the rest's vertex, which all the branch's helicities
 /// share. A Dirac product counts little, since other vertices need the same one anyway.

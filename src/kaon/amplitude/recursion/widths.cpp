@@ -46,9 +46,7 @@ bool Widths::is_spacelike(const Current& current) const {
   return process_.incoming() == 2 && has_leg(current.legs, 0) != has_leg(current.legs, 1);
 }
 
-LegSet Widths::products(const Current& current) const {
-  return has_leg(current.legs, 0) ? ((LegSet{1} << process_.legs()) - 1) ^ current.legs : current.legs;
-}
+LegSet Widths::products(const Current& current) const { return without_first_leg(process_, current.legs); }
 
 bool Widths::is_resonant(const Current& current) const {
   const Particle& particle = particle_of(current);

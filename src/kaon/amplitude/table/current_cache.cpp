@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kaon/amplitude/recursion/helicity_plan.hpp"
+
 namespace kaon::detail::amplitude {
 namespace {
 
@@ -152,8 +154,7 @@ Wavefunction CurrentCache::from_fusions(const OrderedCurrent& ordered, const Leg
   // What is left of the factors of i in a propagator and the vertex that it adds.
   const Terms terms = terms_of(ordered, helicities, 0, particle.spin == Spin::vector ? trace_factor : -trace_factor);
   if (terms.halves[left].empty() && terms.halves[right].empty()) return {};
-  return particle.spin == Spin::fermion && particle.mass == 0 ? propagate_halves(current, terms)
-                                                              : propagate_whole(current, terms);
+  return is_chiral(particle) ? propagate_halves(current, terms) : propagate_whole(current, terms);
 }
 
 Terms CurrentCache::terms_of(const OrderedCurrent& ordered, const LegStates& helicities, int component, double factor) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "kaon/amplitude/recursion/helicity_plan.hpp"
 #include "kaon/amplitude/table/current_cache.hpp"
 #include "kaon/amplitude/table/diagram_trees.hpp"
 
@@ -16,13 +17,11 @@ std::vector<int> with_smallest_vertices(const DiagramTrees& trees) {
   return by_largest_vertex.begin()->second;
 }
 
-/// Two legs whose four states one instruction covers, or -1 twice. A massless fermion's states have different terms.
+/// Two legs whose four states one instruction covers, or -1 twice.
 std::array<int, 2> legs_for_tiles(const Process& process) {
   std::vector<int> legs;
   for (int leg = process.legs() - 1; leg >= 0; --leg) {
-    const Particle& particle = process.particle(leg);
-    const bool fits = particle.spin == Spin::vector || (particle.spin == Spin::fermion && particle.mass > 0);
-    if (fits && !process.is_polarised(leg)) legs.push_back(leg);
+    if (fits_tile(process, leg)) legs.push_back(leg);
   }
   return legs.size() < 2 ? std::array{-1, -1} : std::array{legs[1], legs[0]};
 }
@@ -30,17 +29,13 @@ std::array<int, 2> legs_for_tiles(const Process& process) {
 /// The combinations of helicities that count, in groups that differ in the first two states of `tile_legs` alone.
 std::vector<std::vector<LegStates>> groups_of_states(const Process& process, const std::array<int, 2>& tile_legs,
                                                      std::span<const int> left_out) {
-  std::map<std::array<int, most_legs>, std::vector<LegStates>> groups;
+  std::map<HelicityPlan::States, std::vector<LegStates>> groups;
   for (int combination = 0; combination < process.helicity_combinations(); ++combination) {
-    std::array<int, most_legs> states{};
+    const HelicityPlan::States states = states_in(process, combination);
     bool counts = std::ranges::count(left_out, combination) == 0;
-    for (int leg = process.legs() - 1, rest = combination; leg >= 0; --leg) {
-      states[leg] = rest % process.particle(leg).spin_states();
-      rest /= process.particle(leg).spin_states();
-      counts &= process.has_state(leg, states[leg]);
-    }
+    for (int leg = 0; leg < process.legs(); ++leg) counts &= process.has_state(leg, states[leg]);
     if (!counts) continue;
-    std::array<int, most_legs> first = states;
+    HelicityPlan::States first = states;
     if (tile_legs[0] >= 0 && states[tile_legs[0]] < 2 && states[tile_legs[1]] < 2)
       first[tile_legs[0]] = first[tile_legs[1]] = 0;
     groups[first].emplace_back(process, states);

@@ -33,7 +33,7 @@ DiagramTrees::DiagramTrees(const Process& process, std::string_view purpose)
 }
 
 SingleDiagram::Line DiagramTrees::line_of(const Current& current) const {
-  const LegSet legs = without_first_leg(current.legs);
+  const LegSet legs = without_first_leg(process_, current.legs);
   const int particle =
       has_leg(current.legs, 0) ? current.particle : process_.model().particles[current.particle].antiparticle;
   const bool is_spacelike = process_.incoming() == 2 && has_leg(legs, 1);
@@ -48,7 +48,7 @@ SingleDiagram::Line DiagramTrees::line_of(const Current& current) const {
 DiagramTree DiagramTrees::top_of(const Current& current, const Fusion& fusion) const {
   DiagramTree tree;
   if (current.has_propagator()) tree.lines.push_back(line_of(current));
-  std::vector<LegSet> branches{all_legs() ^ current.legs};
+  std::vector<LegSet> branches{all_legs(process_) ^ current.legs};
   for (const int operand : fusion.currents) {
     if (operand >= 0) branches.push_back(diagrams_.currents[operand].legs);
   }
@@ -56,7 +56,7 @@ DiagramTree DiagramTrees::top_of(const Current& current, const Fusion& fusion) c
   std::ranges::sort(branches, {}, [&](LegSet legs) { return std::pair(legs & beams, legs); });
   LegSet joined = branches[0];
   for (int branch = 1; branch + 2 < fusion.slots(); ++branch)
-    tree.lines.push_back({without_first_leg(joined |= branches[branch])});
+    tree.lines.push_back({without_first_leg(process_, joined |= branches[branch])});
   tree.nodes.push_back({fusion.vertex, std::move(branches)});
   return tree;
 }

@@ -52,8 +52,6 @@ class DiagramTrees {
   Table table(const TableOptions& options, std::span<const DiagramSum> sums, std::span<const int> left_out) const;
 
  private:
-  LegSet all_legs() const { return (LegSet{1} << process_.legs()) - 1; }
-  LegSet without_first_leg(LegSet legs) const { return has_leg(legs, 0) ? all_legs() ^ legs : legs; }
   SingleDiagram::Line line_of(const Current& current) const;
   DiagramTree top_of(const Current& current, const Fusion& fusion) const;
   Couplings colourless_couplings(const Fusion& fusion) const;

@@ -1,6 +1,7 @@
 #include "kaon/amplitude/table/flow_table.hpp"
 
 #include "kaon/amplitude/colour/leading_flows.hpp"
+#include "kaon/amplitude/recursion/helicity_plan.hpp"
 #include "kaon/amplitude/recursion/size_limits.hpp"
 #include "kaon/amplitude/table/amplitude_steps.hpp"
 #include "kaon/amplitude/table/current_cache.hpp"
@@ -18,7 +19,7 @@ Table build_flow_table(const Process& process, const TableOptions& options) {
   const std::vector<const PartialAmplitude*> amplitudes = needed_amplitudes(orderings, flows);
 
   TableWriter writer(table);
-  const LegSet all = (LegSet{1} << process.legs()) - 1;
+  const LegSet all = all_legs(process);
   CurrentCache currents(process, orderings, widths, all, all, options, writer);
   const LegStates any(process, {});
   for (std::size_t index = 0; index < amplitudes.size(); ++index) {
@@ -38,12 +39,10 @@ DrawTables::DrawTables(const Process& process, TableOptions options) {
 }
 
 double helicity_code(const Process& process, int combination) {
+  const HelicityPlan::States states = states_in(process, combination);
   std::uint32_t code = 0;
-  for (int leg = process.legs() - 1; leg >= 0; --leg) {
-    const int states = process.particle(leg).spin_states();
-    code |= static_cast<std::uint32_t>(combination % states) << helicity_shift(process, leg);
-    combination /= states;
-  }
+  for (int leg = 0; leg < process.legs(); ++leg)
+    code |= static_cast<std::uint32_t>(states[leg]) << helicity_shift(process, leg);
   return code;
 }
 

@@ -22,7 +22,7 @@ auto explained(const std::string& origin, std::string_view what, const Work& wor
   try {
     return work();
   } catch (const Error& error) {
-    if (std::string_view(error.what()).find(".py, line ") != std::string_view::npos) throw;
+    if (has_origin(error.what())) throw;
     fail("{}: {}: {}", origin, what, error.what());
   }
 }

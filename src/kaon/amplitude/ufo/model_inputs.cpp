@@ -178,9 +178,8 @@ Formulas ModelInputs::evaluate(const std::vector<double>& inputs) const {
     } catch (const Error& error) {
       const std::string_view cause = error.what();
       // A failure that only passes an earlier one on keeps that one's place.
-      const bool has_origin = cause.find(".py, line ") != std::string_view::npos;
       formulas.define_failure(parameter.name,
-                              has_origin ? std::string(cause) : fmt::format("{}: {}", parameter.origin, cause));
+                              has_origin(cause) ? std::string(cause) : fmt::format("{}: {}", parameter.origin, cause));
     }
   }
   return formulas;

@@ -12,6 +12,9 @@
 
 namespace kaon::detail::ufo {
 
+/// Whether a message names a line of a model's files already, and so needs no other origin before it.
+inline bool has_origin(std::string_view message) { return message.find(".py, line ") != std::string_view::npos; }
+
 /// Each object's `origin` is its file and line, for messages.
 struct Parameter {
   std::string origin;

@@ -218,10 +218,10 @@ class CutList {
     const CutSetting least = limit("ktdurham");
     const double radius = rules_.has_hadrons() ? card_.number("dparameter") : 0;
     for (OutgoingSet first = jets; first != 0 && radius > 0; first &= first - 1)
-      add(transverse_momentum, first & (0 - first), least, limit(""));
+      add(transverse_momentum, lowest_of(first), least, limit(""));
     for (OutgoingSet first = jets; first != 0; first &= first - 1) {
       for (OutgoingSet second = first & (first - 1); second != 0; second &= second - 1) {
-        const OutgoingSet pair = (first & (0 - first)) | (second & (0 - second));
+        const OutgoingSet pair = lowest_of(first) | lowest_of(second);
         add(durham_scale, pair, least, limit(""));
         found_.cuts.back().fraction = radius;
         // The mass that this implies, from 2 (cosh y - cos phi) >= y^2 + (2 phi / pi)^2, tells sampling where to start.

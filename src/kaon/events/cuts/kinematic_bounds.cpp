@@ -10,8 +10,6 @@ namespace kaon::detail::events {
 namespace {
 
 void raise(double& bound, double value) { bound = std::max(bound, value); }
-OutgoingSet lowest_of(OutgoingSet set) { return set & (0 - set); }
-
 }  // namespace
 
 KinematicBounds::KinematicBounds(const SubprocessGroup& group) : sets_(group.all() + 1) {

@@ -8,6 +8,9 @@ namespace kaon::detail::events {
 
 /// A set of outgoing particles, with a bit for each.
 using OutgoingSet = std::uint32_t;
+/// The set of its first particle alone.
+constexpr OutgoingSet lowest_of(OutgoingSet set) { return set & (0 - set); }
+
 inline constexpr int most_outgoing = most_legs_in_part;
 inline constexpr double unbounded = 1e300;
 

@@ -101,10 +101,9 @@ std::vector<PartialWidth> partial_widths(Context& context, const std::vector<Pro
 DecayTable decay_table(Context& context, const ModelSource& source, ParamCard card, const Model& given, int parent) {
   if (given.alpha_s > 0) {
     const StrongCoupling coupling = StrongCoupling::running_from(given.alpha_s, amplitude::scale_of_alpha_s(given));
-    const CouplingTable running{coupling.knots.data(), static_cast<int>(coupling.knots.size())};
     // A restriction may have frozen it.
     if (source.default_card().value({"sminputs", {3}}, "aS") && given.particles[parent].mass > 0)
-      card.set("sminputs", 3, running.at(2 * std::log(given.particles[parent].mass)));
+      card.set("sminputs", 3, alpha_s_at(coupling, given.particles[parent].mass));
   }
   const DecayChannels channels(std::make_shared<const Model>(source.model(card)), parent);
   DecayTable table{given.particles[parent].pdg, partial_widths(context, channels.to_two, 1)};

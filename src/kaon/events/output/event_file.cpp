@@ -5,6 +5,7 @@
 #include <future>
 #include <random>
 
+#include "kaon/core/comm/from_root.hpp"
 #include "kaon/core/io/file_target.hpp"
 #include "kaon/core/io/input_file.hpp"
 #include "kaon/core/io/output_file.hpp"
@@ -20,7 +21,7 @@ std::string piece_of(const EventRounds& stream, const EventRound& round, const L
                      const OutputFile& file) {
   constexpr std::size_t events_in_task = 1024;
   const std::size_t events = round.points.size();
-  std::vector<std::string> pieces((events + events_in_task - 1) / events_in_task);
+  std::vector<std::string> pieces(divide_up(events, events_in_task));
   run_host_tasks(static_cast<int>(pieces.size()), [&](int task) {
     std::string text;
     Event event;
@@ -65,16 +66,13 @@ double factor_on_weights(const RunSetup& setup, const StreamTotals& totals) {
 /// wait in a private temporary `folder`. For an ordinary file it is `path` itself.
 std::string correctable_path(const Communicator& ranks, const std::string& path, PartialFile& folder) {
   namespace fs = std::filesystem;
-  std::string result = path;
-  ranks.agree([&] {
-    if (!ranks.is_root() || !FileTarget::of_output(path).is_stream()) return;
+  return text_from_root(ranks, [&] {
+    if (!FileTarget::of_output(path).is_stream()) return path;
     const fs::path name = fs::temp_directory_path() / fmt::format("kaon-{:08x}", std::random_device{}());
     if (folder.create_folder(name) < 0) fail("cannot make {}: {}", name.string(), std::strerror(errno));
     fs::permissions(name, fs::perms::owner_all);
-    result = name / "events.lhe";
+    return (name / "events.lhe").string();
   });
-  ranks.broadcast(result);
-  return result;
 }
 
 void copy_with_scaled_weights(const Communicator& ranks, const std::string& draft, const std::string& path,
@@ -94,10 +92,9 @@ void copy_with_scaled_weights(const Communicator& ranks, const std::string& draf
 /// The stream has made its first round, or has no events to make.
 double write_lheh5_file(const Communicator& ranks, const std::string& path, const LheHeader& header,
                         EventRounds& stream, const GeneratorMonitor& monitor) {
-  const int rows = header.most_particles;
   std::optional<Lheh5File> file;
   ranks.agree([&] {
-    if (ranks.is_root()) file.emplace(path, header, rows);
+    if (ranks.is_root()) file.emplace(path, header);
   });
   double seconds = 0;
   do {
@@ -106,7 +103,7 @@ double write_lheh5_file(const Communicator& ranks, const std::string& path, cons
     Event event;
     for (std::size_t index = 0; index < stream.round()->points.size(); ++index) {
       stream.get(*stream.round(), index, event);
-      Lheh5File::pack(event, rows, numbers);
+      Lheh5File::pack(event, header.most_particles, numbers);
     }
     const std::map<int, std::vector<double>> by_rank = ranks.exchange<double>({{0, std::move(numbers)}});
     ranks.agree([&] {

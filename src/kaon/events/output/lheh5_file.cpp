@@ -40,8 +40,8 @@ struct Lheh5File::Tables {
   Hdf5Table events, particles;
 };
 
-Lheh5File::Lheh5File(const std::string& path, const LheHeader& header, int particle_rows)
-    : path_(path), header_(header), particle_rows_(particle_rows) {
+Lheh5File::Lheh5File(const std::string& path, const LheHeader& header)
+    : path_(path), header_(header), particle_rows_(header.most_particles) {
   RunFiles::note_write(path);
   const FileTarget target = FileTarget::of_output(path);
   if (target.is_stream()) fail("{} is a pipe or a device, and HDF5 needs a file", path);

@@ -16,8 +16,8 @@ bool asks_for_lheh5(const std::string& path);
 /// The file appears whole or not at all. One rank writes it, and nothing here communicates.
 class Lheh5File {
  public:
-  /// Each event takes this many rows of particles, of which the unused ones are zero.
-  Lheh5File(const std::string& path, const LheHeader& header, int particle_rows);
+  /// Each event takes LheHeader::most_particles rows of particles, of which the unused ones are zero.
+  Lheh5File(const std::string& path, const LheHeader& header);
   ~Lheh5File();
 
   /// Adds an event's numbers to those for append().

@@ -42,6 +42,12 @@ struct CouplingTable {
   }
 };
 
+/// alpha_s at a scale in GeV, on the host.
+inline double alpha_s_at(const StrongCoupling& coupling, double scale) {
+  return CouplingTable{coupling.knots.data(), static_cast<int>(coupling.knots.size()), coupling.power_below}.at(
+      2 * std::log(scale));
+}
+
 /// Interpolation along one axis. A knot's slope is the mean of the secants beside it, so the cubic is a weighted sum of
 /// four knots' values. All partons share those weights.
 struct KnotWeights {

@@ -32,10 +32,8 @@ std::string_view variable(const char* name) {
 Folders users_folders() {
   Folders folders;
   for (const char* name : {"LHAPDF_DATA_PATH", "LHAPATH"}) {
-    for (std::string_view rest = variable(name); !rest.empty();) {
-      const std::string_view folder = rest.substr(0, rest.find(':'));
+    for (const std::string_view folder : pieces_of(variable(name), ':')) {
       if (!folder.empty()) folders.emplace_back(folder);
-      rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
     }
   }
   return folders;

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "kaon/core/comm/from_root.hpp"
 #include "kaon/core/io/input_file.hpp"
 #include "kaon/core/run_files.hpp"
 #include "kaon/core/text/text.hpp"
@@ -21,16 +22,6 @@ using namespace detail;
 namespace {
 
 namespace fs = std::filesystem;
-
-template <class Find>
-std::string found_by_root(const Communicator& communicator, const Find& find) {
-  std::string found;
-  communicator.agree([&] {
-    if (communicator.is_root()) found = find();
-  });
-  communicator.broadcast(found);
-  return found;
-}
 
 /// Appends power * log(knot) for each knot on the line, and returns how many there were. Some published grids have
 /// their first knot in x twice.
@@ -166,18 +157,18 @@ std::optional<StrongCoupling> PdfSet::coupling() const {
 }
 
 bool PdfSet::exists(const Communicator& communicator, const std::string& path) {
-  return !found_by_root(communicator, [&] { return events::find_member(path); }).empty();
+  return !text_from_root(communicator, [&] { return events::find_member(path); }).empty();
 }
 
 PdfSet PdfSet::read(const Communicator& communicator, const std::string& path) {
-  const std::string file = found_by_root(communicator, [&] { return events::find_member(path); });
+  const std::string file = text_from_root(communicator, [&] { return events::find_member(path); });
   if (file.empty()) {
     fail(
         "cannot find the PDF {}: it is no .dat file, no folder with that member, and no set in LHAPDF_DATA_PATH or "
         "under LHAPDF's prefix",
         path);
   }
-  const std::string info_file = found_by_root(communicator, [&] {
+  const std::string info_file = text_from_root(communicator, [&] {
     const fs::path beside = fs::path(file).replace_filename(set_name_of(file) + ".info");
     std::error_code ignored;
     return fs::exists(beside, ignored) ? beside.string() : "";

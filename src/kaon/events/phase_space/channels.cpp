@@ -171,7 +171,7 @@ class ChannelBuilder {
 
   /// The set's lowest particle, or the largest decay of the chain within the set that it is part of.
   OutgoingSet first_member(OutgoingSet set) const {
-    OutgoingSet member = set & (0 - set);
+    OutgoingSet member = lowest_of(set);
     for (const ProcessPart& part : group_.process.parts()) {
       const OutgoingSet products = part.legs >> group_.process.incoming();
       if ((products & member) != 0 && (products & set) == products && products != set) member = products;
@@ -180,7 +180,7 @@ class ChannelBuilder {
   }
 
   std::vector<Split> cluster_splits(OutgoingSet set) {
-    const OutgoingSet lowest = set & (0 - set);
+    const OutgoingSet lowest = lowest_of(set);
     std::vector<Split> splits;
     for (OutgoingSet second = set ^ lowest; second != 0; second = (second - 1) & (set ^ lowest)) {
       if (is_cluster(second) && is_cluster(set ^ second))

@@ -8,7 +8,6 @@
 
 #include <map>
 #include <span>
-#include <vector>
 
 #include "kaon/amplitude/model/model.hpp"
 

@@ -42,7 +42,6 @@ std::pair<std::vector<bool>, std::vector<bool>> massless_sides(const Process& pr
 }  // namespace
 
 std::vector<Pole> poles_of(const Process& process, const amplitude::Diagrams& diagrams) {
-  const amplitude::LegSet all = (1U << process.legs()) - 1;
   const auto [inside, outside] = massless_sides(process, diagrams);
   std::map<std::tuple<OutgoingSet, bool, int>, Pole> poles;
   for (std::size_t index = 0; index < diagrams.currents.size(); ++index) {
@@ -50,7 +49,7 @@ std::vector<Pole> poles_of(const Process& process, const amplitude::Diagrams& di
     const Particle& particle = process.model().particles[current.particle];
     if (!current.has_propagator() || particle.is_colour_trace) continue;
     const bool has_first = amplitude::has_leg(current.legs, 0);
-    const amplitude::LegSet legs = has_first ? all ^ current.legs : current.legs;
+    const amplitude::LegSet legs = amplitude::without_first_leg(process, current.legs);
     const Pole found{legs >> process.incoming(), process.incoming() == 2 && amplitude::has_leg(legs, 1),
                      has_first ? current.particle : particle.antiparticle};
     Pole& pole = poles.try_emplace({found.particles, found.is_spacelike, found.particle}, found).first->second;

@@ -29,10 +29,7 @@ void record_coupling(RunSetup& setup, const GeneratorOptions& options) {
   const std::optional<double> by_default = options.model.default_card().value({"sminputs", {3}}, "aS");
   if (!by_default) return;
   ParamCard& card = setup.param_card;
-  const StrongCoupling& coupling = setup.coupling;
-  const events::CouplingTable table{coupling.knots.data(), static_cast<int>(coupling.knots.size()),
-                                    coupling.power_below};
-  const double used = table.at(2 * std::log(amplitude::scale_of_alpha_s(model)));
+  const double used = events::alpha_s_at(setup.coupling, amplitude::scale_of_alpha_s(model));
   const double given = model.alpha_s;
   if (!options.alpha_s && given != by_default && std::abs(given / used - 1) > 5e-3) {
     setup.notices.push_back(fmt::format(

@@ -3,13 +3,10 @@
 #include "kaon/amplitude/event_details.hpp"
 #include "kaon/amplitude/flat_phase_space.hpp"
 #include "kaon/amplitude/table/diagram_table.hpp"
-#include "kaon/core/launch.hpp"
 #include "kaon/events/phase_space/peak_resolution.hpp"
 
 namespace kaon::detail::events {
 namespace {
-
-constexpr const char* helicities_label = "kaon::events::vanishing_helicities";
 
 /// MadEvent leaves a combination of helicities out of its diagrams' squares if their sum vanishes for it. In V + jet
 /// that halves the s-channel's share. With more legs such combinations are few, and not worth a further table.
@@ -20,23 +17,17 @@ std::vector<int> vanishing_helicities(Context& context, const RunSetup& setup, c
   for (int leg = 0; leg < process.legs(); ++leg) energy += 2 * process.particle(leg).mass;
   const Momenta momenta(process.legs(), points);
   FlatPhaseSpace(process, energy, 1).generate(context, 0, momenta);
-  const auto sums = allocate<DeviceView<double>>(helicities_label, points);
+  const auto sums = allocate<DeviceView<double>>("kaon::events::vanishing_helicities", points);
   const DetailedMatrixElement element(context, process);
-  const HelicityValues values = element.evaluate(momenta, sums);
+  const std::vector<double> values = element.evaluate(momenta, sums).helicity_values(context);
+  const std::vector<double> totals = download(context, sums);
   const int combinations = process.helicity_combinations();
-  const auto contributes = allocate<DeviceView<int>>(helicities_label, combinations);
-  for_each(
-      context, {helicities_label}, combinations, KOKKOS_LAMBDA(LocalIndex combination) {
-        contributes(combination) = 0;
-        for (int point = 0; point < points; ++point) {
-          if (values.helicity_value(point, combination) > 1e-8 * sums(point) / combinations)
-            contributes(combination) = 1;
-        }
-      });
-  const std::vector<int> found = download(context, contributes);
   std::vector<int> vanishing;
   for (int combination = 0; combination < combinations; ++combination) {
-    if (found[combination] == 0) vanishing.push_back(combination);
+    bool contributes = false;
+    for (int point = 0; point < points; ++point)
+      contributes |= values[point * combinations + combination] > 1e-8 * totals[point] / combinations;
+    if (!contributes) vanishing.push_back(combination);
   }
   return vanishing;
 }

@@ -1,6 +1,7 @@
 #include "kaon/events/sampling/off_shell_share.hpp"
 
 #include "kaon/core/launch.hpp"
+#include "kaon/core/math/place_among.hpp"
 #include "kaon/events/sampling/diagram_squares.hpp"
 
 namespace kaon::detail::events {
@@ -8,14 +9,6 @@ namespace kaon::detail::events {
 namespace {
 
 constexpr std::size_t most_off_shell_resonances = 64;
-
-/// Adds the item if it is new.
-template <class Item>
-int place_among(std::vector<Item>& known, const Item& item) {
-  const auto place = static_cast<int>(std::ranges::find(known, item) - known.begin());
-  if (place == std::ssize(known)) known.push_back(item);
-  return place;
-}
 
 }  // namespace
 

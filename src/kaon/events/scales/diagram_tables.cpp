@@ -4,6 +4,7 @@
 #include <set>
 
 #include "kaon/amplitude/table/diagram_table.hpp"
+#include "kaon/core/math/place_among.hpp"
 #include "kaon/events/scales/jet_lines.hpp"
 
 namespace kaon::detail::events {
@@ -45,9 +46,7 @@ DiagramTables::DiagramTables(const Process& process, const ClusteringRules& rule
       LineKind kind = line.particle < 0 ? LineKind() : kind_for(process.model().particles[line.particle], rules);
       kind.is_parent = process.decay_to(line.legs) != nullptr;
       kind.must_be_off_shell = line.must_be_off_shell;
-      const auto place = static_cast<int>(std::ranges::find(kinds, kind) - kinds.begin());
-      if (place == std::ssize(kinds)) kinds.push_back(kind);
-      lines.push_back({line.legs, place});
+      lines.push_back({line.legs, place_among(kinds, kind)});
       int& row = row_of_line[line.legs / 2];
       if (row == DiagramIndex::no_row) row = std::exchange(row_count, row_count + 2);
       enter(row);

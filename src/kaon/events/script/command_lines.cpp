@@ -65,6 +65,10 @@ std::string definition_in(const CommandLine& line) {
   return fmt::format("{} = {}", line.word(1), line.from_word(2));
 }
 
+std::string assigned_name(std::string_view assignment) {
+  return lower_case(trimmed(assignment.substr(0, assignment.find('='))));
+}
+
 bool is_among(std::string_view word, std::string_view list) { return std::ranges::count(words_of(list), word) > 0; }
 
 }  // namespace kaon::detail::events

@@ -39,6 +39,9 @@ std::vector<CommandLine> command_lines(const CardText& card);
 /// What `define` has after it, as "NAME = A B C".
 std::string definition_in(const CommandLine& line);
 
+/// The name in "NAME = VALUE", in lower case; all of the text if it has no equals sign.
+std::string assigned_name(std::string_view assignment);
+
 /// Whether `word` is one of those that `list` has between blanks.
 bool is_among(std::string_view word, std::string_view list);
 

@@ -29,7 +29,7 @@ class CardSet {
  public:
   CardSet(const Communicator& ranks, const CardOverrides& overrides, GeneratorOptions options)
       : ranks_(ranks), overrides_(overrides), replaced_(overrides.replaced), options_(std::move(options)) {
-    for (const std::string& setting : overrides.settings) replaced_.push_back(key_of(setting));
+    for (const std::string& setting : overrides.settings) replaced_.push_back(assigned_name(setting));
   }
 
   /// `beside` gives the path of the card of a kind that no option names, or nothing.
@@ -48,7 +48,7 @@ class CardSet {
       if (!extra->name.empty() && extra->text.empty()) fail("{} is empty", extra->name);
     }
     for (const std::string& setting : overrides_.settings) {
-      const std::string key = key_of(setting);
+      const std::string key = assigned_name(setting);
       if (setting.find('=') != std::string::npos &&
           (key.find(' ') != std::string::npos || (!RunCard::is_setting(key) && options_.model.key_named(key))))
         given_parameters_.emplace_back(CommandLine{"set param_card " + setting, "--set"}, options_.model, param_card_);
@@ -74,10 +74,6 @@ class CardSet {
   const std::set<ParamCard::Key>& edited() const { return edited_; }
 
  private:
-  static std::string key_of(const std::string& setting) {
-    return lower_case(trimmed(setting.substr(0, setting.find('='))));
-  }
-
   void edit_parameter(const CardEdit& edit) {
     edit.apply_to(param_card_);
     if (edit.entry) edited_.insert(*edit.entry);

@@ -17,10 +17,6 @@ constexpr std::string_view idle_options =
     "low_mem_multicore_nlo_generation include_lepton_initiated_processes nlo_mixed_expansion acknowledged_v3.1_syntax";
 constexpr std::string_view off_words = "off false f 0 no none not avail.";
 
-std::string name_of(const std::string& definition) {
-  return lower_case(trimmed(definition.substr(0, definition.find('='))));
-}
-
 std::set<std::string> members_of(const std::string& definition) {
   const CommandLine members{definition.substr(definition.find('=') + 1), ""};
   std::set<std::string> names;
@@ -33,7 +29,7 @@ bool is_usual_parton_list(const std::string& definition) {
   std::set<std::string> members = members_of(definition);
   members.erase("b");
   members.erase("b~");
-  return is_among(name_of(definition), "p j") &&
+  return is_among(assigned_name(definition), "p j") &&
          (members == members_of("= g u c d s u~ c~ d~ s~") || members == members_of("= p"));
 }
 
@@ -43,7 +39,7 @@ bool is_usual_in_sm(const std::string& definition) {
       "p = g u c d s u~ c~ d~ s~", "j = g u c d s u~ c~ d~ s~", "l+ = e+ mu+", "l- = e- mu-", "vl = ve vm vt",
       "vl~ = ve~ vm~ vt~"};
   return std::ranges::any_of(usual, [&](const std::string& known) {
-    return name_of(known) == name_of(definition) && members_of(known) == members_of(definition);
+    return assigned_name(known) == assigned_name(definition) && members_of(known) == members_of(definition);
   });
 }
 
@@ -97,12 +93,12 @@ void Script::import_model(const CommandLine& line) {
 
 void Script::define(const CommandLine& line) {
   const std::string definition = definition_in(line);
-  const auto is_earlier = [&](const std::string& other) { return name_of(other) == name_of(definition); };
+  const auto is_earlier = [&](const std::string& other) { return assigned_name(other) == assigned_name(definition); };
   const auto earlier = std::find_if(model.definitions.rbegin(), model.definitions.rend(), is_earlier);
   const bool is_repeated = earlier != model.definitions.rend() ? members_of(*earlier) == members_of(definition)
                                                                : model.name == "sm" && is_usual_in_sm(definition);
   if (!is_repeated && std::ranges::any_of(processes, [&](const CommandLine& process) {
-        return mentions(process, name_of(definition));
+        return mentions(process, assigned_name(definition));
       }))
     line.refuse("an earlier process uses that multiparticle; give the new one another name");
   model.definitions.push_back(definition);
@@ -156,7 +152,7 @@ void Script::add_answer(const CommandLine& line) {
     }
     return;
   }
-  const std::string name = lower_case(trimmed(line.text.substr(0, equals)));
+  const std::string name = assigned_name(line.text);
   const std::string value = equals == std::string::npos ? "" : lower_case(trimmed(line.text.substr(equals + 1)));
   const bool is_on = !is_among(value, off_words);
   if (value.empty() || !is_among(name, "madspin reweight shower detector analysis order"))

@@ -34,10 +34,10 @@ std::vector<CutSetting> culprits_of(SubprocessGroup group, const Beams& beams, c
   return culprits.empty() ? all : culprits;
 }
 
-[[noreturn]] void refuse_cuts(const RunSetup& setup, const CutRules& rules, const RunCard& card) {
+[[noreturn]] void refuse_cuts(const RunSetup& setup, const CutRules& rules) {
   const SubprocessGroup& nearest = *std::ranges::min_element(setup.groups, {}, threshold_of);
   const ProcessCuts cuts = rules.apply_to(nearest.process);
-  if (!cuts.impassable.empty()) card.refuse(cuts.impassable, cuts.reason);
+  if (!cuts.impassable.empty()) setup.run_card.refuse(cuts.impassable, cuts.reason);
   const std::vector<CutSetting> culprits = culprits_of(nearest, setup.beams, rules);
   const double energy = std::sqrt(setup.beams.s);
   if (threshold_of(nearest) < energy && !culprits.empty()) {
@@ -51,7 +51,7 @@ std::vector<CutSetting> culprits_of(SubprocessGroup group, const Beams& beams, c
 }
 
 /// These read as demands on the whole event, but MadEvent drops them for a process without the particles.
-void note_idle_cuts(RunSetup& setup, const RunCard& card) {
+void note_idle_cuts(RunSetup& setup) {
   constexpr std::pair<std::string_view, std::string_view> lacks[] = {
       {"xptj", "no jet"},          {"xptb", "no b quark"},
       {"xpta", "no photon"},       {"xptl", "no charged lepton"},
@@ -60,14 +60,15 @@ void note_idle_cuts(RunSetup& setup, const RunCard& card) {
       {"ht4min", "too few jets"},  {"xetamin", "too few jets"},
       {"deltaeta", "too few jets"}};
   for (const auto& [key, lack] : lacks) {
-    if (card.number(key) <= 0 || std::ranges::count(setup.cuts, key, &CutSetting::name) > 0) continue;
+    if (setup.run_card.number(key) <= 0 || std::ranges::count(setup.cuts, key, &CutSetting::name) > 0) continue;
     setup.notices.push_back(fmt::format("{} has no effect, as in MadEvent, since the process has {}", key, lack));
   }
 }
 
 }  // namespace
 
-void settle_cuts(RunSetup& setup, const CutRules& rules, const RunCard& card) {
+void settle_cuts(RunSetup& setup) {
+  const CutRules rules = setup.cut_rules();
   std::vector<SubprocessGroup> open;
   for (const SubprocessGroup& group : setup.groups) {
     const ProcessCuts cuts = rules.apply_to(group.process);
@@ -77,9 +78,9 @@ void settle_cuts(RunSetup& setup, const CutRules& rules, const RunCard& card) {
       if (std::ranges::count(setup.cuts, setting) == 0) setup.cuts.push_back(setting);
     }
   }
-  if (open.empty()) refuse_cuts(setup, rules, card);
+  if (open.empty()) refuse_cuts(setup, rules);
   setup.groups = std::move(open);
-  note_idle_cuts(setup, card);
+  note_idle_cuts(setup);
 }
 
 }  // namespace kaon::detail::events

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "kaon/amplitude/model/model_assembly.hpp"
 #include "kaon/core/text/text.hpp"

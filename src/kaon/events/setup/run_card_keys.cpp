@@ -97,8 +97,7 @@ const std::map<std::string, RunCardKey, std::less<>>& run_card_keys() {
   static const auto keys = [] {
     std::map<std::string, RunCardKey, std::less<>> all;
     for (const KeyFamily& family : families) {
-      Tokenizer names(family.names, "", "");
-      for (names.next_line(); names.has_word();) all.emplace(names.word(""), family.key);
+      for (const std::string_view name : pieces_of(family.names, ' ')) all.emplace(name, family.key);
     }
     return all;
   }();

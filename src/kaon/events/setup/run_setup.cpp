@@ -197,7 +197,7 @@ RunSetup::RunSetup(const Communicator& communicator, std::string_view process_te
                       (helicity_frame & 1) == (helicity_frame >> 1 & 1);
   groups = group_subprocesses(with_polarised_beams(*this, patterns), cut_rules(),
                               {mirror, !options.madspin_card.text.empty()});
-  settle_cuts(*this, cut_rules(), run_card);
+  settle_cuts(*this);
   finish_groups(*this);
   check_fixed_scales(*this);
 }

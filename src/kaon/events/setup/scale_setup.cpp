@@ -29,7 +29,8 @@ void note_idle_choice(RunSetup& setup, std::int64_t choice) {
   }
 }
 
-DynamicScale dynamic_scale_of(const RunSetup& setup, const ProcessPattern& pattern, const RunCard& card) {
+DynamicScale dynamic_scale_of(const RunSetup& setup, const ProcessPattern& pattern) {
+  const RunCard& card = setup.run_card;
   const std::int64_t choice = card.integer("dynamical_scale_choice");
   const bool is_known = choice == static_cast<int>(DynamicScale::clustering) ||
                         (choice >= 1 && choice < parents_mass) || (choice == parents_mass && setup.is_decay);
@@ -40,9 +41,10 @@ DynamicScale dynamic_scale_of(const RunSetup& setup, const ProcessPattern& patte
 }
 
 /// Returns whether any of the scales is dynamic.
-bool read_scales(RunSetup& setup, const ProcessPattern& pattern, const RunCard& card) {
+bool read_scales(RunSetup& setup, const ProcessPattern& pattern) {
+  const RunCard& card = setup.run_card;
   Scales& scales = setup.scales;
-  scales.dynamic = dynamic_scale_of(setup, pattern, card);
+  scales.dynamic = dynamic_scale_of(setup, pattern);
   scales.dynamic_factor = positive(card, "scalefact");
   // Without hadrons the partons' energy is the same in every event, so that scale is known now.
   const bool is_constant = setup.beams.hadrons == 0 && scales.dynamic == DynamicScale::partonic_energy;
@@ -72,7 +74,7 @@ void choose_scales(RunSetup& setup, const ProcessPattern& pattern, const Generat
   if (options.scale) {
     setup.scales.renormalisation = setup.scales.factorisation[0] = setup.scales.factorisation[1] = *options.scale;
   }
-  const bool has_dynamic_scale = !options.scale && read_scales(setup, pattern, card);
+  const bool has_dynamic_scale = !options.scale && read_scales(setup, pattern);
   if (has_dynamic_scale && card.has("dynamical_scale_choice")) {
     note_idle_choice(setup, card.integer("dynamical_scale_choice"));
   }

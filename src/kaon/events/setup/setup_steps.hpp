@@ -35,7 +35,7 @@ std::vector<ProcessPattern> with_polarised_beams(const RunSetup& setup, std::vec
 std::uint32_t helicity_frame_of(const RunCard& card, bool is_decay);
 /// Drops the groups in which no event can pass the cuts, and lists the cuts on the others. If none is left, it refuses
 /// the cuts that are to blame.
-void settle_cuts(RunSetup& setup, const CutRules& rules, const RunCard& card);
+void settle_cuts(RunSetup& setup);
 /// Warns of a fixed scale beyond the PDF's grid or the strong coupling's table.
 void check_fixed_scales(RunSetup& setup);
 

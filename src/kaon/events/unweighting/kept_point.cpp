@@ -1,6 +1,5 @@
 #include "kaon/events/unweighting/kept_point.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "kaon/events/kinematics/rest_frame.hpp"

@@ -7,7 +7,6 @@
 // sde_strategy 2. The event lists that diagram's resonances. The weights of all sub-diagrams of a current are summed as
 // in the amplitude's own recursion, and one descent through those sums picks the diagram.
 
-#include <array>
 #include <span>
 #include <vector>
 
