@@ -1,5 +1,6 @@
 kaon_unit(kaon_host models
   model/built_in_models.cpp
+  model/colour_traces.cpp
   model/default_orders.cpp
   model/effective_higgs.cpp
   model/model_assembly.cpp
@@ -16,12 +17,14 @@ kaon_unit(kaon_host models
   ufo/model_inputs.cpp
   ufo/particle_names.cpp
   ufo/python_syntax.cpp
+  ufo/tensor_products.cpp
   ufo/ufo_model.cpp
 )
 target_link_libraries(kaon_host PRIVATE LibArchive::LibArchive)
 kaon_unit(kaon_host amplitude
   codegen/codegen.cpp
   codegen/node_source.cpp
+  codegen/project_folder.cpp
   colour/branched_flows.cpp
   colour/colour_flow.cpp
   colour/colour_span.cpp

@@ -50,6 +50,7 @@ kaon_unit(kaon_host cards
   script/reweight_card.cpp
   script/script.cpp
   weights/reachable_points.cpp
+  weights/systematics_options.cpp
   weights/variations.cpp
 )
 target_link_libraries(kaon_host PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

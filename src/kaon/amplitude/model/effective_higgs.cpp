@@ -8,6 +8,7 @@
 
 #include <numbers>
 
+#include "kaon/amplitude/model/colour_traces.hpp"
 #include "kaon/amplitude/model/model_assembly.hpp"
 #include "kaon/amplitude/ufo/lorentz_text.hpp"
 #include "kaon/core/error.hpp"

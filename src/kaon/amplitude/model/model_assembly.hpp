@@ -8,13 +8,6 @@ namespace kaon::detail::amplitude {
 
 using ComplexCouplings = std::array<std::complex<double>, 3>;
 
-/// The trace of the colour matrices in some slots, in their order.
-VertexFlow colour_trace(double coefficient, const std::vector<int>& slots);
-/// Tr([0, 1] 2)
-std::vector<VertexFlow> commutator_trace();
-/// Tr([a, b] [c, d])
-std::vector<VertexFlow> commutator_pair(int a, int b, int c, int d);
-
 /// Adds `pattern`, whose particles, orders and fused Lorentz structure are set, with one part. Couplings of different
 /// phases make separate vertices.
 void add_fused_vertex(Model& model, Vertex pattern, const std::vector<VertexFlow>& colour,
@@ -23,9 +16,6 @@ void add_fused_vertex(Model& model, Vertex pattern, const std::vector<VertexFlow
 /// The same for any structure, which is the Feynman rule without its factor of i. It is fused if it can be. The slots
 /// must be in the order that Lorentz describes.
 void add_vertex(Model& model, Vertex pattern, const std::vector<VertexFlow>& colour, LorentzStructure structure);
-
-/// Gives each octet its U(1) part, with the vertices that follow from its own. Due once all vertices are there.
-void add_colour_traces(Model& model);
 
 /// MadGraph's p, j, l+, l-, vl and vl~, as far as the model has their particles. There the first two have the b if the
 /// restriction makes it massless, and not if only a card does.

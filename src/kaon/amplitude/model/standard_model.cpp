@@ -8,6 +8,7 @@
 #include <set>
 
 #include "kaon/amplitude/model/built_in_models.hpp"
+#include "kaon/amplitude/model/colour_traces.hpp"
 #include "kaon/amplitude/model/effective_higgs.hpp"
 #include "kaon/amplitude/model/model_assembly.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kaon/amplitude/model/colour_traces.hpp"
 #include "kaon/amplitude/model/model_assembly.hpp"
 
 namespace kaon::detail::amplitude {

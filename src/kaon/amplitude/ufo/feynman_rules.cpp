@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kaon/amplitude/model/colour_traces.hpp"
 #include "kaon/amplitude/model/model_assembly.hpp"
 #include "kaon/amplitude/model/process_syntax.hpp"
 #include "kaon/amplitude/ufo/colour_text.hpp"

@@ -1,87 +1,15 @@
 #include "kaon/events/weights/variations.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "kaon/core/text/text.hpp"
-#include "kaon/events/script/command_lines.hpp"
+#include "kaon/events/weights/systematics_options.hpp"
 
 namespace kaon::detail::events {
 namespace {
 
-constexpr const char* arguments_key = "systematics_arguments";
 constexpr std::size_t most_variations = 10'000;
-
-/// The values of each option in a list like ['--mur=0.5,1,2', '--pdf=errorset'].
-class SystematicsOptions {
- public:
-  explicit SystematicsOptions(const RunCard& card) : card_(card) {
-    const bool is_old = !card.has(arguments_key) && (card.has("sys_scalefact") || card.has("sys_pdf"));
-    if (is_old) {
-      for (const auto& [name, key] :
-           {std::pair("mur", "sys_scalefact"), {"muf", "sys_scalefact"}, {"alps", "sys_alpsfact"}, {"pdf", "sys_pdf"}})
-        add(name, card.value_of(key));
-      return;
-    }
-    const std::string_view text = card.value_of(arguments_key);
-    for (std::size_t start = 0; (start = text.find("--", start)) != std::string_view::npos;) {
-      const std::string_view option = text.substr(start + 2, text.find_first_of("'\" ]", start) - start - 2);
-      const std::string name(option.substr(0, option.find('=')));
-      if (!is_among(name, "mur muf alps dyn pdf together start_id") || name.size() == option.size())
-        refuse("the options are --mur, --muf, --alps, --dyn, --pdf, --together and --start_id, each with '='");
-      if (name == "together") together_.emplace_back(option.substr(name.size() + 1));
-      add(name, option.substr(name.size() + 1));
-      start += option.size() + 2;
-    }
-  }
-
-  std::vector<std::string> words(const std::string& name, const std::vector<std::string>& usual) const {
-    return values_.contains(name) ? values_.at(name) : usual;
-  }
-
-  std::vector<double> numbers(const std::string& name, const std::vector<std::string>& usual) const {
-    std::vector<double> found;
-    for (const std::string& word : words(name, usual)) {
-      const double value = found.emplace_back(parse_real(word).value_or(NAN));
-      if (name == "dyn" ? !is_among(word, "-1 1 2 3 4") : !(value > 0 && value < 1e9))
-        refuse(fmt::format("{} is no value for --{}", quote(word), name));
-    }
-    return found;
-  }
-
-  /// Lists of the options whose values are combined in all ways. Each of the others is a list by itself.
-  std::vector<std::vector<std::string>> blocks() const {
-    std::vector<std::vector<std::string>> blocks;
-    std::string combined;
-    for (const std::string& list : together_.empty() ? std::vector<std::string>{"mur,muf,dyn"} : together_) {
-      blocks.emplace_back();
-      for (const std::string_view name : pieces_of(list, ',')) {
-        if (!is_among(name, "mur muf alps dyn pdf")) refuse("--together takes mur, muf, alps, dyn and pdf");
-        combined += blocks.back().emplace_back(name) + " ";
-      }
-    }
-    for (const char* name : {"mur", "muf", "alps", "dyn", "pdf"}) {
-      if (!is_among(name, combined)) blocks.push_back({name});
-    }
-    return blocks;
-  }
-
-  [[noreturn]] void refuse(std::string_view reason) const { card_.refuse(arguments_key, reason); }
-
- private:
-  void add(const std::string& name, std::string_view list) {
-    Tokenizer words(list, "", "");
-    for (words.next_line(); words.has_word();) {
-      if (const std::string_view word = words.word(""); !is_among(lower_case(word), "none &&"))
-        values_[name].emplace_back(word);
-    }
-  }
-
-  const RunCard& card_;
-  std::map<std::string, std::vector<std::string>> values_;
-  std::vector<std::string> together_;
-};
 
 /// Reads the members that --pdf names, and returns their places in `members`.
 class MemberReader {
@@ -114,8 +42,8 @@ class MemberReader {
     if (place < 0)
       return setup_.notices.push_back(
           fmt::format("the PDF {} is not to be found, so events have no weights for it", quote(name)));
-    at == std::string::npos&& members_[place].path.find("_0000.dat") != std::string::npos ? add_set(place)
-                                                                                          : places_.push_back(place);
+    const bool is_whole_set = at == std::string::npos && members_[place].path.find("_0000.dat") != std::string::npos;
+    is_whole_set ? add_set(place) : places_.push_back(place);
   }
 
   void add_set(int known) {
@@ -133,7 +61,7 @@ class MemberReader {
     // Some of a set's members would pass for all, and give too narrow a band.
     if (!missing.empty() && found.size() > 1)
       fail("the PDF {} lacks {} of its {} members, from member {} on; install all of it, or name single members in {}",
-           name, missing.size(), count, missing[0], arguments_key);
+           name, missing.size(), count, missing[0], systematics_key);
     if (!missing.empty())
       setup_.notices.push_back(fmt::format("only one member of {} is installed, so it gives no error band", name));
     if (found.size() <= 1) found = {known};
