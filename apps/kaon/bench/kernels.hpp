@@ -12,7 +12,7 @@ inline constexpr const char* data_label = "kaon::bench::data";
 
 struct Measurement {
   double seconds = 0;
-  /// This rank's: the least that it must move, and the things that it works on.
+  /// On this rank: the least memory traffic that the kernel needs, and the number of items that it works on.
   double bytes = 0;
   double items = 0;
   bool is_correct = false;
@@ -22,12 +22,12 @@ struct Bench {
   /// The fastest of several runs.
   double time(const std::function<void()>& run) const;
 
-  /// Of `entries / share` for each rank, and at least a few.
+  /// A rank's entries for a kernel that holds `share` times the usual data: `entries / share`, but at least 64.
   LocalIndex entries_over(int share) const { return std::max(64, entries / share); }
   Partition partition(int share = 1) const {
     return Partition::even(context.communicator(), GlobalIndex{entries_over(share)} * context.communicator().size());
   }
-  /// The side of a cube of as many.
+  /// The side of a cube that has entries_over(share) points for each rank, but at least `least`.
   int side(int share, int least) const;
 
   /// Whether x is y, to within `tolerance` of y's norm.

@@ -6,7 +6,7 @@
 namespace kaon::detail::cli::bench {
 namespace {
 
-/// Of a short step in one timing, which hide the synchronisation at its ends.
+/// A short step runs so often in one timing that the synchronisation at its ends does not count.
 constexpr int repeats = 100;
 
 void increment(Context& context, const DeviceView<double>& counter) {

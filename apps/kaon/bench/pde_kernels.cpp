@@ -38,7 +38,7 @@ struct DensityWave {
   }
 };
 
-/// Holds a bowl, with its own values on the boundary.
+/// Poisson's equation on a cube, whose guess and boundary values are those of `bowl`.
 struct PoissonOnGrid {
   PoissonOnGrid(const Bench& bench, int share)
       : system(bench.context, Grid(bench.context, cube(bench.side(share, 5))), {}),

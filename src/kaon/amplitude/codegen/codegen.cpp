@@ -15,7 +15,7 @@ using amplitude::Table;
 
 /// Beyond this, compilers take many minutes, and the code no longer fits an instruction cache.
 constexpr std::size_t most_steps = 3000;
-/// An array must not be empty.
+/// The items of an initialiser. C++ has no empty array, so a zero stands in for none.
 template <class T>
 std::string array_of(const std::vector<T>& items) {
   return items.empty() ? "0" : fmt::format("{}", fmt::join(items, ", "));

@@ -10,11 +10,11 @@
 
 namespace kaon::detail::amplitude {
 
-/// Writes the nodes that depend on the event alone, each of them once: external states, propagators and constants. See
-/// machine/source_operations.hpp.
 /// Where a leg's state starts in a number that holds those of all legs, each in as few bits as it needs.
 int helicity_shift(const Process& process, int leg);
 
+/// Writes the nodes that depend on the event alone, each of them once: external states, propagators and constants. See
+/// machine/source_operations.hpp.
 class SourceNodes {
  public:
   /// Vector bosons outside `circular` get real, linear polarisations.

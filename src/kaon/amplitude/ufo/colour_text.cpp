@@ -180,7 +180,7 @@ class ColourReader {
     terms_ = std::move(products);
   }
 
-  /// It takes its representation from a particle.
+  /// UFO's Identity does not name its representation, so that comes from the particle at one of its indices.
   void multiply_by_identity(int first, int second) {
     if (first < 0) std::swap(first, second);
     const Colour colour = colour_at(first);

@@ -72,7 +72,7 @@ bool holds(std::string_view relation, Number left, Number right) {
 
 }  // namespace
 
-/// Of one formula, or of one call of a model's function with its arguments.
+/// The evaluation of one formula, or of one call of a model's function with its arguments.
 class Formulas::Evaluation {
  public:
   Evaluation(const Formulas& formulas, int& calls, int depth = 0) : formulas_(formulas), calls_(calls), depth_(depth) {}

@@ -8,7 +8,7 @@ namespace kaon::detail::ufo {
 
 using Number = std::complex<double>;
 
-/// One of a model's own, from function_library.py.
+/// A function that a model defines in its function_library.py.
 struct Function {
   std::vector<std::string> arguments;
   std::string formula;

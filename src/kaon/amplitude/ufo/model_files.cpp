@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The Python files and the cards, by their paths.
+/// An archive's Python files and cards, by their paths.
 std::map<fs::path, std::string> texts_in_archive(const std::string& path) {
   RunFiles::note_read(path);
   const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(), archive_read_free);

@@ -35,7 +35,7 @@ class ModelInputs {
  private:
   struct Input {
     const Parameter* parameter = nullptr;
-    /// By default, or for good if it is frozen.
+    /// Its default, which no card may change if it is frozen.
     double value = 0;
     bool is_frozen = false;
     /// The input that it follows, up to its sign, or -1.

@@ -30,7 +30,8 @@ bool leaves_a_window(const KinematicCut& cut) {
   return cut.most < unbounded && (cut.observable != Observable::rapidity || cut.least > 0);
 }
 
-/// No probe would hit them, and they close no limit but that of a soft daughter of a decay to two.
+/// Random probes would miss the narrow mass windows of a chain's decays. Those close only one limit, that of a soft
+/// daughter of a decay to two, which can_be_soft() rules out by itself.
 std::vector<KinematicCut> without_decay_windows(std::vector<KinematicCut> cuts) {
   std::erase_if(cuts, [](const KinematicCut& cut) { return cut.count == KinematicCut::decay_window; });
   return cuts;

@@ -66,7 +66,7 @@ class Systems {
   double masses_[most_outgoing];
 };
 
-/// For events whose production and decays have the same matrix elements.
+/// Makes the tries of events whose production and decays have the same matrix elements.
 struct DecayTries {
   struct Parent {
     int leg;

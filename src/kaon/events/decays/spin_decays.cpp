@@ -17,8 +17,8 @@ namespace {
 constexpr const char* spin_decay_label = "kaon::events::spin_decays";
 constexpr int most_tries = 100'000;
 
-/// On the bound for w, since production and decays change with the parents' masses. The flat tries make up for a
-/// decay's growth until the mass has doubled.
+/// A factor on the bound for w, since production and decays change with the parents' masses. The tries with a flat mass
+/// make up for a decay's growth until the mass has doubled.
 double margin_for(const DecayTries& tries) {
   double margin = tries.free_legs != 0 ? 2 : 1;
   for (const DecayTries::Parent& parent : std::span(tries.parents, tries.parent_count)) {

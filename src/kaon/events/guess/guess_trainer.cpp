@@ -8,13 +8,14 @@
 namespace kaon::detail::events {
 namespace {
 
-/// One sample's pass through training, as PointCosts counts. Training runs on the host, which a GPU far outpaces.
+/// The work of training once on one sample, in the unit of PointCosts.
+/// Training runs on the host, which a GPU far outpaces.
 constexpr double work_for_pass = on_gpu ? 4e5 : 1.5e4;
 /// Training may cost this share of what the guess saves.
 constexpr double training_share = 0.08;
 constexpr double least_passes = 2e4, most_passes = 1.5e6, most_passes_for_sample = 40;
 constexpr double least_samples = 1000, samples_in_round = 15000, most_samples = 60000;
-/// What a guess is expected to reach.
+/// The NetworkFit::shortfall() that is assumed of a guess before it is trained.
 constexpr double usual_shortfall = 2;
 
 }  // namespace

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view event_columns = "pid nparticles start trials scale fscale rscale aqed aqcd NOMINAL";
 constexpr std::string_view particle_columns = "id status mother1 mother2 color1 color2 px py pz e m lifetime spin";
 constexpr std::size_t start_column = 2, weight_column = 9, particle_column_count = 13;
-/// Readers of this version take a process's unit weight to be in GeV^-2.
+/// Picobarns in 1 / GeV^2, which readers of this version take to be the unit of a process's unit weight.
 constexpr double picobarns_in_unit = 3.89379656e8;
 
 std::vector<std::string> column_names(std::string_view list, std::span<const WeightLabel> labels = {}) {

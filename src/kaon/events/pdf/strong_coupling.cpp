@@ -97,7 +97,8 @@ struct RunningRules {
   }
 };
 
-/// Steps up and down from `value` at `scale`. Each interval has two knots of its own, so that it can start a flavour.
+/// Steps up and down from `value` at `scale`. Each interval has two knots of its own, since a threshold may lie
+/// between.
 StrongCoupling solve(const RunningRules& running, double value, double scale) {
   // Near its pole the coupling means nothing, and must only stay finite.
   constexpr double largest = 4;

@@ -7,7 +7,7 @@
 
 namespace kaon::detail::events {
 
-/// Nothing that these return has a multiparticle among its legs, or comes twice in another order.
+/// No process that it returns has a multiparticle among its legs, or is another with its particles reordered.
 class FlavourChoices {
  public:
   using Choices = std::vector<amplitude::ProcessSyntax>;

@@ -17,7 +17,7 @@ struct EventRound {
   std::span<KeptPoint> points;
   /// These are empty unless the cards ask for them.
   std::vector<ScaleHistory> histories;
-  /// On the weights, as [event][variation] and as [parameter point][event].
+  /// Factors on the weights, as [event][variation] and as [parameter point][event].
   std::vector<double> varied, reweighted;
   /// An event without decays has no particles here.
   std::vector<Event> decayed;

@@ -101,7 +101,7 @@ class Integrator {
     }
   }
 
-  /// A round has fixed costs for each group, so those that are negligible beside the last ones grow faster.
+  /// A round has fixed costs for each group, so rounds grow faster while they are negligible beside the last ones.
   double growth_after(double points, int rounds) const {
     return rounds > 1 && 40 * points < adaptation_share * points_left_ ? 2 : round_growth;
   }
@@ -172,8 +172,8 @@ class Integrator {
     return std::clamp(1.5 * static_cast<double>(groups_.size()), 30.0, 300.0) / excess_share;
   }
 
-  /// Their ratios are those of the adaptation. So the points that a group takes for them do not depend on its own
-  /// weights since, which would bias its mean.
+  /// The maximum weights, in the ratios that adaptation found. The number of a group's points follows from them, and
+  /// would bias its mean if it depended on those points' own weights.
   MaximumWeights maxima() const { return {groups_, scales_}; }
 
   void share_points_with_events() {

@@ -20,8 +20,8 @@ constexpr int grid_version = 1;
 /// The settings that leave the integrand alone, or whose outcome is compared in their place.
 constexpr std::string_view free_settings =
     "nevents iseed gseed python_seed run_tag gridpack event_norm lhe_version time_of_flight use_syst "
-    "systematics_program "
-    "systematics_arguments sys_scalefact sys_alpsfact sys_pdf reweight_pdf pdlabel pdlabel1 pdlabel2 lhaid";
+    "systematics_program systematics_arguments sys_scalefact sys_alpsfact sys_pdf reweight_pdf pdlabel pdlabel1 "
+    "pdlabel2 lhaid";
 
 std::uint64_t checksum_of(std::string_view bytes) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());

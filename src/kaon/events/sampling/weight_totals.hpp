@@ -59,7 +59,7 @@ struct Estimate {
   double scale() const { return std::max(std::abs(value), magnitude / 10); }
 };
 
-/// All that follows from the totals: not its ending, its adaptation or its warnings.
+/// The Integral as far as the totals give it, which leaves out its ending, its adaptation and its warnings.
 Integral integral_of(std::span<const WeightTotals> groups);
 
 }  // namespace kaon::detail::events

@@ -59,7 +59,7 @@ struct DiagramIndex {
   /// Each row has `words` words, with a bit for each diagram. Row n has those with the power n of g_s.
   const std::uint64_t* rows = nullptr;
   int words = 0;
-  /// For half the bits of a line's legs: the row of the diagrams that have the line. The next row has those in which it
+  /// Indexed by a line's legs without leg 0's bit: the row of the diagrams that have it. The next has those in which it
   /// has a width.
   const int* row_of_line = nullptr;
 

@@ -8,7 +8,7 @@
 namespace kaon::detail::events {
 namespace {
 
-/// They steer MadSpin's search for a maximum weight, its files and its processes. Two spellings are in use.
+/// These steer MadSpin's search for a maximum weight, its files and its processes. It misspells one, as 'weigth'.
 constexpr std::string_view idle_madspin_settings =
     "ms_dir max_weight_ps_point nevents_for_max_weight nevents_for_max_weigth max_running_process max_weight nb_sigma "
     "seed curr_dir use_old_dir";

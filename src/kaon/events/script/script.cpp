@@ -8,6 +8,7 @@
 namespace kaon::detail::events {
 namespace {
 
+/// Commands and options that steer MadGraph's own machinery, and change no result.
 constexpr std::string_view idle_commands = "output display save history open help tutorial convert install draw";
 constexpr std::string_view idle_options =
     "group_subprocesses loop_optimized_output loop_color_flows max_npoint_for_channel max_t_for_channel nb_core "

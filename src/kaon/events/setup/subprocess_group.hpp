@@ -42,7 +42,7 @@ struct SubprocessGroup {
   std::vector<Subprocess> subprocesses;
   /// The process's number in event files.
   int number = 1;
-  /// On the cross section: the beams' share of these helicities, and the branching ratios of a MadSpin card.
+  /// Multiplies the cross section: the beams' share of these helicities, and the branching ratios of a MadSpin card.
   double factor = 1;
   /// The least and the most power of g_s in a diagram.
   std::pair<int, int> strong_powers;

@@ -87,7 +87,7 @@ void fill_event(const RunSetup& setup, const SubprocessGroup& group, const Subpr
     resonances[index].line.mothers = mothers_of(resonances[index].particles);
     lines.insert(lines.begin() + incoming + index, resonances[index].line);
   }
-  // The draw of the diagram has no use for these late digits.
+  // The random number's digits from the tenth on hardly affect the diagram, and so serve as a second number.
   colours.join_hidden_junctions(decays, std::fmod(1e9 * point.diagram_random, 1), lines);
 }
 

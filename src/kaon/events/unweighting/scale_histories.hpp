@@ -7,7 +7,7 @@ namespace kaon::detail::events {
 
 static_assert(ScaleHistory::most_factors > most_emissions);
 
-/// Of a point that has drawn `subprocess`, and whose matrix element goes with this power of alpha_s.
+/// The history of a point that has drawn `subprocess`, and whose matrix element goes with this power of alpha_s.
 KOKKOS_INLINE_FUNCTION ScaleHistory history_of(const PointLuminosity& partons, const Luminosity& luminosity,
                                                int subprocess, const ClusteredPoint* clustered, int power) {
   const PartonPair& pair = luminosity.subprocesses[subprocess];
