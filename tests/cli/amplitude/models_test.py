@@ -98,6 +98,12 @@ class CardTest(ModelTest):
             card = self.card(f"mine/{name}_odd.dat", (" 0.3  # gl", f" {value}  # gl"))
             self.assertEqual(self.mean("mine-odd"), self.mean(TOY, "--card", card))
 
+    def test_a_script_takes_a_restriction_with_an_automatic_width(self):
+        self.copy()
+        self.card("mine/restrict_auto.dat", ("Decay 32 3 ", "Decay 32 Auto "))
+        script = self.write("script.dat", f"import model mine-auto\ngenerate {PROCESS}")
+        self.assertEqual(self.report("run", script, "--dry-run")["subprocesses"], 1)
+
     def test_a_card_must_be_the_models(self):
         self.assert_refused(["model", TOY, "--card", INPUTS / "param_card.dat"], "gl (couplings 1) is missing")
         self.assertIn("Block qnumbers 9000002  # six six~\n  1 4", self.card("card.dat").read_text())

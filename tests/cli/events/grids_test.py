@@ -41,7 +41,7 @@ class GridsTest(KaonTest):
         command = ["generate", "e+ e- > zp h NP=1", *model]
         saved = self.report(*command, "--save-grid", "toy.json")
         self.assertEqual(self.report(*command, "--grid", "toy.json")["cross_section_pb"], saved["cross_section_pb"])
-        for change in ("scale=500", "angle=0.1"):
+        for change in ("Lambda=500", "angle=0.1"):
             self.assert_refused([*command, *cuts(change), "--grid", "toy.json"], "parameter card", ranks=[1])
 
     def test_a_damaged_grid_is_refused(self):

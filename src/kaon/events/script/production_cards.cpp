@@ -128,6 +128,13 @@ void obey(const std::optional<Script::Switch>& step, const std::string& given, s
     step->line.refuse(fmt::format("that step has no card; put one beside the script, or name one with {}", option));
 }
 
+/// A model that serves to look up particles' names. Its default card may have `Auto` widths, which those do not need.
+Model model_for_names(const ModelSource& source) {
+  ParamCard card = source.default_card();
+  for (const int code : card.automatic_widths()) card.set("decay", code, 0);
+  return source.model(card);
+}
+
 void collect_parents(const Model& model, const amplitude::ProcessSyntax& part, std::set<int>& codes) {
   for (const amplitude::ProcessSyntax& decay : part.decays) {
     for (const int parent : decay.incoming[0].particles) codes.insert(std::abs(model.particles[parent].pdg));
@@ -138,7 +145,7 @@ void collect_parents(const Model& model, const amplitude::ProcessSyntax& part, s
 /// A decay in a chain goes with its partial width over the card's total one, so the two must be for the same mass.
 void warn_of_stale_widths(ProductionCards& cards, const std::set<ParamCard::Key>& edited) {
   if (edited.empty()) return;
-  const Model model = cards.options.model.model(cards.options.model.default_card());
+  const Model model = model_for_names(cards.options.model);
   std::set<int> parents;
   for (const std::string_view process : pieces_of(cards.process, ';'))
     collect_parents(model, amplitude::parse_process(model, trimmed(process)), parents);
@@ -192,7 +199,7 @@ ProductionCards ProductionCards::of_script(const Communicator& ranks, const std:
   found.notices = script.notices;
 
   // The generator would find a mistake in a process too, but not know its line.
-  const Model names = found.options.model.model(found.options.model.default_card());
+  const Model names = model_for_names(found.options.model);
   for (const CommandLine& process : script.processes)
     process.placing_errors([&] { amplitude::parse_process(names, process.text); });
   warn_of_stale_widths(found, cards.edited());
