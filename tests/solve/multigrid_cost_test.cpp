@@ -66,7 +66,7 @@ TEST_F(SolveMultigridCost, SixteenBitValuesKeepTheRowSums) {
   ASSERT_TRUE(scales.is_m_matrix);
   amg::LevelMatrix<float> level(context, "kaon::test", matrix,
                                 make_slice_pattern(context, matrix, SliceSearch::thorough));
-  level.set_brief_values(matrix, scales.factors);
+  level.set_bfloat16_values(matrix, scales.factors);
   // In the scaled variables, the constant vector is one over the factors.
   const std::vector<double> factors = download(context, scales.factors.owned());
   std::vector<float> constant(factors.size());

@@ -42,6 +42,14 @@ TEST_P(Solve, ZeroRightHandSidesAndExactGuessesNeedNoIteration) {
   EXPECT_TRUE(solve({}, {}).result.converged());
 }
 
+TEST_P(Solve, MayOverwriteItsRightHandSide) {
+  const PlainRows rows = shifted(definite, 100);
+  const Partition partition = lopsided(context.communicator(), 300);
+  const Vector both = distribute(context, partition, rhs);
+  EXPECT_TRUE(Solver(context, distribute(context, partition, rows), options).solve(both, both).converged());
+  EXPECT_LE(relative_residual(rows, collect(context, both), rhs), 1.01e-8);
+}
+
 TEST_P(Solve, DoesNotDependOnUnits) {
   const auto iterations = static_cast<double>(solve(definite, rhs).result.iterations);
   for (const auto& units : {std::pair(1e60, 1e-60), std::pair(1e-60, 1e60), std::pair(1.0, 1e-200)}) {

@@ -73,6 +73,23 @@ TEST_F(SolveStructure, ASingularGraphWithHubsGetsJacobiAndMultigridSolvesItToo) 
   EXPECT_LE(result.iterations, 20);
 }
 
+TEST_F(SolveStructure, RootsAreNotSpreadThroughAHub) {
+  // Spread roots would each walk the hub's row, and leave sixteen rows to an aggregate.
+  constexpr int side = 24, hub = side * side * side;
+  PlainRows rows(hub + 1);
+  for (int row = 0; row < hub; ++row) {
+    for (const int stride : {1, side, side * side}) {
+      if (row / stride % side > 0) link(rows, row, row - stride, 1);
+    }
+    if (row < side * side) rows[row][row] += 1;
+    if (row % 5 < 2) link(rows, row, hub, 1e-3);
+  }
+  const SolveResult result = expect_solved(rows);
+  ASSERT_GE(result.levels.size(), 2U);
+  EXPECT_GT(result.levels[1].rows, hub / 11);
+  EXPECT_LE(result.iterations, 20);
+}
+
 TEST_F(SolveStructure, WavesGoStraightToFactors) {
   const SolveResult result = expect_solved(shifted(plate(100), -0.5));
   EXPECT_EQ(result.preconditioner, Preconditioner::direct);
@@ -114,6 +131,48 @@ TEST_F(SolveHints, RowsOrderedByComponentAreFound) {
   EXPECT_LE(result.iterations, expected.iterations + 2);
   EXPECT_LE(solve(by_component, {3}).iterations, solve(by_node, {3}).iterations + 2);
   EXPECT_TRUE(mentions(solve(by_component, {}), "by component"));
+}
+
+TEST_F(SolveHints, TheOrderByComponentCostsNoIterations) {
+  // A plane truss with an even number of nodes, whose rows could as well be cut into four or six runs. Its stiff bars
+  // along one axis leave little misfit even to vectors in the wrong order.
+  constexpr int columns = 60, nodes = columns * 30;
+  const auto truss = [&](bool is_by_component, double stiffness) {
+    const auto place = [&](int node, int axis) { return is_by_component ? axis * nodes + node : 2 * node + axis; };
+    PlainRows rows(std::size_t{2} * nodes);
+    const auto add_bar = [&](int from, int x, int y, double weight) {
+      const int to = from + x + columns * y, along[] = {x, y};
+      if (from % columns + x >= columns || to < 0 || to >= nodes) return;
+      for (int pair = 0; pair < 4; ++pair) {
+        const double value = weight * along[pair / 2] * along[pair % 2];
+        for (const int one : {from, to}) {
+          for (const int other : {from, to})
+            rows[place(one, pair / 2)][place(other, pair % 2)] += one == other ? value : -value;
+        }
+      }
+    };
+    for (int node = 0; node < nodes; ++node) {
+      add_bar(node, 1, 0, 1);
+      add_bar(node, 0, 1, stiffness);
+      for (const int y : {-1, 1}) add_bar(node, 1, y, 0.5);
+      for (int axis = 0; axis < 2 && node % columns == 0; ++axis) rows[place(node, axis)][place(node, axis)] += 1;
+    }
+    return distribute(context, lopsided(context.communicator(), std::ssize(rows)), rows);
+  };
+  std::vector<double> x(nodes), y(nodes);
+  for (int node = 0; node < nodes; ++node) x[node] = node % columns, y[node] = (node - x[node]) / columns;
+  const Partition of_nodes = Partition::even(context.communicator(), nodes);
+  for (const double stiffness : {1, 30}) {
+    const Matrix interleaved = truss(false, stiffness), by_component = truss(true, stiffness);
+    const MultigridHints modes = rigid_body_hints(context, interleaved.row_partition(),
+                                                  {distribute(context, of_nodes, x), distribute(context, of_nodes, y)});
+    for (const MultigridHints& hints : {MultigridHints{}, MultigridHints{2}, modes}) {
+      const SolveResult result = solve(by_component, hints);
+      EXPECT_TRUE(result.converged() && result.warnings.empty() && mentions(result, "by component"));
+      EXPECT_TRUE(mentions(result, "2 unknowns a node"));
+      EXPECT_LE(result.iterations, 2 + solve(interleaved, hints).iterations * 5 / 4);
+    }
+  }
 }
 
 TEST_F(SolveHints, ShuffledComponentsAreCoarsenedApart) {

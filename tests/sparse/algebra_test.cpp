@@ -53,6 +53,18 @@ TEST_F(SparseAlgebra, TheTransposeIsTheAdjoint) {
   EXPECT_NEAR(dot(context, y, multiply(context, matrix, x)), dot(context, x, multiply(context, transposed, y)), 1e-11);
 }
 
+TEST_F(SparseAlgebra, ADenseColumnIsTransposedInLessThanQuadraticTime) {
+  // Threads fill its row in turns, and an insertion sort would then take minutes.
+  const Partition rows = Partition::even(context.communicator(), 2'000'000);
+  const Matrix column = selection_matrix(context, rows, Partition::even(context.communicator(), 1),
+                                         std::vector<GlobalIndex>(rows.local_size(), 0));
+  const Vector weights = random_vector(rows, 1);
+  const Matrix row = transpose(context, column.with_values(weights.owned_to_write()));
+  EXPECT_NEAR(norm(context, multiply(context, row, weights)), dot(context, weights, weights), 1e-5);
+  const std::vector<LocalIndex> order = download(context, row.local().columns);
+  EXPECT_TRUE(backend::host_threads() == 1 || std::ranges::is_sorted(order));
+}
+
 TEST_F(SparseAlgebra, ATripleProductActsAsItsFactorsInTurn) {
   // The long rows outgrow the sample's estimate, and a GPU's scratch memory.
   for (const int longest : {3, 4000}) {

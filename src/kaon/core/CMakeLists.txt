@@ -19,6 +19,7 @@ kaon_unit(kaon_host core
   text/table_cells.cpp
   text/table_start.cpp
   text/text.cpp
+  text/tokenizer.cpp
   text/toml_value.cpp
   text/unicode.cpp
   text/xml.cpp

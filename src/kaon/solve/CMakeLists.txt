@@ -1,4 +1,5 @@
 kaon_unit(kaon_host solve
+  automatic/attempt.cpp
   automatic/attempt_queue.cpp
   automatic/strategy.cpp
   factor/factor_pattern.cpp
@@ -14,6 +15,7 @@ kaon_unit(kaon_kernels multigrid
   amg/hierarchy.cpp
   amg/level_matrix.cpp
   amg/level_scales.cpp
+  amg/node_graph.cpp
   amg/nodes.cpp
   amg/prolongator.cpp
   amg/roots.cpp
@@ -34,10 +36,12 @@ kaon_unit(kaon_kernels blocks
   maxwell/edge_geometry.cpp
 )
 kaon_unit(kaon_kernels solve
+  automatic/block_detection.cpp
   automatic/diagnosis.cpp
   automatic/direct_alternative.cpp
   automatic/inspection.cpp
   automatic/preconditioners.cpp
+  automatic/prepared_solve.cpp
   automatic/prepared_system.cpp
   automatic/rounding_noise.cpp
   convergence/balance.cpp
@@ -63,6 +67,7 @@ kaon_unit(kaon_kernels solve
   krylov/pipelined_cg.cpp
   krylov/weighted_system.cpp
   nonlinear/fas.cpp
+  nonlinear/jacobian_solver.cpp
   nonlinear/newton.cpp
 )
 target_link_libraries(kaon_host PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)

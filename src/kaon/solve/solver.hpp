@@ -55,7 +55,7 @@ class Solver {
   void set_tolerances(double relative, double absolute);
 
   /// Starts from the x given, and overwrites it with the last iterate. Both vectors are shared out like the matrix's
-  /// rows. A failure to converge is reported in the result, not thrown.
+  /// rows, and they may be the same vector. A failure to converge is reported in the result, not thrown.
   /// @throws Error if b is not finite, or a vector does not fit the matrix.
   SolveResult solve(const Vector& b, const Vector& x);
 

@@ -6,6 +6,7 @@
 
 #include "kaon/solve/amg/coarsening.hpp"
 
+#include "kaon/solve/amg/node_graph.hpp"
 #include "kaon/solve/amg/prolongator.hpp"
 #include "kaon/sparse/algebra.hpp"
 
@@ -48,8 +49,12 @@ Matrix Transfer::coarsen(Context& context, const Matrix& matrix) const {
                  : galerkin_product(context, restriction, matrix, prolongator);
 }
 
-Coarsening::Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind, bool is_kept)
-    : context_(context), kind_(kind), is_kept_(is_kept), space_(near_null_space(context, finest, hints)) {}
+Coarsening::Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind,
+                       bool keeps_transfers)
+    : context_(context),
+      kind_(kind),
+      keeps_transfers_(keeps_transfers),
+      space_(near_null_space(context, finest, hints)) {}
 
 std::optional<Transfer> Coarsening::aggregate_nodes(const Matrix& graph, const Partition& rows) {
   const Communicator& ranks = context_.communicator();
@@ -81,14 +86,13 @@ std::optional<Transfer> Coarsening::next(const Matrix& matrix) {
   const Partition& rows = matrix.row_partition();
   std::optional<Transfer> transfer;
   if (!is_coarsest(matrix)) {
-    transfer =
-        aggregate_nodes(space_.modes > 0 ? node_laplacian_with_boundary(context_, matrix, space_) : matrix, rows);
+    transfer = aggregate_nodes(space_.modes > 0 ? node_graph(context_, matrix, space_) : matrix, rows);
   } else if (is_finest_) {
     // It is small enough to invert, and only has to reach one rank.
     const Matrix identity = gathering_matrix(context_, rows);
     transfer = {identity, transpose(context_, identity)};
   }
-  if (transfer && is_kept_) transfer->product = std::make_shared<RepeatedProduct>();
+  if (transfer && keeps_transfers_) transfer->product = std::make_shared<RepeatedProduct>();
   is_finest_ = false;
   return transfer;
 }

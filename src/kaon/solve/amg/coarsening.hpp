@@ -28,7 +28,7 @@ class Coarsening {
   /// there are no coarser levels, and a cycle is its smoother.
   enum class Kind { galerkin, petrov_galerkin, none };
 
-  Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind, bool is_kept = false);
+  Coarsening(Context& context, const Matrix& finest, const MultigridHints& hints, Kind kind, bool keeps_transfers);
 
   /// The transfer for the finest matrix, and then for each coarse one in turn. None for a matrix that is_coarsest(),
   /// or whose rows will not form aggregates. Collective.
@@ -39,7 +39,7 @@ class Coarsening {
 
   Context& context_;
   Kind kind_;
-  bool is_kept_;
+  bool keeps_transfers_;
   NearNullSpace space_;
   bool is_finest_ = true;
 };

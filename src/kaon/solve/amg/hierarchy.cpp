@@ -90,7 +90,7 @@ class Hierarchy final : public ApproximateInverse {
                           100.0 * matrix.local_entries() + 600.0 * matrix.local_rows() < context_.device_bytes());
     summaries_.clear();
     build_levels(matrix);
-    // What follows takes a few collective calls for all levels together.
+    // One reduction counts the ranks of all levels.
     std::vector<int> ranks;
     for (const LevelSummary& summary : summaries_) ranks.push_back(summary.ranks);
     context_.communicator().reduce_in_place(std::span(ranks), MPI_SUM);
@@ -205,10 +205,10 @@ class Hierarchy final : public ApproximateInverse {
       // Unscaled, the finest level reads the caller's vector.
       if (is_scaled || !is_finest) level.b = system.matrix->make_operand();
     }
-    // Such a matrix's energy x.Ax is a sum of positive terms, one for each coupling. With the rows' sums kept, rounding
+    // An M-matrix's energy x.Ax is a sum of positive terms, one for each coupling. With the rows' sums kept, rounding
     // a coupling changes only its own term, by 0.4% at most, however ill-conditioned the matrix is.
     if (std::is_same_v<Real, float> && is_finest && !is_system() && scales.is_m_matrix) {
-      system.matrix->set_brief_values(matrix, scales.factors);
+      system.matrix->set_bfloat16_values(matrix, scales.factors);
     } else {
       copy_values(*system.matrix, matrix, scales.factors, scales.factors);
     }

@@ -97,21 +97,21 @@ LevelMatrix<Real>::LevelMatrix(Context& context, const char* label, const Matrix
 
 template <class Real>
 void LevelMatrix<Real>::set_values(const Matrix& matrix, const Vector& row_factors, const Vector& column_factors) {
-  brief_slices_ = {};
+  bfloat16_slices_ = {};
   compensation_.reset();
   const Vector columns = with_ghosts(context_, column_factors, halo_);
   fill_slices(context_, slices_, matrix, {row_factors.data(), columns.data()});
 }
 
 template <class Real>
-void LevelMatrix<Real>::set_brief_values(const Matrix& matrix, const Vector& factors) {
+void LevelMatrix<Real>::set_bfloat16_values(const Matrix& matrix, const Vector& factors) {
   slices_.values = {};
   if (!compensation_) {
-    brief_slices_ = {static_cast<const SlicePattern&>(slices_)};
+    bfloat16_slices_ = {static_cast<const SlicePattern&>(slices_)};
     compensation_.emplace(label_, matrix.row_partition());
   }
   const Vector columns = with_ghosts(context_, factors, halo_);
-  fill_slices(context_, brief_slices_, matrix, {factors.data(), columns.data(), compensation_->data()});
+  fill_slices(context_, bfloat16_slices_, matrix, {factors.data(), columns.data(), compensation_->data()});
 }
 
 template <class Real>
@@ -120,8 +120,8 @@ void LevelMatrix<Real>::launch_product(Access access, const Values& operand, con
   const Real* x = operand.data();
   if constexpr (std::is_same_v<Real, float>) {
     if (compensation_) {
-      return launch(context_, kernel_of(label_, brief_slices_), access.reads(*compensation_), items_of(slices_),
-                    slice_product(brief_slices_, rows_, x, WithDiagonal<Finish>{compensation_->data(), x, finish}));
+      return launch(context_, kernel_of(label_, bfloat16_slices_), access.reads(*compensation_), items_of(slices_),
+                    slice_product(bfloat16_slices_, rows_, x, WithDiagonal<Finish>{compensation_->data(), x, finish}));
     }
   }
   const Kernel kernel = kernel_of(label_, slices_);

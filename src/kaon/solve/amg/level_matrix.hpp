@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kaon/core/access.hpp"
-#include "kaon/sparse/formats/brief_float.hpp"
+#include "kaon/sparse/formats/bfloat16.hpp"
 #include "kaon/sparse/formats/slices.hpp"
 
 namespace kaon::detail::amg {
@@ -38,7 +38,7 @@ class LevelMatrix {
   void set_values(const Matrix& matrix, const Vector& row_factors, const Vector& column_factors);
   /// The same for a square matrix in single precision, but with only 16 bits for each value. A float added to each
   /// diagonal entry restores the row's sum. The factors must not be zero.
-  void set_brief_values(const Matrix& matrix, const Vector& factors);
+  void set_bfloat16_values(const Matrix& matrix, const Vector& factors);
 
   /// A vector with the ghosts that a product reads.
   Values make_operand() const { return {context_, label_, halo_}; }
@@ -58,7 +58,7 @@ class LevelMatrix {
   std::shared_ptr<const Halo> halo_;
   /// Only one of the two has values.
   SlicesOf<Real> slices_;
-  SlicesOf<BriefFloat> brief_slices_;
+  SlicesOf<BFloat16> bfloat16_slices_;
   std::optional<FieldOf<float>> compensation_;
 };
 

@@ -42,7 +42,7 @@ struct FindScales {
     });
     const bool counts = fabs(diagonal) > (uncancelled != nullptr ? rounding_share * uncancelled[row] : 0);
     const double factor = factors[row] = counts ? 1 / sqrt(fabs(diagonal)) : 0;
-    // `aligned` is twice the sum of the entries that have the diagonal's sign, less the diagonal itself.
+    // `aligned` is twice the sum of the off-diagonal magnitudes that have the diagonal's sign.
     const double excess = diagonal > 0 ? sum : -sum, aligned = total + excess - 2 * fabs(diagonal);
     found.note(RowFindings::bound, total * factor * factor);
     found.note(RowFindings::factor, factor);

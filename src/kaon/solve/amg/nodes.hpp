@@ -16,15 +16,8 @@ struct NearNullSpace {
   DeviceView<double> values;
 };
 
-/// Every rank must own whole nodes. Collective, like the functions below.
+/// Every rank must own whole nodes. Collective, like the next.
 NearNullSpace near_null_space(Context& context, const Matrix& matrix, const MultigridHints& hints);
-
-/// The graph Laplacian of the nodes, weighted by the size of the blocks that couple them.
-Matrix node_laplacian(Context& context, const Matrix& matrix, int block_size);
-
-/// The same with a larger diagonal beside a Dirichlet boundary, so that coarse functions fall off towards it as they
-/// do for a scalar problem. Collective.
-Matrix node_laplacian_with_boundary(Context& context, const Matrix& matrix, const NearNullSpace& space);
 
 /// Expands each weight between nodes to a block that carries the near-null vectors. Replaces `space` by the coarse
 /// level's.

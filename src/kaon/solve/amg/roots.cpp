@@ -25,17 +25,24 @@ constexpr const char* roots_label = "kaon::amg::roots";
 bool has_small_solid_neighbourhoods(const Strength& strength) {
   constexpr LocalIndex samples = 256, longest_row = 32;
   if (strength.owned < 16 * samples) return false;
+  // Every root would walk the whole row of a hub that it is coupled to, so such a graph is not spread either.
+  const auto is_long = [&](LocalIndex row) {
+    return strength.rows.offsets[row + 1] - strength.rows.offsets[row] > longest_row;
+  };
+  bool has_met_hub = false;
   double within_one = 0, within_two = 0;
   for (LocalIndex sample = 0; sample < samples; ++sample) {
     const auto row = static_cast<LocalIndex>(mix_bits(sample) % strength.owned);
-    if (strength.rows.offsets[row + 1] - strength.rows.offsets[row] > longest_row) return false;
+    if (is_long(row)) return false;
     std::set<LocalIndex> reached{row};
     within_one += 1;
     strength.for_each_dependent(row, [&](LocalIndex neighbour) {
       within_one += 1;
       reached.insert(neighbour);
-      strength.for_each_dependent(neighbour, [&](LocalIndex other) { reached.insert(other); });
+      has_met_hub = has_met_hub || is_long(neighbour);
+      if (!has_met_hub) strength.for_each_dependent(neighbour, [&](LocalIndex other) { reached.insert(other); });
     });
+    if (has_met_hub) return false;
     within_two += static_cast<double>(reached.size());
   }
   // Inside a cubic lattice these are 7 and 25, and inside a mesh of triangles 7 and 19.

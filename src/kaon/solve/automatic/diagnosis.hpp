@@ -16,7 +16,7 @@ std::string explain(const AttemptOutcome& outcome, const SolveResult& result, co
 /// For a b whose part along the constant null vector leaves this relative residual.
 std::string explain_inconsistency(double least_residual);
 
-/// What to try, with a space before it; it may be empty.
+/// What to try, as a sentence with a space before it.
 std::string advice(StopReason reason, const MatrixTraits& traits, const SolveOptions& options);
 
 }  // namespace kaon::detail

@@ -5,7 +5,10 @@
 
 #include <cmath>
 
+#include "kaon/core/comm/sum_over_ranks.hpp"
 #include "kaon/core/math/hash.hpp"
+#include "kaon/solve/automatic/block_detection.hpp"
+#include "kaon/solve/convergence/magnitudes.hpp"
 #include "kaon/solve/factor/dense_rows.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 
@@ -17,27 +20,6 @@ constexpr const char* inspect_label = "kaon::solver::inspect";
 constexpr double usual_row_over_diagonal = 10;
 /// Multigrid may cope with fewer negative eigenvalues than this.
 constexpr double least_waves = 20;
-
-template <int N>
-Sums<N> over_ranks(const Context& context, Sums<N> sums) {
-  context.communicator().reduce_in_place(std::span<double>(sums.value), MPI_SUM);
-  return sums;
-}
-
-/// From the scales, which are the diagonal's inverse roots.
-double diagonal_decades(Context& context, const Vector& scales) {
-  using Range = Kokkos::MinMax<double>::value_type;
-  const double* in = scales.data();
-  const Range range = reduce_each<Kokkos::MinMax<double>>(
-      context, {inspect_label, scales.owned_bytes()}, scales.local_size(),
-      KOKKOS_LAMBDA(LocalIndex row, Range & found) {
-        found.min_val = fabs(in[row]) < found.min_val ? fabs(in[row]) : found.min_val;
-        found.max_val = fabs(in[row]) > found.max_val ? fabs(in[row]) : found.max_val;
-      });
-  double extremes[] = {range.max_val, -range.min_val};
-  context.communicator().reduce_in_place(std::span<double>(extremes), MPI_MAX);
-  return 2 * std::log10(extremes[0] / -extremes[1]);
-}
 
 /// Leaves in `scales` what brings the diagonal to one, negated for a row that has nothing but its diagonal.
 void inspect_rows(Context& context, const Matrix& matrix, const Vector& scales, MatrixTraits& traits) {
@@ -70,8 +52,8 @@ void inspect_rows(Context& context, const Matrix& matrix, const Vector& scales, 
     sums[diagonals] += diagonal;
     sums[weak_diagonal] += others > usual_row_over_diagonal * fabs(diagonal) ? 1 : 0;
   };
-  const Sums<count> counts = over_ranks(
-      context, sum_each<count>(context, {inspect_label, 12.0 * matrix.local_entries()}, matrix.local_rows(), tally));
+  const Sums<count> counts =
+      sum_over_ranks<count>(context, {inspect_label, 12.0 * matrix.local_entries()}, matrix.local_rows(), tally);
   const auto all = static_cast<double>(matrix.rows());
   traits.diagonal_sign = counts[positive] == all ? 1 : counts[negative] == all ? -1 : 0;
   traits.has_zero_on_diagonal = counts[positive] + counts[negative] < all;
@@ -83,7 +65,8 @@ void inspect_rows(Context& context, const Matrix& matrix, const Vector& scales, 
   traits.has_hubs = counts[hubs] > 8 + 1e-3 * all;
   traits.is_strongly_dominant = counts[not_dominant] == 0;
   traits.rows_sum_to_zero = counts[nonzero_sum] == 0 && all > 0;
-  traits.diagonal_decades = all > 0 ? diagonal_decades(context, scales) : 0;
+  // The scales are the diagonal's inverse roots.
+  traits.diagonal_decades = all > 0 ? 2 * std::log10(spread_of(context, scales, Counted::all_but_zeros)) : 0;
   traits.is_evenly_scaled = counts[weak_diagonal] == 0 && traits.diagonal_decades <= std::log10(most_even_ratio);
   // For -laplace - k^2, the rows add up to -(k h)^2 / 6 of the diagonal, and by Weyl's law a box of n points has
   // n (k h)^3 / (6 pi^2) negative eigenvalues.
@@ -124,78 +107,11 @@ void measure_asymmetry(Context& context, const Matrix& matrix, const Vector& own
     sums[1] += second;
     sums[squares] += square;
   };
-  const Sums<count> totals = over_ranks(
-      context, sum_each<count>(context, {inspect_label, 12.0 * matrix.local_entries()}, matrix.local_rows(), sketch));
+  const Sums<count> totals =
+      sum_over_ranks<count>(context, {inspect_label, 12.0 * matrix.local_entries()}, matrix.local_rows(), sketch);
   traits.asymmetry =
       totals[squares] > 0 ? std::hypot(totals[0], totals[1]) / std::sqrt(2 * mean_square_weight * totals[squares]) : 0;
   traits.couples_to_fixed_unknowns = totals[to_fixed] > 0;
-}
-
-/// Whether the first and the last row of a node reach back to the same node, as far as this rank can tell. A scalar
-/// stencil moves on with each row, although its entries may cancel like a system's if it couples along one axis.
-KOKKOS_INLINE_FUNCTION bool has_common_reach(const RowPointers& rows, LocalIndex count, const GlobalColumns& global,
-                                             LocalIndex row, int size) {
-  const LocalIndex first = row - static_cast<LocalIndex>((global.first + row) % size), last = first + size - 1;
-  if (first < 0 || last >= count) return true;
-  const auto lowest_node = [&](LocalIndex member) {
-    GlobalIndex lowest = global.first + member;
-    for (LocalIndex entry = rows.offsets[member]; entry < rows.offsets[member + 1]; ++entry)
-      lowest = global(rows.columns[entry]) < lowest ? global(rows.columns[entry]) : lowest;
-    return lowest / size;
-  };
-  return lowest_node(first) == lowest_node(last);
-}
-
-constexpr int largest_block = 6;
-/// The number of rows that were asked, and then at each block size from 2 on, how many of them suggest it.
-using BlockVotes = Sums<largest_block + 1>;
-
-int elected_block_size(const double* votes) {
-  for (int size = largest_block; size > 1; --size) {
-    if (votes[size] > 0.5 * votes[0]) return size;
-  }
-  return 1;
-}
-
-/// From a sample of this rank's rows: the entries of each component must add up to zero.
-BlockVotes vote_on_block_size(Context& context, const Matrix& matrix, bool is_by_component) {
-  const RowPointers rows = matrix.local();
-  const GlobalColumns global(context, matrix);
-  const LocalIndex count = matrix.local_rows(), stride = count / 1000 | 1;
-  const GlobalIndex all_rows = matrix.rows();
-  const auto vote = KOKKOS_LAMBDA(LocalIndex item, BlockVotes & votes) {
-    const LocalIndex row = item * stride;
-    if (rows.offsets[row + 1] - rows.offsets[row] < 2) return;
-    votes[0] += 1;
-    for (int size = 2; size <= largest_block; ++size) {
-      if (all_rows % size != 0) continue;
-      const auto component_of = [&](GlobalIndex index) {
-        return is_by_component ? index / (all_rows / size) : index % size;
-      };
-      double by_component[largest_block] = {};
-      double total = 0, across = 0, imbalance = 0;
-      for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
-        const GlobalIndex component = component_of(global(rows.columns[entry]));
-        by_component[component] += rows.values[entry];
-        total += fabs(rows.values[entry]);
-        across += component == component_of(global.first + row) ? 0 : fabs(rows.values[entry]);
-      }
-      for (const double sum : by_component) imbalance += fabs(sum);
-      const bool cancels = across > 0.01 * total && imbalance < 0.01 * across;
-      votes[size] += cancels && (is_by_component || has_common_reach(rows, count, global, row, size)) ? 1 : 0;
-    }
-  };
-  return sum_each<largest_block + 1>(context, {inspect_label}, divide_up(count, stride), vote);
-}
-
-void detect_blocks(Context& context, const Matrix& matrix, MatrixTraits& traits) {
-  constexpr int kind = largest_block + 1;
-  Sums<2 * kind> votes;
-  std::ranges::copy(vote_on_block_size(context, matrix, false).value, votes.value);
-  if (traits.diagonal_sign != 0) std::ranges::copy(vote_on_block_size(context, matrix, true).value, votes.value + kind);
-  votes = over_ranks(context, votes);
-  traits.block_size = elected_block_size(votes.value);
-  if (traits.block_size == 1) traits.components_in_turn = elected_block_size(votes.value + kind);
 }
 
 }  // namespace

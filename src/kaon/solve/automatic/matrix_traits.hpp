@@ -33,8 +33,8 @@ struct MatrixTraits {
   bool is_strongly_dominant = false;
   /// More than a few rows have ten times the mean number of entries, as in a network and in no mesh.
   bool has_hubs = false;
-  /// The entries add up to the other sign than the diagonal's, and by so much that it has many eigenvalues of that
-  /// sign.
+  /// As in Helmholtz's equation, the sum of all entries has the sign opposite to the diagonal's, and is so large that
+  /// many eigenvalues have that sign too.
   bool has_waves = false;
   /// Then the constant vector is a null vector, as in a problem with Neumann conditions only.
   bool rows_sum_to_zero = false;

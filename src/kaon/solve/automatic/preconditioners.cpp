@@ -6,7 +6,7 @@
 #include "kaon/solve/block/fields.hpp"
 #include "kaon/solve/block/saddle_point.hpp"
 #include "kaon/solve/factor/incomplete.hpp"
-#include "kaon/solve/krylov/iteration.hpp"
+#include "kaon/solve/krylov/jacobi.hpp"
 #include "kaon/solve/maxwell/auxiliary_space.hpp"
 #include "kaon/sparse/formats/real_form.hpp"
 

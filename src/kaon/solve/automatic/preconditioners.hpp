@@ -22,7 +22,7 @@ struct SetupInputs {
   /// Null for a matrix that needs none.
   const Balance* balance = nullptr;
   DirectOptions direct;
-  /// Inner solvers must be linear maps even for GMRES, because it is another library's and may not be flexible.
+  /// The outer method is another library's and may not be flexible, so inner solvers must be linear maps.
   bool must_be_linear = false;
 };
 

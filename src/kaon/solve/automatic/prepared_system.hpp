@@ -32,7 +32,7 @@ class PreparedSystem {
   bool has_same_strategy(const MatrixTraits& traits) const;
   const Attempt& current() const { return queue_.attempts()[current_]; }
   /// Prepares the attempt at a position of the queue, which is first given to the direct solve if that is quicker.
-  bool prepare_quicker(std::size_t position, const Matrix* matrix);
+  bool prepare_or_go_direct(std::size_t position, const Matrix* matrix);
   /// Makes an attempt the current one, or returns false if its preconditioner cannot be set up. If `matrix` is null,
   /// the CSR form is recovered from the sliced copy.
   bool prepare(std::size_t index, const Matrix* matrix);

@@ -52,12 +52,13 @@ class AttemptPlanner {
   bool needs_definite_preconditioner() const { return needs_symmetry(options_.method); }
   bool takes_definite_path() const { return traits_.may_be_definite() || needs_definite_preconditioner(); }
 
-  /// Edges have directions, so their rows' sums mean nothing. A user who names CG is to be told that it fails.
-  bool is_wavy() const { return traits_.has_waves && !traits_.has_edges && !is_cg(options_.method); }
+  /// Whether to plan for an indefinite matrix like Helmholtz's. The trait rests on the rows' sums, which mean nothing
+  /// for edge elements. A user who names CG gets it all the same, and is told that it fails.
+  bool plans_for_waves() const { return traits_.has_waves && !traits_.has_edges && !is_cg(options_.method); }
 
   /// While a matrix may be definite, the methods for other matrices wait until it has proved not to be.
   Needs once_not_definite() const {
-    return traits_.may_be_definite() && !is_wavy() ? Needs::indefinite : Needs::nothing;
+    return traits_.may_be_definite() && !plans_for_waves() ? Needs::indefinite : Needs::nothing;
   }
 
   PreconditionerSpec incomplete_cholesky() const {
@@ -166,9 +167,9 @@ class AttemptPlanner {
   /// near the end, and is brought forward when it would be quicker (direct_alternative.hpp).
   void add_automatic_sequence() {
     // Neither multigrid nor incomplete factors without fill gain on waves.
-    if (!is_wavy()) add_first_choices();
+    if (!plans_for_waves()) add_first_choices();
     is_past_first_choices_ = true;
-    if (!is_wavy()) add_stronger_preconditioners();
+    if (!plans_for_waves()) add_stronger_preconditioners();
     add_general_methods();
     add_last_resorts();
   }
@@ -232,44 +233,6 @@ class AttemptPlanner {
 };
 
 }  // namespace
-
-std::string Attempt::name() const {
-  std::string text;
-  switch (preconditioner.kind) {
-    case Preconditioner::none: text = "no preconditioner"; break;
-    case Preconditioner::jacobi: text = "Jacobi"; break;
-    case Preconditioner::direct: text = "a direct solve"; break;
-    case Preconditioner::chebyshev: text = "a Chebyshev polynomial"; break;
-    case Preconditioner::block: text = "a block preconditioner"; break;
-    case Preconditioner::maxwell: text = "auxiliary spaces for edge elements"; break;
-    case Preconditioner::user: text = "the user's preconditioner"; break;
-    case Preconditioner::ilu:
-      text = fmt::format("incomplete {}({})", preconditioner.definite ? "Cholesky" : "LU", preconditioner.fill);
-      break;
-    default:
-      text = preconditioner.multigrid == Multigrid::general            ? "multigrid smoothed by incomplete LU"
-             : preconditioner.multigrid == Multigrid::upwind           ? "multigrid smoothed by Jacobi"
-             : preconditioner.multigrid == Multigrid::double_precision ? "multigrid in double precision"
-                                                                       : "multigrid";
-  }
-  return fmt::format("{} with {}{}", name_of(method), text,
-                     preconditioner.is_bordered        ? " beside the dense rows"
-                     : preconditioner.separates_fields ? " on each field"
-                                                       : "");
-}
-
-double Attempt::work() const {
-  double preconditioning = 0;
-  if (preconditioner.kind == Preconditioner::ilu) preconditioning = 1.5 * (1 + preconditioner.fill);
-  if (preconditioner.kind == Preconditioner::amg)
-    preconditioning = preconditioner.multigrid == Multigrid::upwind    ? 18
-                      : preconditioner.multigrid == Multigrid::general ? 6
-                                                                       : 4;
-  if (preconditioner.kind == Preconditioner::block) preconditioning = 4;
-  if (preconditioner.kind == Preconditioner::maxwell) preconditioning = 12;
-  if (preconditioner.kind == Preconditioner::direct) preconditioning = 20;
-  return (2 + preconditioning) * (method == Method::bicgstab ? 2 : 1) + (method == Method::gmres ? restart / 10.0 : 0);
-}
 
 Preconditioner named_preconditioner(const SolveOptions& options) {
   if (options.user_preconditioner) return Preconditioner::user;

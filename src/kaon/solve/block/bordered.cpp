@@ -50,8 +50,7 @@ std::vector<Vector> border_directions(Context& context, const Vector& is_sparse)
 /// and M f - W y elsewhere.
 class BorderedPreconditioner final : public ApproximateInverse {
  public:
-  BorderedPreconditioner(Context& context, const Matrix& matrix, double sign,
-                         const std::function<std::unique_ptr<ApproximateInverse>(const Matrix&)>& make)
+  BorderedPreconditioner(Context& context, const Matrix& matrix, double sign, const MakePreconditioner& make)
       : context_(context),
         sign_(sign),
         is_sparse_(mark_sparse_rows(context, matrix)),
@@ -120,9 +119,8 @@ class BorderedPreconditioner final : public ApproximateInverse {
 
 }  // namespace
 
-std::unique_ptr<ApproximateInverse> make_bordered(
-    Context& context, const Matrix& matrix, double sign,
-    const std::function<std::unique_ptr<ApproximateInverse>(const Matrix&)>& make) {
+std::unique_ptr<ApproximateInverse> make_bordered(Context& context, const Matrix& matrix, double sign,
+                                                  const MakePreconditioner& make) {
   return std::make_unique<BorderedPreconditioner>(context, matrix, sign, make);
 }
 

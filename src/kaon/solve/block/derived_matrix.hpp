@@ -7,13 +7,15 @@
 
 namespace kaon::detail {
 
+/// Sets up the preconditioner that another one wraps.
+using MakePreconditioner = std::function<std::unique_ptr<ApproximateInverse>(const Matrix&)>;
+
 /// A preconditioner that is set up for a simpler matrix, which is derived from each one that it is given.
 class ForDerivedMatrix final : public ApproximateInverse {
  public:
   using Derive = std::function<Matrix(const Matrix&)>;
-  using Make = std::function<std::unique_ptr<ApproximateInverse>(const Matrix&)>;
 
-  ForDerivedMatrix(const Matrix& matrix, Derive derive, const Make& make)
+  ForDerivedMatrix(const Matrix& matrix, Derive derive, const MakePreconditioner& make)
       : derive_(std::move(derive)), inner_(make(derive_(matrix))) {}
 
   void apply(const Vector& r, const Vector& z) override { inner_->apply(r, z); }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kaon/core/comm/sum_over_ranks.hpp"
+#include "kaon/solve/interface/input_checks.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 
 namespace kaon::detail {
@@ -14,7 +16,7 @@ constexpr int most_fields = MultigridHints::most_modes;
 
 void require_valid_fields(Context& context, const Vector& fields, const Partition& rows) {
   const Communicator& ranks = context.communicator();
-  if (ranks.any(fields.local_size() != rows.local_size())) {
+  if (!same_rows(ranks, fields.partition(), rows)) {
     fail("`fields`, of length {}, is not shared out like the matrix's {} rows", fields.partition().global_size(),
          rows.global_size());
   }
@@ -34,14 +36,13 @@ void require_valid_fields(Context& context, const Vector& fields, const Partitio
 FieldCounts count_by_field(Context& context, const Vector& fields, const Vector* labels, double chosen) {
   const double* field = fields.data();
   const double* label = labels != nullptr ? labels->data() : nullptr;
-  const Sums<most_fields> own = sum_each<most_fields>(
+  const Sums<most_fields> totals = sum_over_ranks<most_fields>(
       context, {fields_label}, fields.local_size(), KOKKOS_LAMBDA(LocalIndex row, Sums<most_fields> & sums) {
         const double counted = label == nullptr || label[row] == chosen ? field[row] : -1;
         for (int number = 0; number < most_fields; ++number) sums[number] += counted == number ? 1 : 0;
       });
   FieldCounts counts;
-  std::ranges::copy(own.value, counts.begin());
-  context.communicator().reduce_in_place(std::span<double>(counts), MPI_SUM);
+  std::ranges::copy(totals.value, counts.begin());
   return counts;
 }
 
@@ -51,13 +52,12 @@ int components_of_nodes(Context& context, const Vector& fields) {
   const GlobalIndex rows = fields.partition().global_size(), first = fields.partition().owned().begin;
   if (components < 2 || rows % components != 0) return 0;
   const double* field = fields.data();
-  Sums<2> misplaced = sum_each<2>(
+  const Sums<2> misplaced = sum_over_ranks<2>(
       context, {fields_label}, fields.local_size(), KOKKOS_LAMBDA(LocalIndex row, Sums<2> & sums) {
         const auto component = static_cast<GlobalIndex>(field[row]);
         sums[0] += component != (first + row) % components ? 1 : 0;
         sums[1] += component != (first + row) / (rows / components) ? 1 : 0;
       });
-  context.communicator().reduce_in_place(std::span<double>(misplaced.value), MPI_SUM);
   return misplaced[0] == 0 || misplaced[1] == 0 ? components : 0;
 }
 

@@ -1,6 +1,8 @@
 #include "kaon/solve/block/hint_check.hpp"
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/comm/sum_over_ranks.hpp"
+#include "kaon/solve/automatic/block_detection.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 
 namespace kaon::detail {
@@ -16,7 +18,7 @@ double misfit(Context& context, const Matrix& matrix, const Vector& mode, double
   const RowPointers rows = matrix.local();
   // The stride shares no factor with a small block size, so the sample has every component.
   const LocalIndex stride = matrix.local_rows() / 30000 * 30 + 1;
-  Sums<2> totals = sum_each<2>(
+  const Sums<2> totals = sum_over_ranks<2>(
       context, {check_label}, divide_up(matrix.local_rows(), stride), KOKKOS_LAMBDA(LocalIndex item, Sums<2> & sums) {
         const LocalIndex row = item * stride;
         double product = 0, size = 0, diagonal = 0;
@@ -30,7 +32,6 @@ double misfit(Context& context, const Matrix& matrix, const Vector& mode, double
         sums[0] += fabs(product) / size;
         sums[1] += fabs(values[row]);
       });
-  context.communicator().reduce_in_place(std::span<double>(totals.value), MPI_SUM);
   return totals[1] > 0 ? totals[0] / totals[1] : without_couplings;
 }
 
@@ -54,19 +55,28 @@ class HintCheck {
         matrix_(matrix),
         most_misfit_(std::max(0.15, 3 * misfit(context, matrix, make_vector(context, check_label, rows(), 1)))) {}
 
-  bool fits(const std::vector<Vector>& modes) const {
-    return std::ranges::all_of(modes,
-                               [&](const Vector& mode) { return misfit(context_, matrix_, mode) <= most_misfit_; });
+  double worst_misfit(const std::vector<Vector>& modes) const {
+    double worst = 0;
+    for (const Vector& mode : modes) {
+      const double found = misfit(context_, matrix_, mode);
+      worst = std::isnan(found) ? HUGE_VAL : std::max(worst, found);
+    }
+    return worst;
   }
 
-  /// Whether the rows list each component for all nodes in turn. A constant in the first component is a near-null
-  /// vector, so it is written in both orders, and the matrix's own order is the one in which it fits far better.
+  bool tolerates(double found) const { return found <= most_misfit_; }
+
+  /// Whether the rows list each component for all nodes in turn. The entries may show that, unless mass terms keep them
+  /// from cancelling. Otherwise a constant in the first component, which is a near-null vector, is written in both
+  /// orders, and the matrix's own order is the one in which it fits far better.
   bool is_by_component(int block_size) const {
+    if (block_size <= 1) return false;
+    if (lists_components_in_turn(context_, matrix_, block_size)) return true;
     const auto misfit_if = [&](bool by_component) {
       return misfit(context_, matrix_, first_component(context_, rows(), block_size, by_component));
     };
-    return block_size > 1 && 3 * misfit_if(true) < misfit_if(false) &&
-           !fits({first_component(context_, rows(), block_size, false)});
+    const double by_node = misfit_if(false);
+    return !tolerates(by_node) && 3 * misfit_if(true) < by_node;
   }
 
  private:
@@ -97,17 +107,18 @@ CheckedHints check_hints(Context& context, const Matrix& matrix, MultigridHints 
   const HintCheck check(context, matrix);
   const bool is_by_component = check.is_by_component(hints.block_size);
   std::vector<Vector>& modes = hints.near_null_space;
-  if (check.fits(modes)) return {std::move(hints), is_by_component};
-  if (is_by_component) {
-    // Rigid-body modes from coordinates are made in the order by node.
+  double worst = check.worst_misfit(modes);
+  if (is_by_component && !modes.empty()) {
+    // A user's vectors are in the matrix's order, but rigid-body modes from coordinates are made in the order by node.
     const Reordering by_node = order_by_node(context, matrix.row_partition(), hints.block_size);
-    for (Vector& mode : modes) {
-      const Vector reordered(check_label, mode.partition());
-      by_node.backward(mode, reordered);
-      mode = reordered;
+    std::vector<Vector> reordered;
+    for (const Vector& mode : modes) by_node.backward(mode, reordered.emplace_back(check_label, mode.partition()));
+    if (const double other = check.worst_misfit(reordered); other < worst) {
+      modes = std::move(reordered);
+      worst = other;
     }
-    if (check.fits(modes)) return {std::move(hints), true};
   }
+  if (check.tolerates(worst)) return {std::move(hints), is_by_component};
   modes.clear();
   return {std::move(hints), is_by_component,
           "The matrix does not nearly annihilate the near-null vectors, or the rigid-body modes of the coordinates, so "

@@ -1,6 +1,7 @@
 #include "kaon/solve/block/saddle_blocks.hpp"
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/comm/sum_over_ranks.hpp"
 #include "kaon/solve/approximate_inverse.hpp"
 #include "kaon/solve/automatic/inspection.hpp"
 #include "kaon/solve/block/fields.hpp"
@@ -18,10 +19,10 @@ constexpr double primal_row = 0, multiplier_row = 1, fixed_row = 2;
 Vector roles_by_diagonal(Context& context, const Matrix& matrix) {
   Vector roles = diagonal(context, matrix);
   double* role = roles.owned_to_write().data();
-  const Sums<1> signs = sum_each<1>(
+  const Sums<1> signs = sum_over_ranks<1>(
       context, {split_label}, roles.local_size(),
       KOKKOS_LAMBDA(LocalIndex row, Sums<1> & sums) { sums[0] += (role[row] > 0) - (role[row] < 0); });
-  const double primal_sign = context.communicator().sum(signs[0]) < 0 ? -1 : 1;
+  const double primal_sign = signs[0] < 0 ? -1 : 1;
   const RowPointers rows = matrix.local();
   for_each(
       context, {split_label}, roles.local_size(), KOKKOS_LAMBDA(LocalIndex row) {

@@ -93,9 +93,8 @@ std::optional<Balance> balance_if_uneven(Context& context, const Matrix& matrix,
   return balance;
 }
 
-std::unique_ptr<ApproximateInverse> make_balanced(
-    Context& context, const Matrix& matrix, const Balance& balance,
-    const std::function<std::unique_ptr<ApproximateInverse>(const Matrix&)>& make) {
+std::unique_ptr<ApproximateInverse> make_balanced(Context& context, const Matrix& matrix, const Balance& balance,
+                                                  const MakePreconditioner& make) {
   return std::make_unique<BalancedPreconditioner>(context, balance, make(scaled(context, matrix, balance)));
 }
 

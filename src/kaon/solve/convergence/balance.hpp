@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "kaon/solve/approximate_inverse.hpp"
+#include "kaon/solve/block/derived_matrix.hpp"
 #include "kaon/solve/convergence/magnitudes.hpp"
 
 namespace kaon::detail {
@@ -22,8 +22,7 @@ std::optional<Balance> balance_if_uneven(Context& context, const Matrix& matrix,
                                          const ScaleSpread& scale_spread);
 
 /// C M R, where M is what `make` sets up for R A C.
-std::unique_ptr<ApproximateInverse> make_balanced(
-    Context& context, const Matrix& matrix, const Balance& balance,
-    const std::function<std::unique_ptr<ApproximateInverse>(const Matrix&)>& make);
+std::unique_ptr<ApproximateInverse> make_balanced(Context& context, const Matrix& matrix, const Balance& balance,
+                                                  const MakePreconditioner& make);
 
 }  // namespace kaon::detail

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/comm/sum_over_ranks.hpp"
 
 namespace kaon::detail {
 
@@ -80,13 +81,6 @@ Vector magnitudes_plus(Context& context, const Vector& x, double addend) {
   return result;
 }
 
-template <int N, class Body>
-Sums<N> sum_over_ranks(Context& context, const Vector& over, const Body& body) {
-  Sums<N> sums = sum_each<N>(context, {verdict_label, 2 * over.owned_bytes()}, over.local_size(), body);
-  context.communicator().reduce_in_place(std::span<double>(sums.value), MPI_SUM);
-  return sums;
-}
-
 /// Completes t = |A| |x| + |b|, and returns |b / t|.
 double add_rhs_to_terms(Context& context, const Vector& terms, const Vector& b) {
   const double* rhs = b.data();
@@ -97,7 +91,7 @@ double add_rhs_to_terms(Context& context, const Vector& terms, const Vector& b) 
     sums[0] += share * share;
     t[row] = size;
   };
-  return std::sqrt(sum_over_ranks<1>(context, terms, body)[0]);
+  return std::sqrt(sum_over_ranks<1>(context, {verdict_label, 2 * terms.owned_bytes()}, terms.local_size(), body)[0]);
 }
 
 /// Sets y_i = |b_i / size_i|, in all rows or in those that fix their own unknown.
@@ -131,7 +125,7 @@ Sums<3> weighted_squares(Context& context, const Vector& r, const RowTolerances&
     sums[1] += strict * strict;
     sums[2] += lenient * lenient;
   };
-  return sum_over_ranks<3>(context, r, body);
+  return sum_over_ranks<3>(context, {verdict_label, 2 * r.owned_bytes()}, r.local_size(), body);
 }
 
 double root_of_rows(const Vector& x) { return std::sqrt(static_cast<double>(x.partition().global_size())); }

@@ -17,22 +17,6 @@ constexpr double negligible_coupling = 1e-4;
 /// As between a shell's rotations and its displacements.
 constexpr double most_physical_row_over_diagonal = 1e3;
 
-/// The ratio of the largest to the smallest entry above zero; with `of_all`, of the magnitudes of all but the zeros.
-double spread_of(Context& context, const Vector& sizes, bool of_all) {
-  using Range = Kokkos::MinMax<double>::value_type;
-  const double* in = sizes.data();
-  const Range range = reduce_each<Kokkos::MinMax<double>>(
-      context, {magnitudes_label, sizes.owned_bytes()}, sizes.local_size(),
-      KOKKOS_LAMBDA(LocalIndex row, Range & found) {
-        const double size = of_all ? fabs(in[row]) : in[row];
-        if (size > 0 && size < found.min_val) found.min_val = size;
-        if (size > found.max_val) found.max_val = size;
-      });
-  double extremes[] = {range.max_val, -range.min_val};
-  context.communicator().reduce_in_place(std::span<double>(extremes), MPI_MAX);
-  return std::max(extremes[0] / -extremes[1], 1.0);
-}
-
 void add_in_quadrature(Context& context, const Vector& term, const Vector& total) {
   const double* in = term.data();
   double* out = total.data();
@@ -48,6 +32,22 @@ void add_in_quadrature(Context& context, const Vector& term, const Vector& total
 }
 
 }  // namespace
+
+double spread_of(Context& context, const Vector& sizes, Counted counted) {
+  using Range = Kokkos::MinMax<double>::value_type;
+  const bool of_all = counted == Counted::all_but_zeros;
+  const double* in = sizes.data();
+  const Range range = reduce_each<Kokkos::MinMax<double>>(
+      context, {magnitudes_label, sizes.owned_bytes()}, sizes.local_size(),
+      KOKKOS_LAMBDA(LocalIndex row, Range & found) {
+        const double size = of_all ? fabs(in[row]) : in[row];
+        if (size > 0 && size < found.min_val) found.min_val = size;
+        if (size > found.max_val) found.max_val = size;
+      });
+  double extremes[] = {range.max_val, -range.min_val};
+  context.communicator().reduce_in_place(std::span<double>(extremes), MPI_MAX);
+  return std::max(extremes[0] / -extremes[1], 1.0);
+}
 
 void multiply_by_noise(Context& context, const Vector& s, int sample, const Vector& operand) {
   const GlobalIndex first = sample * s.partition().global_size() + s.partition().owned().begin;
@@ -99,7 +99,8 @@ Magnitudes measure_magnitudes(Context& context, const Matrix& matrix) {
         const double ratio = diagonal != 0 ? size / fabs(diagonal) : size > 0 ? HUGE_VAL : 1;
         most = ratio > most ? ratio : most;
       }));
-  ScaleSpread scale_spread{spread_of(context, sizes, true), spread_of(context, sizes, false), 1, row_over_diagonal};
+  ScaleSpread scale_spread{spread_of(context, sizes, Counted::all_but_zeros),
+                           spread_of(context, sizes, Counted::positive), 1, row_over_diagonal};
   if (std::isinf(row_over_diagonal)) {
     // Without a diagonal to compare with, the unknowns may be as far apart as the rows.
     scale_spread.unknowns = scale_spread.rows;
@@ -124,7 +125,7 @@ Magnitudes measure_magnitudes(Context& context, MagnitudeProduct sampled, const 
   sampled(make_vector(context, magnitudes_label, rows, 1), sizes);
   // By chance, all samples nearly cancel in one of n rows, to about n^(-1 / samples) of its size.
   const double chance = std::pow(static_cast<double>(rows.global_size()) + 1, 1.0 / samples);
-  const double spread = std::max(spread_of(context, sizes, true) / chance, 1.0);
+  const double spread = std::max(spread_of(context, sizes, Counted::all_but_zeros) / chance, 1.0);
   return {std::move(sampled), {spread, spread, spread}, sizes};
 }
 

@@ -49,6 +49,11 @@ Magnitudes measure_magnitudes(Context& context, const Matrix& matrix);
 /// From a sampled product, which shows the rows' scales alone.
 Magnitudes measure_magnitudes(Context& context, MagnitudeProduct sampled, const Partition& rows);
 
+enum class Counted { positive, all_but_zeros };
+
+/// The ratio of the largest magnitude to the smallest, among the entries that are counted. It is at least one.
+double spread_of(Context& context, const Vector& sizes, Counted counted);
+
 /// Sets operand_i to s_i times a number between -1 and 1, which depends on `sample` and on the row's global index.
 void multiply_by_noise(Context& context, const Vector& s, int sample, const Vector& operand);
 

@@ -34,7 +34,8 @@ class DirectSolver final : public ApproximateInverse {
   /// Whether the factors fit in memory, and take less than this from now on. It orders the matrix only as well as the
   /// answer requires.
   bool is_quicker_than(double seconds);
-  /// Due before apply(). Throws Unsuitable if it would take more than `most_seconds` or too much memory, or fails.
+  /// Must come before apply(). Throws Unsuitable if it would take more than `most_seconds` or too much memory, or
+  /// fails.
   void factorise(double most_seconds);
 
   void apply(const Vector& r, const Vector& z) override;

@@ -26,7 +26,7 @@ class LevelsOfFill {
 
   void add_to(std::vector<LocalIndex>& columns, LocalIndex row, const TrianglePattern& upper) {
     for (const LocalIndex column : columns) mark(column, row, 0);
-    for (; !pivots_.empty();) {
+    while (!pivots_.empty()) {
       const LocalIndex pivot = pivots_.top();
       pivots_.pop();
       if (upper.offsets[pivot + 1] - upper.offsets[pivot] > most_entries_) continue;

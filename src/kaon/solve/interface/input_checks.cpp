@@ -37,7 +37,7 @@ void require_fitting_hints(const Communicator& ranks, const MultigridHints& hint
     fail("a near null space has at most {} vectors, not {}", MultigridHints::most_modes, hints.near_null_space.size());
   }
   for (const Vector& mode : hints.near_null_space) {
-    if (!ranks.any(mode.local_size() != rows.local_size())) continue;
+    if (same_rows(ranks, mode.partition(), rows)) continue;
     fail("a near-null vector of length {} is not shared out like the matrix's {} rows", mode.partition().global_size(),
          rows.global_size());
   }

@@ -1,6 +1,6 @@
 #include "kaon/solve/interface/real_system.hpp"
 
-#include "kaon/core/launch.hpp"
+#include "kaon/core/comm/sum_over_ranks.hpp"
 #include "kaon/solve/block/fields.hpp"
 #include "kaon/solve/interface/input_checks.hpp"
 #include "kaon/solve/maxwell/edge_geometry.hpp"
@@ -13,13 +13,12 @@ std::complex<double> rotation_to_real_axis(Context& context, const ComplexMatrix
   if (!matrix.imaginary) return 1;
   const Vector real = diagonal(context, matrix.real), imaginary = diagonal(context, *matrix.imaginary);
   const double *x = real.data(), *y = imaginary.data();
-  Sums<2> total = sum_each<2>(
+  const Sums<2> total = sum_over_ranks<2>(
       context, {"kaon::complex::rotation"}, real.local_size(), KOKKOS_LAMBDA(LocalIndex row, Sums<2> & sums) {
         const double modulus = hypot(x[row], y[row]);
         sums[0] += modulus > 0 ? x[row] / modulus : 0;
         sums[1] += modulus > 0 ? y[row] / modulus : 0;
       });
-  context.communicator().reduce_in_place(std::span<double>(total.value), MPI_SUM);
   const double length = std::hypot(total[0], total[1]);
   if (length <= 0.5 * static_cast<double>(matrix.real.rows()) || std::abs(total[1]) < 0.1 * length) return 1;
   return {total[0] / length, -total[1] / length};

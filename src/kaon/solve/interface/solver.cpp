@@ -61,6 +61,14 @@ MatrixTraits with_hints(MatrixTraits traits, const MultigridHints& hints) {
   return traits;
 }
 
+/// b, or a copy if it is the same vector as x. Every verdict reads b again, after x has changed.
+Vector apart_from(Context& context, const Vector& b, const Vector& x) {
+  if (b.data() != x.data()) return b;
+  Vector copy("kaon::solver::rhs", b.partition());
+  assign(context, copy, b);
+  return copy;
+}
+
 void reorder(Context& context, const Reordering& reordering, MultigridHints& hints) {
   for (Vector& mode : hints.near_null_space) mode = reordering.of(mode);
   if (hints.fields) hints.fields = reordering.of(*hints.fields);
@@ -203,7 +211,7 @@ SolveResult Solver::solve(const Vector& b, const Vector& x) {
     for (const Vector* vector : {&b, &x}) require_fitting_vector(context_.communicator(), *vector, rows_);
   }
   const Vector reordered = reordering_ ? reordering_->of(x) : x;
-  SolveResult result = system_->solve(reordering_ ? reordering_->of(b) : b, reordered);
+  SolveResult result = system_->solve(reordering_ ? reordering_->of(b) : apart_from(context_, b, x), reordered);
   if (reordering_) reordering_->backward(reordered, x);
   result.notes.insert(result.notes.begin(), notes_.begin(), notes_.end());
   result.warnings.insert(result.warnings.begin(), warnings_.begin(), warnings_.end());

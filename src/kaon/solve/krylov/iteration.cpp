@@ -86,10 +86,6 @@ struct Iteration::RunState {
   }
 };
 
-int definite_sign(const MatrixTraits& traits, const SolveOptions& options) {
-  return traits.diagonal_sign < 0 && !is_cg(options.method) ? -1 : 1;
-}
-
 Iteration::Iteration(Context& context, const LinearOperator& matrix, const MatrixTraits& traits,
                      const SolveOptions& options, const Attempt& attempt, ApproximateInverse& preconditioner,
                      const Vector* row_scales)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kaon/solve/automatic/strategy.hpp"
+#include "kaon/solve/automatic/attempt.hpp"
 #include "kaon/solve/convergence/convergence.hpp"
 #include "kaon/solve/krylov/krylov.hpp"
 #include "kaon/solve/krylov/weighted_system.hpp"
@@ -70,8 +70,5 @@ class Iteration {
   Method method_name_;
   std::unique_ptr<KrylovMethod> method_;
 };
-
-/// The sign that a definite preconditioner takes. CG that the user asked for insists on a positive definite matrix.
-int definite_sign(const MatrixTraits& traits, const SolveOptions& options);
 
 }  // namespace kaon::detail

@@ -29,7 +29,7 @@ class KrylovMethod {
   virtual void start() = 0;
   /// Adds `scale` times one iteration's correction to x, unless it fails. The residual is in units of `scale`.
   virtual Step step(const Vector& x, double scale) = 0;
-  /// Adds the corrections that step() has held back. Due before x is read.
+  /// Adds the corrections that step() has held back. Call it before x is read.
   virtual void finish(const Vector& /*x*/, double /*scale*/) {}
 };
 

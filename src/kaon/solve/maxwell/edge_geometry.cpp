@@ -1,5 +1,6 @@
 #include "kaon/solve/maxwell/edge_geometry.hpp"
 
+#include "kaon/core/comm/sum_over_ranks.hpp"
 #include "kaon/sparse/algebra.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 #include "kaon/sparse/formats/host_rows.hpp"
@@ -54,7 +55,7 @@ double share_of_adjacent_edges(Context& context, const Matrix& matrix, const Edg
   const double *tails = all_tails.data(), *heads = all_heads.data();
   const RowPointers rows = matrix.local();
   const LocalIndex stride = matrix.local_rows() / 10000 | 1;
-  Sums<2> pairs = sum_each<2>(
+  const Sums<2> pairs = sum_over_ranks<2>(
       context, {edges_label}, divide_up(matrix.local_rows(), stride), KOKKOS_LAMBDA(LocalIndex item, Sums<2> & sums) {
         const LocalIndex row = item * stride;
         for (LocalIndex entry = rows.offsets[row]; entry < rows.offsets[row + 1]; ++entry) {
@@ -66,7 +67,6 @@ double share_of_adjacent_edges(Context& context, const Matrix& matrix, const Edg
           sums[1] += 1;
         }
       });
-  context.communicator().reduce_in_place(std::span<double>(pairs.value), MPI_SUM);
   return pairs[1] > 0 ? pairs[0] / pairs[1] : 1;
 }
 

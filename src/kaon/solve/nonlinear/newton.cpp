@@ -8,10 +8,9 @@
 #include <cfloat>
 #include <cmath>
 
-#include "kaon/core/launch.hpp"
 #include "kaon/solve/convergence/convergence.hpp"
+#include "kaon/solve/nonlinear/jacobian_solver.hpp"
 #include "kaon/solve/nonlinear/resume.hpp"
-#include "kaon/solve/solver.hpp"
 #include "kaon/sparse/algebra.hpp"
 
 namespace kaon {
@@ -27,17 +26,6 @@ constexpr int most_idle_steps = 4;
 constexpr double slow_contraction = 0.1;
 /// At the level of rounding, steps still remove a smooth error that the residual's noise hides.
 constexpr int most_refinements = 4;
-constexpr const char* infinite_jacobian = "the Jacobian is not finite; try another starting guess";
-
-bool has_finite_values(Context& context, const Matrix& matrix) {
-  const double* values = matrix.local().values.data();
-  // Zero times a value is NaN unless the value is finite.
-  const Sums<1> zero = sum_each<1>(
-      context, {"kaon::newton::check_jacobian", 8.0 * matrix.local_entries()}, matrix.local_entries(),
-      KOKKOS_LAMBDA(LocalIndex entry, Sums<1> & sums) { sums[0] += 0 * values[entry]; });
-  return !context.communicator().any(zero[0] != 0);
-}
-
 class Newton {
  public:
   /// `first_residual` is what the tolerance is relative to; null for the residual of u.
@@ -50,7 +38,8 @@ class Newton {
         r_("kaon::newton::residual", u.partition()),
         first_r_("kaon::newton::first_residual", u.partition()),
         step_("kaon::newton::step", u.partition()),
-        trial_(system.make_state()) {
+        trial_(system.make_state()),
+        linear_(context, system, u, trial_, options) {
     system_.residual(u_, r_);
     assign(context_, first_r_, first_residual != nullptr ? *first_residual : r_);
     start_ = norm(context_, first_r_);
@@ -61,6 +50,8 @@ class Newton {
   NonlinearResult solve() {
     const std::string failure = std::isfinite(start_ + norm_) ? iterate() : "the starting guess has no finite residual";
     result_.relative_residual = start_ == 0 ? 0 : std::isfinite(start_) ? relative_residual() : HUGE_VAL;
+    result_.linear_iterations = linear_.iterations();
+    result_.setups = linear_.setups();
     result_.converged = failure.empty();
     if (!result_.converged) result_.message = "no solution was found: " + failure;
     if (result_.converged && result_.estimated_error) {
@@ -82,7 +73,7 @@ class Newton {
                            result_.iterations);
       }
       if (is_stuck()) return stall();
-      if (std::string failure = find_step(forcing_term()); !failure.empty()) return failure;
+      if (std::string failure = linear_.solve(r_, step_, forcing_term()); !failure.empty()) return failure;
       take_step();
     }
     return "";
@@ -97,8 +88,10 @@ class Newton {
   std::optional<std::string> test_convergence() {
     const bool is_slow = result_.iterations > 0 && (contraction_ > slow_contraction || system_.is_linear());
     if (!(norm_ <= tolerance_ || is_slow || is_stuck())) return std::nullopt;
-    if (jacobian_ == nullptr && !form_jacobian()) return norm_ <= tolerance_ ? "" : infinite_jacobian;
-    ConvergenceTest test(context_, measure_magnitudes(context_, *jacobian_), first_r_, start_, wanted_reduction());
+    if (linear_.jacobian() == nullptr && !linear_.form_jacobian())
+      return norm_ <= tolerance_ ? "" : JacobianSolver::not_finite;
+    ConvergenceTest test(context_, measure_magnitudes(context_, *linear_.jacobian()), first_r_, start_,
+                         wanted_reduction());
     const Verdict verdict = test.judge(u_, r_, norm(context_, r_));
     if (verdict.passes()) {
       if (has_settled_ || is_stuck()) return "";
@@ -141,7 +134,7 @@ class Newton {
   }
 
   /// For a linear system, whose right-hand side is about J u: whether the first residual was not far above that.
-  bool had_fair_guess() const { return start_ <= 10 * norm(context_, multiply(context_, *jacobian_, u_)); }
+  bool had_fair_guess() const { return start_ <= 10 * norm(context_, multiply(context_, *linear_.jacobian(), u_)); }
 
   /// From here on the line search sees the rows with small numbers too.
   void weigh_rows(const ConvergenceTest& test) {
@@ -163,7 +156,8 @@ class Newton {
     norm_ = norm(context_, r_);
     double error = HUGE_VAL;
     for (int round = 0; round < most_refinements && norm_ > 0; ++round) {
-      if (!find_step(test.target_for_estimate(1, start_ / norm_)).empty() || !is_step_accurate_) break;
+      if (!linear_.solve(r_, step_, test.target_for_estimate(1, start_ / norm_)).empty() || !linear_.was_accurate())
+        break;
       const double before = std::exchange(error, test.relative_size(step_));
       if (!(error < std::min(1.0, 0.5 * before))) break;
       add(context_, u_, step_, -1);
@@ -185,58 +179,6 @@ class Newton {
         "the relative residual stays at {:.2e}, and no step lowers it; there may be none for these parameters, or none "
         "near the starting guess",
         relative_residual());
-  }
-
-  bool form_jacobian() {
-    jacobian_ = &system_.jacobian(u_);
-    return has_finite_values(context_, *jacobian_);
-  }
-
-  /// False if the Jacobian is not finite.
-  bool renew_solver() {
-    const bool is_set_up = solver_ != nullptr;
-    if (is_set_up && (system_.is_linear() || (options_.matrix_free && !is_preconditioner_stale_))) return true;
-    if (!form_jacobian()) return false;
-    const Matrix& jacobian = *jacobian_;
-    if (is_set_up) {
-      result_.setups += solver_->set_values(jacobian) ? 0 : 1;
-      return true;
-    }
-    SolveOptions linear = options_.linear;
-    linear.reusable = !system_.is_linear();
-    if (options_.matrix_free) {
-      const auto action = [this](const Vector& v, const Vector& y) {
-        assign(context_, trial_, v);
-        system_.jacobian_action(u_, trial_, y);
-      };
-      solver_ =
-          std::make_unique<Solver>(context_, MatrixFree{u_.partition(), action}, jacobian, linear, system_.hints());
-    } else {
-      solver_ = std::make_unique<Solver>(context_, jacobian, linear, system_.hints());
-    }
-    ++result_.setups;
-    first_iterations_per_e_fold_ = 0;
-    return true;
-  }
-
-  /// Solves F'(u) step = F(u). Returns what stopped it, if anything.
-  std::string find_step(double forcing) {
-    const bool is_reused = solver_ != nullptr;
-    if (!renew_solver()) return infinite_jacobian;
-    fill(context_, step_, 0);
-    solver_->set_tolerances(forcing, 0);
-    const SolveResult linear = solver_->solve(r_, step_);
-    result_.linear_iterations += linear.iterations;
-    is_step_accurate_ = linear.converged() || linear.estimated_error.value_or(1) < 0.5;
-    const double iterations_per_e_fold = static_cast<double>(linear.iterations + 2) / -std::log(forcing);
-    if (first_iterations_per_e_fold_ == 0) first_iterations_per_e_fold_ = iterations_per_e_fold;
-    is_preconditioner_stale_ = iterations_per_e_fold > 1.5 * first_iterations_per_e_fold_;
-    // Aggregates that were chosen for other coefficients no longer suit these.
-    if (is_reused && !system_.is_linear() &&
-        (iterations_per_e_fold > 3 * first_iterations_per_e_fold_ || !linear.converged()))
-      solver_.reset();
-    if (is_step_accurate_ || linear.relative_residual < 0.5) return "";
-    return solver_ ? "a linear solve failed: " + linear.message : find_step(forcing);
   }
 
   /// Backtracks to Armijo's condition on |F|, by the minimum of a parabola.
@@ -265,13 +207,7 @@ class Newton {
   Vector first_r_;
   Vector step_;
   Vector trial_;
-  std::unique_ptr<Solver> solver_;
-  /// Linear iterations for each factor of e in the residual, just after a full set-up.
-  double first_iterations_per_e_fold_ = 0;
-  bool is_preconditioner_stale_ = false;
-  bool is_step_accurate_ = false;
-  /// The last one that was formed.
-  const Matrix* jacobian_ = nullptr;
+  JacobianSolver linear_;
   /// |F| at the start.
   double start_ = 0;
   /// If there are weights, norm_ and tolerance_ are measured with them.

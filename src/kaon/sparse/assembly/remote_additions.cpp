@@ -1,6 +1,7 @@
 #include "kaon/sparse/assembly/remote_additions.hpp"
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/comm/neighbour_exchange.hpp"
 #include "kaon/core/launch/adder.hpp"
 #include "kaon/sparse/vector.hpp"
 
@@ -10,8 +11,7 @@ namespace {
 /// The outgoing values are a field's owned entries, and the incoming ones its ghosts.
 std::shared_ptr<const Halo> halo_of_slots(Context& context, const std::vector<Halo::Neighbour>& owners) {
   const Communicator& ranks = context.communicator();
-  const Partition slots =
-      Partition::with_directory(ranks, owners.empty() ? 0 : owners.back().begin + owners.back().size);
+  const Partition slots = Partition::with_directory(ranks, items_in(owners));
   std::map<int, std::vector<IndexRange>> runs;
   for (const Halo::Neighbour& owner : owners) {
     const GlobalIndex first = slots.owned().begin + owner.begin;

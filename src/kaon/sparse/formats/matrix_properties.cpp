@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/comm/sum_over_ranks.hpp"
 #include "kaon/core/math/hash.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 
@@ -34,13 +35,12 @@ void require_square(const Matrix& matrix, std::string_view name) {
 EntrySums entry_sums(Context& context, const Matrix& matrix, const Matrix* imaginary) {
   const double* values = matrix.local().values.data();
   const double* others = imaginary != nullptr ? imaginary->local().values.data() : nullptr;
-  Sums<2> totals = sum_each<2>(
+  const Sums<2> totals = sum_over_ranks<2>(
       context, {"kaon::matrix::entry_sums", entry_bytes(matrix, 8)},
       static_cast<LocalIndex>(matrix.local().values.size()), KOKKOS_LAMBDA(LocalIndex entry, Sums<2> & sums) {
         sums[0] += values[entry];
         sums[1] += others != nullptr ? hypot(values[entry], others[entry]) : fabs(values[entry]);
       });
-  context.communicator().reduce_in_place(std::span<double>(totals.value), MPI_SUM);
   return {totals[0], totals[1]};
 }
 

@@ -1,6 +1,7 @@
 #include "kaon/sparse/formats/real_form.hpp"
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/comm/sum_over_ranks.hpp"
 #include "kaon/sparse/algebra.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 
@@ -92,8 +93,7 @@ Matrix sum_of_parts(Context& context, const Matrix& real_form) {
     }
     sums[0] += b == 0 ? 0 : (a < 0) == (b < 0) ? 1 : -1;
   };
-  const double signs =
-      context.communicator().sum(sum_each<1>(context, kernel, real_form.local_rows() / 2, add_signs)[0]);
+  const double signs = sum_over_ranks<1>(context, kernel, real_form.local_rows() / 2, add_signs)[0];
   const double sign = (signs > 0) - (signs < 0);
   const LocalRows moved{real_form.local().offsets,
                         allocate<DeviceView<LocalIndex>>(real_form_label, real_form.local_entries()),

@@ -1,10 +1,10 @@
 #pragma once
 
-// The kernel of every product with a sliced matrix. What becomes of the products is the caller's to say, so that
-// vector updates are fused into it.
+// The kernel of every product with a sliced matrix. It hands each row's product to a function of the caller's, so that
+// a vector update can be fused into it.
 
 #include "kaon/core/access.hpp"
-#include "kaon/sparse/formats/brief_float.hpp"
+#include "kaon/sparse/formats/bfloat16.hpp"
 #include "kaon/sparse/formats/slices.hpp"
 
 namespace kaon::detail {

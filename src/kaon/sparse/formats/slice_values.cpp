@@ -56,10 +56,10 @@ struct FillRow {
       }
       const auto stored = static_cast<Real>(value);
       values[position * stride] = stored;
-      if constexpr (std::is_same_v<Real, BriefFloat>) lost += (value - load_stored<float>(&stored)) / column_factor;
+      if constexpr (std::is_same_v<Real, BFloat16>) lost += (value - load_stored<float>(&stored)) / column_factor;
     });
     while (!is_csr && next < slice.width) values[next++ * stride] = Real{};
-    if constexpr (std::is_same_v<Real, BriefFloat>)
+    if constexpr (std::is_same_v<Real, BFloat16>)
       scaling.compensation[slice.first_row + row] = static_cast<float>(lost * row_factor);
   }
 };
@@ -112,7 +112,7 @@ void fill_slices(Context& context, SlicesOf<Real>& slices, const Matrix& matrix,
 
 template void fill_slices(Context&, SlicesOf<double>&, const Matrix&, SliceScaling);
 template void fill_slices(Context&, SlicesOf<float>&, const Matrix&, SliceScaling);
-template void fill_slices(Context&, SlicesOf<BriefFloat>&, const Matrix&, SliceScaling);
+template void fill_slices(Context&, SlicesOf<BFloat16>&, const Matrix&, SliceScaling);
 
 // This is the peak of a solver's memory, since both forms of the matrix would exist beside the preconditioner.
 void move_into_slices(Context& context, Slices& slices, Matrix matrix) {  // NOLINT(performance-unnecessary-value-param)

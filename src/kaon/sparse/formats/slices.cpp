@@ -103,7 +103,7 @@ struct CsrSource {
   }
 };
 
-/// Leaves the sizes of the slice's values and indices where their positions will be.
+/// For now, `first_value` and `first_index` hold the slice's sizes, which place_slices() turns into positions.
 KOKKOS_INLINE_FUNCTION Slice choose_layout(const CsrSource& source, LocalIndex first_row) {
   const SliceRows rows = source.rows_from(first_row);
   const LocalIndex width = rows.longest();

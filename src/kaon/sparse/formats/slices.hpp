@@ -72,7 +72,7 @@ using Slices = SlicesOf<double>;
 struct SliceScaling {
   const double* rows = nullptr;
   const double* columns = nullptr;
-  /// For values that are BriefFloat: receives what each row's diagonal must gain to make up for their rounding, so that
+  /// For values that are BFloat16: receives what each row's diagonal must gain to make up for their rounding, so that
   /// the scaled matrix does to the scaled constant vector what it should.
   float* compensation = nullptr;
 };

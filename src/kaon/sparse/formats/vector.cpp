@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kaon/core/access.hpp"
+#include "kaon/core/comm/sum_over_ranks.hpp"
 #include "kaon/core/pack.hpp"
 #include "kaon/sparse/complex.hpp"
 #include "kaon/sparse/formats/normalising_factor.hpp"
@@ -34,7 +35,7 @@ double scaled_dot(Context& context, Kernel kernel, const Vector& x, const Vector
     for (; row < end; ++row) total += (factor * left[row]) * (factor * right[row]);
     sums[0] += total;
   };
-  return context.communicator().sum(sum_each<1>(context, kernel, divide_up(size, run), add_run)[0]);
+  return sum_over_ranks<1>(context, kernel, divide_up(size, run), add_run)[0];
 }
 
 }  // namespace

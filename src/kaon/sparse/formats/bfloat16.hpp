@@ -9,12 +9,12 @@
 
 namespace kaon::detail {
 
-struct BriefFloat {
+struct BFloat16 {
   std::uint16_t bits;
 
-  BriefFloat() = default;
+  BFloat16() = default;
   /// Rounds to the nearest.
-  KAON_INLINE explicit BriefFloat(double value) {
+  KAON_INLINE explicit BFloat16(double value) {
     const auto single = static_cast<float>(value);
     std::uint32_t whole = 0;
     memcpy(&whole, &single, sizeof(whole));
@@ -25,7 +25,7 @@ struct BriefFloat {
 /// A pack of stored values as a pack of numbers.
 template <class P, class Stored>
 KAON_INLINE P load_stored(const Stored* from) {
-  if constexpr (std::is_same_v<Stored, BriefFloat>) {
+  if constexpr (std::is_same_v<Stored, BFloat16>) {
     using Halves = Pack<std::uint16_t, lanes_of<P>>;
     const auto whole = convert_pack<Pack<std::uint32_t, lanes_of<P>>>(load_pack<Halves>(&from->bits)) << 16;
     P values;
@@ -36,8 +36,8 @@ KAON_INLINE P load_stored(const Stored* from) {
   }
 }
 
-/// What products with values of a stored type are computed in.
+/// The type in which products with `Stored` values are computed.
 template <class Stored>
-using ComputedAs = std::conditional_t<std::is_same_v<Stored, BriefFloat>, float, Stored>;
+using ComputedAs = std::conditional_t<std::is_same_v<Stored, BFloat16>, float, Stored>;
 
 }  // namespace kaon::detail
