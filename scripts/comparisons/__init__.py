@@ -1,1 +1,1 @@
-"""The peers of scripts/compare, one to a module."""
+"""The commands of scripts/compare, one to a module, in a folder for each part of Kaon."""

@@ -2,13 +2,19 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, TypeVar
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+PEER_PROGRAMS = Path(__file__).resolve().with_name("peer_programs")
+
+Result = TypeVar("Result")
 
 
 def output_of(command: Sequence[object], folder: Path | None = None, text_in: str = "", highest_status: int = 0) -> str:
@@ -17,6 +23,18 @@ def output_of(command: Sequence[object], folder: Path | None = None, text_in: st
     if not 0 <= result.returncode <= highest_status:
         raise subprocess.CalledProcessError(result.returncode, words, result.stdout, result.stderr)
     return result.stdout
+
+
+def with_cpu_seconds(work: Callable[[], Result]) -> tuple[Result, float]:
+    """With the processor time of the programs that it runs."""
+
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before = used()
+    result = work()
+    return result, used() - before
 
 
 def launcher(mpirun: object, ranks: int) -> list[object]:

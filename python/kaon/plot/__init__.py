@@ -1,13 +1,15 @@
 """Draws event files and residual histories, from Python or as the command kaon-plot.
 
-Nothing here needs the compiled module, so a checkout's scripts use this folder as their package `plots`.
+Nothing here may need the compiled module, since scripts/plot runs in a checkout that has none.
 """
 
 import os
-from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from ..errors import InputError
+from .files import numbered_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -18,13 +20,20 @@ def draw(*files: str | os.PathLike[str], bins: int = 40, only: Sequence[str] = (
 
     Args:
         bins: In each histogram of events.
-        only: The panels to draw, such as ["m(t t~)", "pt(j)"]. The default is all.
+        only: The panels of events to draw, such as ["m(t t~)", "pt(j)"]. The default is all.
+
+    Raises:
+        InputError: A file cannot be read, or a panel is unknown.
     """
-    from .command import KINDS, kind_of
+    # Matplotlib is slow to import, and `import kaon` should not wait for it.
+    from . import events, history
 
     if not files:
         raise TypeError("draw() needs a file")
     paths = [Path(file) for file in files]
-    panels = [only] if isinstance(only, str) else list(only)
-    figure: Figure = KINDS[kind_of(paths[0])].draw(Namespace(files=paths, bins=bins, only=panels))
-    return figure
+    _, first_line = next(numbered_lines(paths[0]), (0, ""))
+    if first_line.startswith("<"):
+        return events.draw(paths, bins, [only] if isinstance(only, str) else only)
+    if only:
+        raise InputError(f"{paths[0]} is no event file, so it has no panels to choose from")
+    return history.draw(paths)

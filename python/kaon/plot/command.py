@@ -1,29 +1,15 @@
-"""Draws Kaon's output files. The kind may be left out: it then follows from the first file."""
+"""Draws Les Houches event files over each other, or the residuals that kaon solve --history wrote."""
 
 import argparse
 import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from types import ModuleType
 
 from matplotlib.figure import Figure
 
-from . import events, history
-from .files import InputError, numbered_lines
-
-KINDS: dict[str, ModuleType] = {"events": events, "history": history}
-
-
-def kind_of(path: Path) -> str:
-    return "events" if next(numbered_lines(path), (0, ""))[1].startswith("<") else "history"
-
-
-def with_kind(words: list[str]) -> list[str]:
-    if not words or words[0] in [*KINDS, "-h", "--help"]:
-        return words
-    names = [word for before, word in zip(["", *words], words, strict=False) if "-" not in (before[:1], word[:1])]
-    return [kind_of(Path(names[0])) if names else "history", *words]
+from ..errors import InputError
+from . import draw
 
 
 def check_output(path: Path, inputs: Sequence[Path]) -> None:
@@ -43,19 +29,24 @@ def save(figure: Figure, path: Path) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="plot", description=__doc__)
-    commands = parser.add_subparsers(required=True, metavar="KIND")
-    for name, module in KINDS.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        command.add_argument("files", nargs="+", type=Path, metavar="FILE", help="several are drawn together")
-        command.add_argument("-o", "--output", type=Path, help="a .png, .pdf or .svg (default: the first file's name)")
-        module.add_arguments(command)
-        command.set_defaults(draw=module.draw)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="several are drawn together")
+    parser.add_argument(
+        "-o", "--output", type=Path, help="a .png, .pdf or .svg (default: the first file's name, as .png)"
+    )
+    parser.add_argument("--bins", type=int, default=40, help="in each histogram of events (default: 40)")
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="NAME", help="a panel, such as 'm(t t~)'; may be repeated"
+    )
+    arguments = parser.parse_intermixed_args()
+    files = arguments.files
+    # The kind may be named first, although the content tells it.
+    if len(files) > 1 and str(files[0]) in ("events", "history") and not files[0].is_file():
+        files = files[1:]
+    output = arguments.output or Path(Path(files[0].name.removesuffix(".gz")).stem + ".png")
     try:
-        arguments = parser.parse_args(with_kind(sys.argv[1:]))
-        output = arguments.output or Path(Path(arguments.files[0].name.removesuffix(".gz")).stem + ".png")
-        check_output(output, arguments.files)
-        save(arguments.draw(arguments), output)
+        check_output(output, files)
+        save(draw(*files, bins=arguments.bins, only=arguments.only), output)
     except (InputError, OSError) as error:
         print(f"plot: {error}", file=sys.stderr)
         return 2

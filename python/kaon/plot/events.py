@@ -1,18 +1,18 @@
 """Distributions from Les Houches event files: each particle's pT and rapidity, the first one's angle, and masses."""
 
-import argparse
 import itertools
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .files import InputError, labels_of
+from ..errors import InputError
+from .files import labels_of
 from .lhe import EventFile, Particle, mass_of
 
 # In the order of the panels. Flavours that a multiparticle sums over share a name.
@@ -21,11 +21,6 @@ NAMES |= {13: "l-", -11: "l+", -13: "l+", 12: "vl", 14: "vl", 16: "vl", -12: "vl
 NAMES |= dict.fromkeys([21, 1, 2, 3, 4, -1, -2, -3, -4], "j")
 ORDER = {name: place for place, name in enumerate(NAMES.values())}
 MOST_PANELS = 24
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--bins", type=int, default=40, help="in each histogram (default: 40)")
-    parser.add_argument("--only", action="append", metavar="NAME", help="a panel, such as 'm(t t~)'; may be repeated")
 
 
 def named(outgoing: list[Particle]) -> Iterator[tuple[str, Particle]]:
@@ -91,12 +86,12 @@ def draw_panel(axes: Axes, name: str, samples: dict[str, Sample], bins: int) -> 
     axes.set_yscale("log" if in_gev else "linear")
 
 
-def draw(arguments: argparse.Namespace) -> Figure:
-    if not 1 <= arguments.bins <= 10000:
-        raise InputError("--bins takes a number from 1 to 10000")
-    samples = {label: Sample(path) for label, path in zip(labels_of(arguments.files), arguments.files, strict=True)}
+def draw(files: Sequence[Path], bins: int, only: Sequence[str]) -> Figure:
+    if not 1 <= bins <= 10000:
+        raise InputError(f"the number of bins must be from 1 to 10000, not {bins}")
+    samples = {label: Sample(path) for label, path in zip(labels_of(files), files, strict=True)}
     known = list(dict.fromkeys(name for sample in samples.values() for name in sample.pairs))
-    names = arguments.only or known[:MOST_PANELS]
+    names = only or known[:MOST_PANELS]
     for name in names:
         if name not in known:
             raise InputError(f"unknown panel {name!r}; the choices are {', '.join(known)}")
@@ -106,6 +101,6 @@ def draw(arguments: argparse.Namespace) -> Figure:
     rows = math.ceil(len(names) / columns)
     figure = Figure(figsize=(4.2 * columns, 3.1 * rows), layout="constrained")
     for index, name in enumerate(names, 1):
-        draw_panel(figure.add_subplot(rows, columns, index), name, samples, arguments.bins)
+        draw_panel(figure.add_subplot(rows, columns, index), name, samples, bins)
     figure.axes[0].legend(fontsize="small")
     return figure

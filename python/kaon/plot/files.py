@@ -6,20 +6,20 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-
-class InputError(ValueError):
-    """Bad usage or input."""
+from ..errors import InputError
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, of a plain or compressed file."""
-    with path.open("rb") as raw:
-        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-        try:
+    try:
+        with path.open("rb") as raw:
+            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
             with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace") as text:
                 yield from ((number, line.strip()) for number, line in enumerate(text, 1) if not line.isspace())
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise InputError(f"cannot read {path}: its compressed data is truncated or damaged") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(f"cannot read {path}: its compressed data is truncated or damaged") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 def labels_of(paths: Sequence[Path]) -> list[str]:

@@ -1,18 +1,15 @@
 """The residual by iteration, from the files that kaon solve --history writes."""
 
-import argparse
 import csv
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from .files import InputError, labels_of, numbered_lines
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """A history has no options."""
+from ..errors import InputError
+from .files import labels_of, numbered_lines
 
 
 def read_history(path: Path) -> tuple[list[float], list[float]]:
@@ -39,10 +36,10 @@ def read_history(path: Path) -> tuple[list[float], list[float]]:
     return iterations, residuals
 
 
-def draw(arguments: argparse.Namespace) -> Figure:
+def draw(files: Sequence[Path]) -> Figure:
     figure = Figure(figsize=(7, 4.5), layout="constrained")
     axes = figure.add_subplot(yscale="log", xlabel="Iteration", ylabel="Relative residual")
-    for path, label in zip(arguments.files, labels_of(arguments.files), strict=True):
+    for path, label in zip(files, labels_of(files), strict=True):
         iterations, residuals = read_history(path)
         # A logarithmic axis has no place for an exact solution or a breakdown, so the legend tells of them.
         shown = [residual if 0 < residual < math.inf else math.nan for residual in residuals]

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .files import InputError, numbered_lines
+from ..errors import InputError
+from .files import numbered_lines
 
 
 class Particle(NamedTuple):

@@ -1,6 +1,5 @@
 """scripts/plot"""
 
-import argparse
 import subprocess
 import sys
 import unittest
@@ -11,7 +10,7 @@ from harness import INPUTS, KaonTest
 SCRIPTS = INPUTS.parent / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 
-from plots import events, history  # noqa: E402
+from kaon.plot import draw  # noqa: E402
 
 
 class PlotTest(KaonTest):
@@ -21,10 +20,14 @@ class PlotTest(KaonTest):
         self.assertEqual(result.returncode, status, result.stderr)
         return result
 
+    def test_help_lists_every_option(self):
+        for option in ("FILE", "--output", "--bins", "--only"):
+            self.assertIn(option, self.plot("--help").stdout)
+
     def test_a_history_has_every_iteration_on_a_log_scale(self):
         report = self.report("solve", "poisson7:8", "--history", "cg.csv")
         edited = self.write("_a$b$.csv", "\ufeffiteration;relative_residual\r\n0;1\r\n\r\n1;0,5\r\n2;0\r\n")
-        (axes,) = history.draw(argparse.Namespace(files=[self.folder / "cg.csv", edited])).axes
+        (axes,) = draw(self.folder / "cg.csv", edited).axes
         self.assertEqual(axes.get_yscale(), "log")
         self.assertEqual(axes.lines[0].get_xdata()[-1], report["iterations"])
         self.assertLess(axes.lines[0].get_ydata()[-1], 1e-8)
@@ -43,7 +46,7 @@ class PlotTest(KaonTest):
     def test_each_distribution_of_an_event_file_adds_up_to_its_cross_section(self):
         report = self.report("generate", "g g > t t~ g", "--sqrt-s", 1000, "--events", 500, "-o", "a.lhe.gz")
         files = [self.folder / "a.lhe.gz"]
-        panels = events.draw(argparse.Namespace(files=files, bins=10, only=["m(t t~)", "y(j)"])).axes
+        panels = draw(*files, bins=10, only=["m(t t~)", "y(j)"]).axes
         self.assertEqual([axes.get_xlabel() for axes in panels], ["m(t t~) [GeV]", "y(j)"])
         for axes in panels:
             heights, edges, _ = axes.patches[0].get_data()

@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
+from ..runs import PEER_PROGRAMS, Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
 from .petsc import BOOMERAMG_TUNING, FACTORISATIONS
-from .runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
 
 CG = "-ksp_type cg -ksp_norm_type unpreconditioned"
 GMRES = "-ksp_type gmres -ksp_pc_side right"
@@ -86,7 +86,7 @@ def compare(kaon: Kaon, arguments: argparse.Namespace, folder: Path, name: str) 
 
     def their_rate() -> float:
         # -P keeps this folder, with its own petsc.py, off the path of imports.
-        command = [arguments.python, "-P", Path(__file__).with_name("systems_peer.py"), json.dumps(files), peer.options]
+        command = [arguments.python, PEER_PROGRAMS / "systems_peer.py", json.dumps(files), peer.options]
         last["theirs"] = report = json.loads(output_of(command).splitlines()[0])
         return 1 / float(report["seconds"])
 

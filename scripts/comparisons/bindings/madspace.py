@@ -10,12 +10,12 @@ import math
 import tempfile
 from pathlib import Path
 
-from plots.lhe import EventFile
+from kaon.plot.lhe import EventFile
 
-from .runs import Kaon, output_of, print_header, print_row
+from ..runs import CHECKOUT, PEER_PROGRAMS, Kaon, output_of, print_header, print_row
 
-CARD = Path(__file__).resolve().parents[2] / "inputs" / "param_card.dat"
-GENERATOR = Path(__file__).with_name("madspace_client.py")
+CARD = CHECKOUT / "inputs" / "param_card.dat"
+GENERATOR = PEER_PROGRAMS / "madspace_client.py"
 CUTS = {"ptj": 50, "drjj": 0.4}
 
 CLIENT = """

@@ -2,17 +2,22 @@
 
 import argparse
 import json
-import os
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from .runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
+from ..runs import (
+    CHECKOUT,
+    PEER_PROGRAMS,
+    Kaon,
+    Rates,
+    output_of,
+    print_header,
+    print_row,
+    stay_on_one_core,
+    with_cpu_seconds,
+)
 
-PARTS = Path(__file__).resolve().parents[2] / "inputs" / "parts"
-# As a module, since beside its file the name skfem means the comparison.
-PEER = ["-m", "comparisons.bracket_peer"]
+PARTS = CHECKOUT / "inputs" / "parts"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,26 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def timed(run: Callable[[], Any]) -> tuple[Any, float]:
-    """With the processor time of the programs that it runs."""
-    before = os.times()
-    report = run()
-    after = os.times()
-    return report, after.children_user + after.children_system - before.children_user - before.children_system
-
-
 def run(kaon: Kaon, arguments: argparse.Namespace) -> int:
     stay_on_one_core()
 
     def peer(*words: object) -> str:
-        return output_of([arguments.python.absolute(), *PEER, *words], Path(__file__).resolve().parents[1])
+        return output_of([arguments.python, PEER_PROGRAMS / "bracket_peer.py", *words])
 
     with tempfile.TemporaryDirectory() as folder:
         mesh, output = Path(folder) / "bracket.msh", Path(folder) / "u.vtu"
         peer("mesh", PARTS / "bracket.geo", arguments.size, mesh)
         case = ["pde", PARTS / "bracket.toml", "--mesh", mesh, "--refine", 0, "-o", output]
         rounds = [
-            (timed(lambda: kaon(*case)), timed(lambda: json.loads(peer("solve", mesh, output))))
+            (with_cpu_seconds(lambda: kaon(*case)), with_cpu_seconds(lambda: json.loads(peer("solve", mesh, output))))
             for _ in range(arguments.rounds)
         ]
     print_header("Program", "Unknowns", "Iterations", "Greatest displacement", "Greatest von Mises stress", "Seconds")

@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from .madevent import setting, with_cpu_seconds
-from .runs import Kaon, output_of, print_header, print_row
+from ..events.madevent import setting
+from ..runs import Kaon, output_of, print_header, print_row, with_cpu_seconds
 
 BOTH_QUIETLY = "-1"
 # bin/madevent overlooks a folder's plug-in, and bin/generate_events takes no file of commands.

@@ -8,11 +8,11 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from plots.lhe import EventFile
+from kaon.plot.lhe import EventFile
 
+from ..runs import Kaon, print_header, print_row
 from .cards import OBSERVABLES
 from .madevent import same_shape
-from .runs import Kaon, print_header, print_row
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

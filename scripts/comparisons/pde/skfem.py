@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from .runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
+from ..runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
 
 ASSEMBLE = """
 import sys, time, numpy, skfem

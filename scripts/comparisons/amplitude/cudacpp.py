@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from .runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
+from ..runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
 
 PARTICLE = re.compile(r"(?:mu|ta|e|w)[pm]|v[emt]x?|[udscbt]x?|[gazh]")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from .runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
+from ..runs import Kaon, Rates, output_of, print_header, print_row, stay_on_one_core
 
 SOLVE = """
 import sys, time, numpy, pyamg, kaon

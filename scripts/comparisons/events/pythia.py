@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from .runs import Kaon, output_of, print_header, print_row
+from ..runs import Kaon, output_of, print_header, print_row
 
 # Pythia's tolerances for momentum are tightened, and it checks colour by itself.
 SHOWER = """

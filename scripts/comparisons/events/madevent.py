@@ -3,19 +3,15 @@
 import argparse
 import math
 import re
-import resource
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from typing import TypeVar
 
-from plots.lhe import Event, EventFile, mass_of
+from kaon.plot.lhe import Event, EventFile, mass_of
 
-from .runs import Kaon, output_of, print_header, print_row, stay_on_one_core
-
-Result = TypeVar("Result")
+from ..runs import Kaon, output_of, print_header, print_row, stay_on_one_core, with_cpu_seconds
 
 
 def setting(text: str) -> str:
@@ -35,16 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--set", type=setting, action="append", default=[], metavar="KEY=VALUE", help="for both sides")
     parser.add_argument("--t-channel-widths", action="store_true", help="MadEvent keeps them: for forward leptons")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="work there, and leave both sides' files")
-
-
-def with_cpu_seconds(work: Callable[[], Result]) -> tuple[Result, float]:
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
-    result = work()
-    return result, used() - before
 
 
 def settings_of(arguments: argparse.Namespace, process: str) -> list[str]:

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from plots.lhe import Event, EventFile, mass_of
+from kaon.plot.lhe import Event, EventFile, mass_of
 
-from .madevent import same_shape, with_cpu_seconds
-from .runs import Kaon, output_of, print_header, print_row, stay_on_one_core
+from ..runs import Kaon, output_of, print_header, print_row, stay_on_one_core, with_cpu_seconds
+from .madevent import same_shape
 
 OBSERVABLES: dict[str, Callable[[Event], float]] = {
     "scale": lambda event: float(f"{event.scale:.5g}"),

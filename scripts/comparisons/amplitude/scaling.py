@@ -2,7 +2,7 @@
 
 import argparse
 
-from .runs import Kaon, Rates, print_header, print_row
+from ..runs import Kaon, Rates, print_header, print_row
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

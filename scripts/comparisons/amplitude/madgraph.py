@@ -6,9 +6,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from .runs import Kaon, Rates, output_of, print_header, print_row, status_of_all, stay_on_one_core
+from ..runs import CHECKOUT, Kaon, Rates, output_of, print_header, print_row, status_of_all, stay_on_one_core
 
-DRIVER = Path(__file__).resolve().parents[2] / "benchmarks" / "madgraph_driver.f"
+DRIVER = CHECKOUT / "benchmarks" / "madgraph_driver.f"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

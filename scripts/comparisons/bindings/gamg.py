@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from .runs import Kaon, Rates, launcher, output_of, print_header, print_row, stay_on_one_core
+from ..runs import Kaon, Rates, launcher, output_of, print_header, print_row, stay_on_one_core
 
 # The demo has no option for its mesh, so the function that makes it is given another number of cells.
 RESIZED_DEMO = """

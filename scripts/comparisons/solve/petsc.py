@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from .runs import Kaon, Rates, launcher, output_of, print_header, print_row, stay_on_one_core
+from ..runs import Kaon, Rates, launcher, output_of, print_header, print_row, stay_on_one_core
 
 DRIVER_PROBLEMS = ("poisson7", "poisson27", "aniso")
 BOOMERAMG = "-pc_type hypre -pc_hypre_type boomeramg"

@@ -4,7 +4,7 @@ import argparse
 import math
 from statistics import fmean, stdev
 
-from .runs import Kaon, print_header, print_row
+from ..runs import Kaon, print_header, print_row
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import argparse
 import shutil
 from pathlib import Path
 
-from .madgraph import DRIVER, build_driver, write_standalone
-from .runs import Kaon, output_of, print_header, print_row, status_of_all
+from ..amplitude.madgraph import DRIVER, build_driver, write_standalone
+from ..runs import Kaon, output_of, print_header, print_row, status_of_all
 
 COLOUR_SUM = "      MATRIX = 0.D0\n"
 

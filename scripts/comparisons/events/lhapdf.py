@@ -8,7 +8,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from .runs import Kaon, output_of, print_header, print_row
+from ..runs import Kaon, output_of, print_header, print_row
 
 PARTONS = {"t~": -6, "b~": -5, "c~": -4, "s~": -3, "u~": -2, "d~": -1, "g": 21}
 PARTONS |= {"d": 1, "u": 2, "s": 3, "c": 4, "b": 5, "t": 6, "a": 22}

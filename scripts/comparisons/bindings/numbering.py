@@ -12,8 +12,8 @@ import shutil
 from ctypes import byref, c_double, c_int, c_void_p
 from pathlib import Path
 
+from ..runs import Kaon, print_header, print_row, status_of_all
 from .madevent_folder import write_folder
-from .runs import Kaon, print_header, print_row, status_of_all
 
 EVENTS = 16
 UMAMI_DIAGRAM_COUNT = 2

@@ -5,7 +5,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from .runs import Kaon, Rates, output_of, print_header, print_row
+from ..runs import Kaon, Rates, output_of, print_header, print_row
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

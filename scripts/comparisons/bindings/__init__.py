@@ -1,0 +1,1 @@
+"""Kaon within Python, PETSc and MadGraph."""

@@ -1,0 +1,1 @@
+"""Cross sections, events and parton densities."""

@@ -1,0 +1,1 @@
+"""Assembly and whole PDEs."""

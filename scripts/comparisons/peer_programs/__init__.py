@@ -1,0 +1,1 @@
+"""Programs that the comparisons run in a peer's Python."""
