@@ -16,6 +16,11 @@ from .errors import InputError, warn
 from .models import FilePath, Model, Particle
 
 
+def _warn_of_poles(events: int) -> None:
+    if events:
+        warn([f"{events} events lie on a pole or overflow, and their values are not finite"])
+
+
 class Process:
     """A process's squared amplitude, compiled once and then called with any number of events.
 
@@ -64,17 +69,16 @@ class Process:
         values = library.packed(library.zeros(math.prod(events)))
         wait(_core.evaluate(self._handle, momenta, alpha_s, values))
         if not math.isfinite(values.sum()):
-            count = int((~library.module.isfinite(values)).sum())
-            warn([f"{count} events lie on a pole or overflow, and their values are not finite"])
+            _warn_of_poles(int((~library.module.isfinite(values)).sum()))
         return values.reshape(events)[()]
 
     def by_helicity(self, momenta: Array, alpha_s: Array | None = None) -> Array:
         """The values as [event, combination], for the combinations of `helicities`. They add up to those of a call."""
-        values = self(momenta, alpha_s)
         library, events, momenta, alpha_s = self._checked(momenta, alpha_s)
-        shares = np.zeros((*events, len(self.helicities)))
-        wait(_core.share_helicities(self._handle, momenta, alpha_s, shares))
-        return numbers_in(library, shares, "shares") * values[..., None]
+        values = np.zeros((*events, len(self.helicities)))
+        wait(_core.evaluate_helicities(self._handle, momenta, alpha_s, values))
+        _warn_of_poles(int((~np.isfinite(values.sum(axis=-1))).sum()))
+        return numbers_in(library, values, "values")
 
     @cached_property
     def helicities(self) -> NDArray[np.int64]:

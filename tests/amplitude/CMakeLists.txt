@@ -6,6 +6,3 @@ kaon_unit(kaon_tests physics
   random_process_test.cpp
   values_test.cpp
 )
-if(TARGET kaon_madgraph)
-  kaon_test(NAME cli.madevent COMMAND Python3::Interpreter tests/cli/amplitude/madevent_test.py ENVIRONMENT OMP_NUM_THREADS=1)
-endif()

@@ -34,6 +34,7 @@ kaon_cli_tests(amplitude codegen external_matrix_elements me THREADS)
 kaon_cli_tests(amplitude accuracy external_models models)
 if(TARGET kaon_madgraph)
   kaon_cli_tests(amplitude library THREADS)
+  kaon_cli_tests(amplitude madevent madgraph7)
 endif()
 kaon_cli_tests(events external_events THREADS)
 kaon_cli_tests(events cards chains cuts divergences external_scales generate grids guess madspin matching pdf_sets scripts

@@ -125,6 +125,11 @@ class LibraryCommand final : public Command {
       file.write(added.text);
       file.commit();
     }
+    if (!conversion.has_archive) {
+      report.warn(fmt::format(
+          "{} lacks madevent.tar.gz, so only the jobs' comparisons with the Fortran can show an earlier edit of MATRIX",
+          folder_));
+    }
     report.set("folder", folder_);
     report.set("library", conversion.library.string());
     report.set("interface", conversion.has_fbridge ? "fbridge" : "smatrix");

@@ -1,6 +1,5 @@
 """kaon library, through the calls that MadGraph's programs make."""
 
-import ctypes
 import math
 import os
 import subprocess
@@ -8,16 +7,35 @@ import sys
 import unittest
 from bisect import bisect
 from concurrent.futures import ThreadPoolExecutor
-from ctypes import byref, c_double, c_int, c_size_t, c_void_p
+from ctypes import byref, c_double, c_int, c_void_p
 from itertools import accumulate
 from pathlib import Path
 
 from harness import INPUTS, numbers_in
 from library_calls import EVENTS, RANDOMS, LibraryTest, array, filled, t_channel_share
-
-MOMENTA, ALPHA_S, FLAVOUR, FLOW_RANDOM, HELICITY_RANDOM, DIAGRAM_RANDOM, GIVEN_HELICITY, GIVEN_DIAGRAM = range(8)
-VALUE, DIAGRAM_SQUARES, FLOW, HELICITY, DIAGRAM = range(5)
-ERROR, UNSUPPORTED_INPUT, UNSUPPORTED_OUTPUT, UNSUPPORTED_META, MISSING_INPUT, UNKNOWN_PARAMETER = 1, 3, 4, 6, 7, 8
+from umami_calls import (
+    ALPHA_S,
+    DIAGRAM,
+    DIAGRAM_RANDOM,
+    DIAGRAM_SQUARES,
+    ERROR,
+    FLAVOUR,
+    FLOW,
+    FLOW_RANDOM,
+    GIVEN_DIAGRAM,
+    GIVEN_HELICITY,
+    HELICITY,
+    HELICITY_RANDOM,
+    MISSING_INPUT,
+    MOMENTA,
+    UNKNOWN_PARAMETER,
+    UNSUPPORTED_INPUT,
+    UNSUPPORTED_META,
+    UNSUPPORTED_OUTPUT,
+    VALUE,
+    Umami,
+    by_columns,
+)
 
 # MadGraph 3.5.7's g g > t t~ g: each diagram's share of AMP2 at the first point of inputs/gg_ttg.txt, and ICOLAMP.
 MADGRAPHS_SHARES = [
@@ -28,43 +46,6 @@ MADGRAPHS_SHARES = [
 MADGRAPHS_FLOWS = (
     "101011 000011 101000 010000 110000 100000 000100 000101 000001 001100 010010 011110 001000 000010 110101"
 )
-
-
-class Umami:
-    def __init__(self, library, card=b""):
-        self.library, self.handle = library, c_void_p()
-        self.status = library.umami_initialize(byref(self.handle), card)
-
-    def __call__(self, inputs, outputs, count=EVENTS, offset=0):
-        lists = [
-            part
-            for arrays in (inputs, outputs)
-            for part in (
-                c_size_t(len(arrays)),
-                array(c_int, list(arrays)),
-                array(c_void_p, [ctypes.addressof(entry) for entry in arrays.values()]),
-            )
-        ]
-        sizes = map(c_size_t, (count, EVENTS, offset))
-        return self.library.umami_matrix_element(self.handle, *sizes, *lists)
-
-    def values(self, momenta):
-        values = filled(c_double, 0)
-        assert self({MOMENTA: by_columns(momenta)}, {VALUE: values}) == 0
-        return values
-
-    def shares(self, inputs):
-        """As [diagram][event]."""
-        count = c_int()
-        assert self.library.umami_get_meta(2, byref(count)) == 0
-        shares = array(c_double, [-1] * EVENTS * count.value)
-        assert self(inputs, {DIAGRAM_SQUARES: shares}) == 0
-        return [shares[first : first + EVENTS] for first in range(0, len(shares), EVENTS)]
-
-
-def by_columns(momenta):
-    legs = len(momenta[0]) // 4
-    return array(c_double, [row[4 * leg + mu] for mu in range(4) for leg in range(legs) for row in momenta])
 
 
 class UmamiTest(LibraryTest):
@@ -115,7 +96,7 @@ class UmamiTest(LibraryTest):
             (b"bwcutoff", 10, 0),
             (b"x", 1, UNKNOWN_PARAMETER),
         ]:
-            self.assertEqual(library.umami_set_parameter(umami.handle, name, c_double(value), c_double()), status)
+            self.assertEqual(umami.set(name, value), status)
         self.assertEqual((library.umami_get_parameter(umami.handle, b"MT", byref(mass), None), mass.value), (0, 180))
         self.assert_close(umami.values(momenta), expected)
         self.assertEqual(Umami(library, b"no such card").status, ERROR)
@@ -201,10 +182,6 @@ class UmamiTest(LibraryTest):
         rounded += [rounded[12], along, -rounded[14], 0]
         shares = umami.shares({MOMENTA: by_columns([row, *[rounded] * (EVENTS - 1)])})
         self.assert_close([pair[1] for pair in shares], [pair[0] for pair in shares], 1e-3)
-
-    def test_refuses_the_window_of_off_shell_particles(self):
-        umami = Umami(self.library("u u~ > e+ e- $ z"))
-        self.assertEqual(umami.library.umami_set_parameter(umami.handle, b"bwcutoff", c_double(15), c_double()), ERROR)
 
     def test_bad_calls_write_nothing(self):
         umami = Umami(self.library("g g > t t~ g"))

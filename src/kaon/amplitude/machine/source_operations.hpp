@@ -61,16 +61,18 @@ KAON_INLINE typename State::Real constant_at(const State& state, std::uint32_t p
       static_cast<typename State::Scalar>(state.events.constants.poles[2 * pair + part]));
 }
 
-/// As Op::propagator, for a peak that is too narrow for the momenta to resolve. Two more pairs follow the pole: a
-/// window W and a number a, then a complex b. Where |p^2 - M^2| < W the inverse denominator is b + sign(p^2 - M^2) a.
+/// As Op::propagator, for a peak that is too narrow for the momenta to resolve, or that is cut out. Two more pairs
+/// follow the pole: a window W and a number a, then a complex b. The value is the window's offset c. Where
+/// |p^2 - M^2 - c| < W the inverse denominator is b + sign(p^2 - M^2 - c) a.
 KAON_OPERATION(narrow_propagator) {
   using Real = typename State::Real;
   const std::uint32_t pole = code.arg[2];
   const Real re = store_momentum(state, code, state.events.constants.poles[2 * pole]);
   const Real im = constant_at(state, pole, 1);
   const Real inverse_norm = splat<Real>(1) / (re * re + im * im);
-  const auto is_above = re >= Real{};
-  const auto is_inside = constant_at(state, pole + 1, 0) > choose(is_above, re, -re);
+  const Real from_centre = re - state.factor(code);
+  const auto is_above = from_centre >= Real{};
+  const auto is_inside = constant_at(state, pole + 1, 0) > choose(is_above, from_centre, -from_centre);
   const Real odd = constant_at(state, pole + 1, 1);
   state.store(code.arg[0], 2,
               {choose(is_inside, constant_at(state, pole + 2, 0) + choose(is_above, odd, -odd), re * inverse_norm),

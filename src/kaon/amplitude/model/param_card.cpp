@@ -178,6 +178,19 @@ void ParamCard::set(const Key& key, std::string_view value) {
   *this = ParamCard(text, name_);
 }
 
+ParamCard ParamCard::rounded() const {
+  // From the end, so that the earlier places stay valid.
+  std::map<std::pair<std::size_t, std::size_t>, double, std::greater<>> numbers;
+  for (const auto& [key, entry] : entries_) {
+    const double value = parse_real(entry.text).value_or(NAN);
+    if (!std::isfinite(value)) continue;
+    for (const auto& place : entry.places) numbers[place] = value;
+  }
+  std::string text = text_;
+  for (const auto& [place, value] : numbers) text.replace(place.first, place.second, fmt::format("{:e}", value));
+  return {text, name_};
+}
+
 std::optional<ParamCard::Key> ParamCard::key_named(std::string_view name) const {
   for (const auto& [key, entry] : entries_) {
     const std::string_view comment = comment_after(text_, entry.places[0].first);

@@ -49,6 +49,8 @@ class ParamCard {
   void set(const std::string& block, int index, double value);
   /// The same for any entry, with a number or `Auto` as text. Throws Error if the card is then malformed.
   void set(const Key& key, std::string_view value);
+  /// The card with each number rounded to the seven digits that MadGraph prints.
+  ParamCard rounded() const;
   /// Whether the card has this entry.
   bool has(const Key& key) const { return entries_.contains(key); }
   /// The entry whose line names this parameter in a comment, in any case, as MadGraph's cards do.

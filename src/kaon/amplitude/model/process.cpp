@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "kaon/amplitude/model/default_orders.hpp"
 #include "kaon/core/text/text.hpp"
@@ -190,6 +191,13 @@ Process Process::without_squared_orders() const {
       limit = {.order = limit.order, .power = limit.relation == OrderLimit::Relation::above ? INT16_MAX : limit.power};
   }
   return squared;
+}
+
+Process Process::with_off_shell_window(double widths) const {
+  if (widths < 0 || !std::isfinite(widths)) fail("a window around a resonance cannot have {} widths", widths);
+  Process windowed = *this;
+  windowed.off_shell_window_ = widths;
+  return windowed;
 }
 
 int Process::helicity_combinations() const {

@@ -57,7 +57,7 @@ struct ProcessPart {
   std::vector<int> excluded;
   /// Particles that no s-channel may carry.
   std::vector<int> forbidden;
-  /// Those after `$`, which change no matrix element.
+  /// Those after `$`, which change a matrix element only through Process::off_shell_window().
   std::vector<int> off_shell;
   /// Unless empty, a diagram must have all the s-channels of one of these lists.
   std::vector<std::vector<int>> required;
@@ -100,6 +100,11 @@ class Process {
   /// The process that squares the diagrams whose products this one picks.
   Process without_squared_orders() const;
 
+  /// Within this many widths of its mass, the s-channel propagator of a particle after `$` is zero, as in MadGraph 7.
+  double off_shell_window() const { return off_shell_window_; }
+  /// The same process with such a window, which is otherwise zero. Throws Error if it is negative or not finite.
+  Process with_off_shell_window(double widths) const;
+
   /// Whether a leg was given a polarisation.
   bool is_polarised(int leg) const { return states_[leg] != 0; }
   /// Whether a leg may be in one of its helicity states, which count from 0.
@@ -126,6 +131,7 @@ class Process {
   int incoming_ = 0;
   std::vector<ProcessPart> parts_;
   double divisor_ = 1;
+  double off_shell_window_ = 0;
 };
 
 }  // namespace kaon

@@ -318,6 +318,20 @@ std::int64_t count_diagrams(const Process& process) {
   return total;
 }
 
+int particle_away_from_first_leg(const Process& process, const Current& current) {
+  return has_leg(current.legs, 0) ? current.particle : process.model().particles[current.particle].antiparticle;
+}
+
+bool must_be_off_shell(const Process& process, const Current& current) {
+  const LegSet legs = without_first_leg(process, current.legs);
+  const bool is_spacelike = process.incoming() == 2 && has_leg(legs, 1);
+  if (!current.has_propagator() || is_spacelike || process.decay_to(legs) != nullptr) return false;
+  const auto part = std::ranges::find_if(process.parts(), [&](const ProcessPart& candidate) {
+    return (candidate.legs & legs) == legs && candidate.legs != legs;
+  });
+  return std::ranges::count(part->off_shell, particle_away_from_first_leg(process, current)) > 0;
+}
+
 int fermion_sign(const Process& process, LegSet first, LegSet second) {
   int swaps = 0;
   int passed = 0;

@@ -56,6 +56,12 @@ struct Current {
   bool has_propagator() const { return !amputated && !fusions.empty(); }
 };
 
+/// The particle on a current's line, as it flows away from leg 0.
+int particle_away_from_first_leg(const Process& process, const Current& current);
+
+/// Whether a current's propagator is the s-channel of a particle after `$`.
+bool must_be_off_shell(const Process& process, const Current& current);
+
 /// One term of the amplitude: the diagrams that fall into the currents `branch` and `rest` when a line is cut.
 struct TreeCut {
   int branch = 0;

@@ -54,7 +54,7 @@ bool Widths::is_resonant(const Current& current) const {
   if (process_.decay_to(current.legs) != nullptr) return true;
   if (process_.incoming() == 1 && process_.particle(0).mass < particle.mass - widths_to_threshold * particle.width)
     return false;
-  const int itself = has_leg(current.legs, 0) ? particle.pdg : process_.model().particles[particle.antiparticle].pdg;
+  const int itself = process_.model().particles[particle_away_from_first_leg(process_, current)].pdg;
   const LegSet decay = products(current);
   // The incoming particles limit its mass if it has all their momentum, or if it comes from a decay.
   const bool follows_incoming = process_.incoming() == 1 || size_of(decay) == process_.legs() - 2;

@@ -33,15 +33,8 @@ DiagramTrees::DiagramTrees(const Process& process, std::string_view purpose)
 }
 
 SingleDiagram::Line DiagramTrees::line_of(const Current& current) const {
-  const LegSet legs = without_first_leg(process_, current.legs);
-  const int particle =
-      has_leg(current.legs, 0) ? current.particle : process_.model().particles[current.particle].antiparticle;
-  const bool is_spacelike = process_.incoming() == 2 && has_leg(legs, 1);
-  if (is_spacelike || process_.decay_to(legs) != nullptr) return {legs, particle};
-  const auto part = std::ranges::find_if(process_.parts(), [&](const ProcessPart& candidate) {
-    return (candidate.legs & legs) == legs && candidate.legs != legs;
-  });
-  return {legs, particle, std::ranges::count(part->off_shell, particle) > 0};
+  return {without_first_leg(process_, current.legs), particle_away_from_first_leg(process_, current),
+          must_be_off_shell(process_, current)};
 }
 
 /// A current's own line and vertex. A large vertex joins its branches one by one, the outgoing ones first.

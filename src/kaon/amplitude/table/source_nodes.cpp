@@ -107,6 +107,12 @@ Operand SourceNodes::kinematics(const Current& current) {
   const Particle& particle = process_.model().particles[current.particle];
   const double pole = particle.mass * particle.mass;
   const double pole_width = particle.mass * widths_.of(current);
+  // For M - d < sqrt(p^2) < M + d, which is |p^2 - M^2 - d^2| < 2 M d, the propagator is zero.
+  if (const double reach = process_.off_shell_window() * particle.width;
+      reach > 0 && must_be_off_shell(process_, current)) {
+    return source(Op::narrow_propagator, 3, current.legs,
+                  intern_constants({pole, pole_width, 2 * particle.mass * reach, 0, 0, 0}), reach * reach);
+  }
   if (pole_width < resolution_.window && widths_.is_resonant(current)) {
     const bool is_fixed =
         resolution_.fixed_s > 0 && size_of(widths_.products(current)) == process_.legs() - process_.incoming();

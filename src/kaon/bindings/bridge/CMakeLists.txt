@@ -4,6 +4,7 @@ kaon_unit(kaon_host bridge
 )
 kaon_unit(kaon_kernels bridge
   bridge.cpp
+  chosen_events.cpp
   staged_bridge.cpp
   suspect_events.cpp
 )

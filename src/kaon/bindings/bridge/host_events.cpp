@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kaon/amplitude/machine/instruction.hpp"
+#include "kaon/core/error.hpp"
 
 namespace kaon::detail {
 
@@ -17,6 +18,11 @@ HostEvents HostEvents::part(std::int64_t first, std::int64_t size) const {
   return events;
 }
 
+void HostEvents::copy_momenta(std::int64_t event, std::span<double> to) const {
+  for (std::size_t index = 0; index < to.size(); ++index)
+    to[index] = momenta[event * strides.event + index / 4 * strides.leg + index % 4 * strides.component];
+}
+
 namespace bridge {
 namespace {
 
@@ -28,6 +34,14 @@ void fetch_ahead(const T* first, std::size_t count) {
 }
 
 }  // namespace
+
+void refuse_momenta(const HostEvents& events, std::int64_t event, std::string_view fault) {
+  if (events.values != nullptr) std::fill_n(events.values, events.count, std::nan(""));
+  for (int* choices : {events.helicities, events.flows}) {
+    if (choices != nullptr) std::fill_n(choices, events.count, events.first_number - 1);
+  }
+  fail("event {}: {}; a momentum is (E, px, py, pz)", event + events.first_number, fault);
+}
 
 // The last block is filled up with its last event, so that no lane raises a floating-point exception in the host.
 void pack_momenta(const HostEvents& events, int legs, double* blocks) {

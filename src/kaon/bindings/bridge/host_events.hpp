@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string_view>
 #include <vector>
 
 namespace kaon::detail {
@@ -35,11 +37,16 @@ struct HostEvents {
   int first_number = 0;
 
   bool needs_details() const { return helicities != nullptr || flows != nullptr || given_helicities != nullptr; }
-  /// The strides must be set.
+  /// For these two, the strides must be set.
   HostEvents part(std::int64_t first, std::int64_t size) const;
+  /// Fills `to` with one event's, as [leg][component].
+  void copy_momenta(std::int64_t event, std::span<double> to) const;
 };
 
 namespace bridge {
+
+/// Throws Error, after it has spoilt all results, so that a caller who overlooks the status finds no plausible one.
+[[noreturn]] void refuse_momenta(const HostEvents& events, std::int64_t event, std::string_view fault);
 
 struct Outcome {
   double value;

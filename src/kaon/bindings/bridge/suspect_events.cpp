@@ -61,14 +61,6 @@ class Selection {
   std::vector<double> momenta_;
 };
 
-/// So that a caller who overlooks the status finds no plausible result.
-void invalidate_results(const HostEvents& events) {
-  if (events.values != nullptr) std::fill_n(events.values, events.count, std::nan(""));
-  for (int* choices : {events.helicities, events.flows}) {
-    if (choices != nullptr) std::fill_n(choices, events.count, events.first_number - 1);
-  }
-}
-
 std::vector<double> rounded(const amplitude::ExactMomenta& exact, int legs) {
   std::vector<double> momenta(std::size_t{4} * legs);
   for (int index = 0; index < 4 * legs; ++index) momenta[index] = exact[index / 4][index % 4].high;
@@ -83,16 +75,12 @@ void SuspectEvents::correct(const HostEvents& events, std::span<const std::int64
   std::vector<std::pair<std::int64_t, amplitude::ExactMomenta>> to_redo;
   std::vector<double> p(std::size_t{4} * legs_.count);
   for (const std::int64_t event : suspects) {
-    const double* first = events.momenta + event * events.strides.event;
-    for (std::size_t index = 0; index < p.size(); ++index)
-      p[index] = first[index / 4 * events.strides.leg + index % 4 * events.strides.component];
+    events.copy_momenta(event, p);
     // Callers fill unused places of a batch with zeros. Their values, like those of NaN, are not plausible anyway.
     const auto is_finite = [](double component) { return std::isfinite(component); };
     if (!std::ranges::all_of(p, is_finite) || std::ranges::count(p, 0.0) == std::ssize(p)) continue;
-    if (const std::optional<std::string> fault = kinematic_fault(process_, p.data())) {
-      invalidate_results(events);
-      fail("event {}: {}; a momentum is (E, px, py, pz)", event + events.first_number, *fault);
-    }
+    if (const std::optional<std::string> fault = kinematic_fault(process_, p.data()))
+      refuse_momenta(events, event, *fault);
     const double sensitivity = legs_.sensitivity(p.data());
     if (sensitivity < amplitude::least_sensitivity_to_repair) continue;
     const amplitude::ExactMomenta exact = amplitude::made_exact(process_, p.data());

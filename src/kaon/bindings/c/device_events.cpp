@@ -1,5 +1,6 @@
 #include "kaon/bindings/c/device_events.hpp"
 
+#include "kaon/bindings/bridge/chosen_events.hpp"
 #include "kaon/bindings/bridge/mark_suspects.hpp"
 #include "kaon/core/launch.hpp"
 
@@ -10,44 +11,17 @@ constexpr const char* device_events_label = "kaon::bridge::suspects";
 /// This bounds the copy of the momenta in the kernel's order.
 constexpr std::int64_t events_in_device_round = 1 << 18;
 
-/// The test of bridge::MarkSuspects, for one event in the caller's array.
+/// For one event in the caller's arrays.
 struct IsSuspect {
-  struct OneEvent {
-    const double* first;
-
-    KOKKOS_INLINE_FUNCTION double operator()(int leg, int mu) const { return first[4 * leg + mu]; }
-  };
-
   amplitude::ExternalLegs legs;
   const double* momenta;
   const double* alpha_s;
 
   KOKKOS_INLINE_FUNCTION bool operator()(LocalIndex event) const {
-    const OneEvent p{momenta + GlobalIndex{4} * legs.count * event};
-    const auto measured = legs.kinematic_error<double>(p);
-    const double error = measured < amplitude::least_kinematic_error ? DBL_EPSILON / 2 : measured;
-    return error * legs.sensitivity<double>(p) > bridge::MarkSuspects::most_error ||
+    return bridge::are_suspect<double>(legs, bridge::EventMomenta{momenta + GlobalIndex{4} * legs.count * event}) ||
            (alpha_s != nullptr && alpha_s[event] < 0);
   }
 };
-
-/// The chosen entries on the host; none for a null array.
-std::vector<double> gather_to_host(Context& context, const double* numbers, const DeviceView<LocalIndex>& places) {
-  const auto chosen = allocate<DeviceView<double>>(device_events_label, numbers != nullptr ? places.size() : 0);
-  for_each(
-      context, {device_events_label}, static_cast<LocalIndex>(chosen.size()),
-      KOKKOS_LAMBDA(LocalIndex item) { chosen(item) = numbers[places(item)]; });
-  return download(context, chosen);
-}
-
-void scatter_from_host(Context& context, const std::vector<double>& chosen, const DeviceView<LocalIndex>& places,
-                       double* numbers) {
-  const DeviceView<double> given = upload(context, device_events_label, chosen);
-  for_each(
-      context, {device_events_label}, static_cast<LocalIndex>(chosen.size()),
-      KOKKOS_LAMBDA(LocalIndex item) { numbers[places(item)] = given(item); });
-  context.device().fence();
-}
 
 /// A copy on the host of an array that may be null.
 template <class T>
@@ -89,20 +63,21 @@ void DeviceEvents::evaluate_round(const HostEvents& round) {
   const auto count = static_cast<LocalIndex>(round.count);
   const Momenta momenta(context_, process_.legs(),
                         DeviceView<const double>(round.momenta, round.strides.event * count));
-  element_->evaluate(momenta, DeviceView<double>(round.values, count),
-                     DeviceView<const double>(round.alpha_s, round.alpha_s != nullptr ? count : 0));
+  const DeviceView<const double> alpha_s(round.alpha_s, round.alpha_s != nullptr ? count : 0);
+  const DeviceView<double> all_values(round.values, count);
+  element_->evaluate(momenta, all_values, alpha_s);
   const IsSuspect is_suspect{amplitude::ExternalLegs(process_), round.momenta, round.alpha_s};
   const DeviceView<LocalIndex> suspects = select_items(context_, {device_events_label}, count, is_suspect);
   context_.device().fence();
   if (suspects.size() == 0) return;
   const std::vector<double> their_momenta = momenta.select(context_, suspects).to_host(context_);
-  const std::vector<double> couplings = gather_to_host(context_, round.alpha_s, suspects);
+  const std::vector<double> couplings = bridge::download_chosen(context_, alpha_s, suspects);
   std::vector<double> values(suspects.size());
   bridge_.evaluate({.count = std::ssize(values),
                     .momenta = their_momenta.data(),
                     .alpha_s = couplings.empty() ? nullptr : couplings.data(),
                     .values = values.data()});
-  scatter_from_host(context_, values, suspects, round.values);
+  bridge::upload_chosen(context_, values, suspects, all_values);
 }
 
 void DeviceEvents::evaluate_through_host(const HostEvents& events) {

@@ -7,14 +7,16 @@ kaon_unit(kaon_host madgraph
   channels/channel_events.cpp
   channels/generation_order.cpp
   channels/own_numbering.cpp
-  channels/probe_point.cpp
   channels/weight_tables.cpp
+  folder_numbering.cpp
   madevent/added_files.cpp
   madevent/conversion.cpp
   madevent/folders.cpp
   madevent/fortran_comparison.cpp
   madevent/fortran_text.cpp
   madevent/matrix_file.cpp
+  madevent/replaced_sources.cpp
+  subprocess_list.cpp
 )
 
 # Only a program that has the sanitizers could load a library that has them.
@@ -25,9 +27,11 @@ endif()
 add_library(kaon_madgraph MODULE)
 kaon_unit(kaon_madgraph madgraph_library
   channels/event_weigher.cpp
+  channels/probe_point.cpp
   channels/table_runner.cpp
   fbridge.cpp
   instance.cpp
+  madevent/fortran_calls.cpp
   madevent/job.cpp
   this_library.cpp
   umami.cpp

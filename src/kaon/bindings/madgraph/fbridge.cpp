@@ -5,9 +5,9 @@
 #include <cstdarg>
 #include <cstdio>
 #include <filesystem>
-#include <numbers>
 
 #include "kaon/bindings/madgraph/channels/own_numbering.hpp"
+#include "kaon/bindings/madgraph/folder_numbering.hpp"
 #include "kaon/bindings/madgraph/madevent/job.hpp"
 #include "kaon/bindings/madgraph/this_library.hpp"
 
@@ -32,18 +32,9 @@ ParamCard nearest_card() {
   return card_at(nullptr);
 }
 
-/// MadGraph numbers a process's diagrams differently if it has them from a crossed process. So a library that runs in a
-/// subprocess's folder, or in one of its jobs', takes the numbers from there.
 CallerNumbering numbering_for(const Process& process) {
-  for (const char* path : {".", ".."}) {
-    if (!SubprocessFolder::is_at(path)) continue;
-    const SubprocessFolder subprocess(path, SubprocessFolder::Source::fortran);
-    for (const MatrixFile& matrix : subprocess.matrices()) {
-      if (subprocess.is_for(matrix, process)) return subprocess.numbering(matrix, process);
-    }
-    fail("this library is for '{}', and {} is not", process.name(), std::filesystem::canonical(path).string());
-  }
-  return merged_into_configurations(embedded_numbering(), process);
+  std::optional<CallerNumbering> found = numbering_in_working_folder(process);
+  return found ? std::move(*found) : merged_into_configurations(embedded_numbering(), process);
 }
 
 std::unique_ptr<Instance> instance_for(int legs) {
@@ -83,8 +74,7 @@ void evaluate(FortranBridge& bridge, HostEvents events, const double* couplings,
   if (last.filters_only) return;
   events.count = std::ssize(bridge.alpha_s);
   events.strides.event = std::size_t{4} * bridge.legs;
-  std::transform(couplings, couplings + events.count, bridge.alpha_s.begin(),
-                 [](double g) { return g * g / (4 * std::numbers::pi); });
+  std::transform(couplings, couplings + events.count, bridge.alpha_s.begin(), alpha_s_for);
   events.alpha_s = bridge.alpha_s.data();
   events.values = last.values;
   events.helicities = last.helicities;
@@ -96,7 +86,8 @@ void evaluate(FortranBridge& bridge, HostEvents events, const double* couplings,
                             .given_diagrams = channels,
                             .configurations = has_graphs ? last.graphs : nullptr,
                             .weighs_by_diagram = channels != nullptr};
-  bridge.instance ? bridge.instance->evaluate(batch) : MadEventJob::get().evaluate(batch);
+  if (bridge.instance) return bridge.instance->evaluate(batch);
+  MadEventJob::serve([&](MadEventJob& job) { job.evaluate(batch); });
 }
 
 }  // namespace
@@ -136,10 +127,12 @@ void fbridgesequence_nomultichannel_(FortranBridge** handle, const double* momen
 }
 
 void fbridgegetngoodhel_(FortranBridge** handle, unsigned* good, unsigned* all) {
-  Instance* instance = bridge_at(handle).instance.get();
-  if (instance == nullptr) instance = &MadEventJob::get().only_instance();
-  *good = instance->contributing_helicities();
-  *all = combinations_in_madgraphs_order(instance->process()).size();
+  const auto count = [&](Instance& instance) {
+    *good = instance.contributing_helicities();
+    *all = instance.numbering().helicities.size();
+  };
+  if (const std::unique_ptr<Instance>& own = bridge_at(handle).instance) return count(*own);
+  MadEventJob::serve([&](MadEventJob& job) { count(job.only_instance()); });
 }
 }
 

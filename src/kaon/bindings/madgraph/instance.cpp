@@ -1,6 +1,5 @@
 #include "kaon/bindings/madgraph/instance.hpp"
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -54,9 +53,15 @@ const CallerNumbering& Instance::numbering() {
   return *numbering_;
 }
 
-int Instance::contributing_helicities() const {
-  const amplitude::Table table = amplitude::build_table(process(), {.details = true, .summed_flows = false});
-  return static_cast<int>(std::ranges::count_if(table.helicity_details, [](int detail) { return detail >= 0; }));
+int Instance::contributing_helicities() {
+  const auto lock = lock_gpu();
+  return weigher(0).contributing_helicities();
+}
+
+EventWeigher& Instance::weigher(int flavour) {
+  return evaluators_->weighers
+      .try_emplace(flavour, evaluators_->context.get(), flavours_[flavour], numbering(), options_)
+      .first->second;
 }
 
 Bridge& Instance::bridge() {
@@ -97,12 +102,7 @@ void Instance::weigh(const ChannelEvents& batch, const VisitWeights& visit) {
   for (std::int64_t place = 0; place < batch.events.count; ++place)
     places[batch.flavours != nullptr ? batch.flavours[place] : 0].push_back(place);
   for (int flavour = 0; flavour < std::ssize(places); ++flavour) {
-    if (places[flavour].empty()) continue;
-    EventWeigher& weigher =
-        evaluators_->weighers
-            .try_emplace(flavour, evaluators_->context.get(), flavours_[flavour], numbering(), options_)
-            .first->second;
-    weigher.weigh(batch.events, places[flavour], batch.needs_channels(), visit);
+    if (!places[flavour].empty()) weigher(flavour).weigh(batch.events, places[flavour], batch.needs_channels(), visit);
   }
 }
 

@@ -8,6 +8,8 @@
 
 namespace kaon::detail::madgraph {
 
+class EventWeigher;
+
 /// What a handle of any interface points to. Any thread may make and use one. On a CPU it computes on that thread,
 /// and starts neither MPI nor Kokkos. On a GPU it starts both, and instances take turns. It builds each table when that
 /// is first needed.
@@ -18,11 +20,10 @@ class Instance {
   Instance& operator=(const Instance&) = delete;
   ~Instance();
 
-  const std::vector<Process>& flavours() const { return flavours_; }
   const Process& process() const { return flavours_[0]; }
   const CallerNumbering& numbering();
   /// The number of the first flavour's helicities that chirality allows.
-  int contributing_helicities() const;
+  int contributing_helicities();
 
   /// Fills in the batch's outputs. Without diagrams and flavours, a Bridge does that.
   void evaluate(const ChannelEvents& batch);
@@ -33,6 +34,7 @@ class Instance {
   struct Evaluators;
 
   Bridge& bridge();
+  EventWeigher& weigher(int flavour);
 
   std::vector<Process> flavours_;
   WeightOptions options_;

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include "kaon/bindings/madgraph/folder_numbering.hpp"
 #include "kaon/bindings/madgraph/instance.hpp"
 #include "kaon/bindings/madgraph/this_library.hpp"
 #include "kaon/core/text/text.hpp"
@@ -32,26 +33,37 @@ constexpr bool supported_outputs[] = {true, true, true, true, true};
 /// The arrays are in host memory in a GPU build, too.
 constexpr int host_device = 0;
 
-struct Handle {
+struct Settings {
   ParamCard card;
-  /// A change of a parameter replaces it.
-  std::unique_ptr<Instance> instance;
-  /// MadGraph's default.
+  /// Absolute, or empty for the library's own card.
+  std::filesystem::path card_path;
+  /// MadGraph's default. It matters only to the particles after `$`.
   double bwcutoff = 15;
+};
+
+struct Handle {
+  Settings settings;
+  /// A change of the settings replaces it.
+  std::unique_ptr<Instance> instance;
 };
 
 /// The interface asks for masses without a handle, so they are those of the latest instance.
 std::mutex masses_mutex;
 std::vector<double> latest_masses;
 
-std::unique_ptr<Instance> make_instance(const ParamCard& card) {
-  auto instance = std::make_unique<Instance>(
-      flavours_with(card), WeightOptions{embedded_process().options.t_channel_widths}, embedded_numbering);
+Handle handle_with(Settings settings) {
+  std::vector<Process> flavours = flavours_with(settings.card);
+  for (Process& process : flavours) process = process.with_off_shell_window(settings.bwcutoff);
+  const auto make_numbering = [flavours, path = settings.card_path] {
+    return numbering_beside_card(path, flavours, embedded_numbering()).value_or(embedded_numbering());
+  };
+  auto instance =
+      std::make_unique<Instance>(flavours, WeightOptions{embedded_process().options.t_channel_widths}, make_numbering);
   const std::scoped_lock lock(masses_mutex);
   latest_masses.resize(instance->process().legs());
   for (int leg = 0; leg < instance->process().legs(); ++leg)
     latest_masses[leg] = instance->process().particle(leg).mass;
-  return instance;
+  return {std::move(settings), std::move(instance)};
 }
 
 /// The interface has no place for a message, so that goes to standard error.
@@ -75,35 +87,23 @@ std::string plain_name(const char* name) {
   return lower.starts_with("mdl_") ? lower.substr(4) : lower;
 }
 
-/// MadGraph 7 sets this for every process. It matters only to the particles after `$`.
-void set_bwcutoff(Handle& handle, double widths) {
-  const auto has_off_shell_lines = [](const ProcessPart& part) { return !part.off_shell.empty(); };
-  for (const Process& process : handle.instance->flavours()) {
-    if (widths != 0 && std::ranges::any_of(process.parts(), has_off_shell_lines))
-      fail("bwcutoff asks to take the resonances after '$' out of the propagators of '{}', which Kaon cannot do",
-           process.name());
-  }
-  handle.bwcutoff = widths;
-}
-
 Status set_parameter(Handle& handle, const std::string& name, double value) {
+  Settings settings = handle.settings;
   if (name == "bwcutoff") {
-    set_bwcutoff(handle, value);
-    return success;
+    settings.bwcutoff = value;
+  } else if (const std::optional<ParamCard::Key> key = embedded_model().key_named(name)) {
+    settings.card.set(*key, fmt::format("{}", value));
+  } else {
+    return unknown_parameter;
   }
-  const std::optional<ParamCard::Key> key = embedded_model().key_named(name);
-  if (!key) return unknown_parameter;
-  ParamCard card = handle.card;
-  card.set(*key, fmt::format("{}", value));
-  handle.instance = make_instance(card);
-  handle.card = std::move(card);
+  handle = handle_with(std::move(settings));
   return success;
 }
 
 std::optional<double> get_parameter(const Handle& handle, const std::string& name) {
-  if (name == "bwcutoff") return handle.bwcutoff;
+  if (name == "bwcutoff") return handle.settings.bwcutoff;
   const std::optional<ParamCard::Key> key = embedded_model().key_named(name);
-  return key ? handle.card.value(*key, name) : std::nullopt;
+  return key ? handle.settings.card.value(*key, name) : std::nullopt;
 }
 
 Status get_meta(Meta key, void* result) {
@@ -194,8 +194,10 @@ int umami_supported_outputs(const bool** flags, int* count) { return list(suppor
 
 int umami_initialize(void** handle, const char* card_path) {
   return status_of([&] {
-    const ParamCard card = card_at(card_path);
-    *handle = new Handle{card, make_instance(card)};
+    Settings settings{card_at(card_path)};
+    if (card_path != nullptr && *card_path != 0)
+      settings.card_path = std::filesystem::absolute(card_path).lexically_normal();
+    *handle = new Handle(handle_with(std::move(settings)));
     return success;
   });
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "commands/me_events.hpp"
+#include "kaon/bindings/bridge/chosen_events.hpp"
 #include "kaon/bindings/bridge/mark_suspects.hpp"
 #include "kaon/core/launch.hpp"
 
@@ -65,22 +66,6 @@ DeviceView<LocalIndex> marked_events(Context& context, const DeviceView<double>&
       KOKKOS_LAMBDA(LocalIndex event) { return !(marks(event) > 0); });
 }
 
-std::vector<double> pick(Context& context, const DeviceView<const double>& all, const DeviceView<LocalIndex>& places) {
-  const auto picked = allocate<DeviceView<double>>("kaon::python::picked", all.size() > 0 ? places.size() : 0);
-  for_each(
-      context, {"kaon::python::pick"}, static_cast<LocalIndex>(picked.size()),
-      KOKKOS_LAMBDA(LocalIndex item) { picked(item) = all(places(item)); });
-  return download(context, picked);
-}
-
-void put_back(Context& context, const std::vector<double>& values, const DeviceView<LocalIndex>& places,
-              const DeviceView<double>& all) {
-  const DeviceView<double> picked = upload(context, "kaon::python::picked", values);
-  for_each(
-      context, {"kaon::python::put_back"}, static_cast<LocalIndex>(picked.size()),
-      KOKKOS_LAMBDA(LocalIndex item) { all(places(item)) = picked(item); });
-}
-
 }  // namespace
 
 CheckedElement::CheckedElement(Context& context, const Process& process, Precision precision)
@@ -93,7 +78,7 @@ CheckedElement::CheckedElement(Context& context, const Process& process, Precisi
 }
 
 void CheckedElement::evaluate(const DeviceView<const double>& by_event, const DeviceView<const double>& alpha_s,
-                              const DeviceView<double>& values, GlobalIndex first) {
+                              const DeviceView<double>& values, GlobalIndex first, const Compute& compute) {
   const auto events = static_cast<LocalIndex>(values.size());
   if (room_.events() < events) {
     marks_ = DeviceView<double>("kaon::python::marks", events + std::size_t{amplitude::events_in_block});
@@ -103,7 +88,11 @@ void CheckedElement::evaluate(const DeviceView<const double>& by_event, const De
   const ArrangeAndMark arrange{by_event.data(), momenta, {suspects_.legs(), &momenta(0, 0, 0), marks_.data()}};
   const Kernel kernel{"kaon::python::arrange", 2 * momenta.bytes(), 4 * process_.legs() * ArrangeAndMark::lanes};
   const double suspects = sum_each<1>(context_, kernel, divide_up(events, ArrangeAndMark::lanes), arrange)[0];
-  element_.evaluate(momenta, values, alpha_s);
+  if (compute) {
+    compute(momenta);
+  } else {
+    element_.evaluate(momenta, values, alpha_s);
+  }
   if (suspects > 0) correct(momenta, alpha_s, values, first);
 }
 
@@ -121,15 +110,15 @@ void CheckedElement::correct(const Momenta& momenta, const DeviceView<const doub
       fail("momenta[{}]: {}; a momentum is (E, px, py, pz)", first + place, *fault);
     all.push_back(std::ssize(all));
   }
-  const std::vector<double> couplings = pick(context_, alpha_s, places);
-  std::vector<double> corrected = pick(context_, values, places);
+  const std::vector<double> couplings = bridge::download_chosen(context_, alpha_s, places);
+  std::vector<double> corrected = bridge::download_chosen(context_, values, places);
   suspects_.correct({.count = std::ssize(all),
                      .momenta = components.data(),
                      .strides = {in_event},
                      .alpha_s = couplings.empty() ? nullptr : couplings.data(),
                      .values = corrected.data()},
                     all, [this](const HostEvents& some) { evaluate_from_host(some); });
-  put_back(context_, corrected, places, values);
+  bridge::upload_chosen(context_, corrected, places, values);
 }
 
 void CheckedElement::evaluate_from_host(const HostEvents& events) {

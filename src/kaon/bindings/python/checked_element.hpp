@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "kaon/amplitude/matrix_element.hpp"
 #include "kaon/bindings/bridge/suspect_events.hpp"
 
@@ -16,9 +18,12 @@ class CheckedElement {
   /// The most events that evaluate() should be given at once.
   LocalIndex batch_size() const { return batch_size_; }
 
+  /// Fills in the values in place of the plain matrix element, for a caller that needs more than them.
+  using Compute = std::function<void(const Momenta&)>;
+
   /// `by_event` is [event][leg][E, px, py, pz], and `alpha_s` may be empty. Messages number the events from `first`.
   void evaluate(const DeviceView<const double>& by_event, const DeviceView<const double>& alpha_s,
-                const DeviceView<double>& values, GlobalIndex first);
+                const DeviceView<double>& values, GlobalIndex first, const Compute& compute = {});
 
  private:
   void correct(const Momenta& momenta, const DeviceView<const double>& alpha_s, const DeviceView<double>& values,

@@ -177,7 +177,7 @@ void define(nb::module_& module) {
   module.def("compute_decays", queued(compute_decays));
   module.def("make_process", queued(make_process));
   module.def("evaluate", queued(evaluate));
-  module.def("share_helicities", queued(share_helicities));
+  module.def("evaluate_helicities", queued(evaluate_helicities));
   module.def("list_helicities", queued(list_helicities));
   module.def("draw_momenta", queued(draw_momenta));
 }

@@ -65,8 +65,8 @@ void evaluate(Call& call, const Handle& process, const Numbers& momenta, const s
   });
 }
 
-void share_helicities(Call& call, const Handle& process, const Numbers& momenta, const std::optional<Numbers>& alpha_s,
-                      const Array<double>& shares) {
+void evaluate_helicities(Call& call, const Handle& process, const Numbers& momenta,
+                         const std::optional<Numbers>& alpha_s, const Array<double>& values) {
   auto& compiled = process.as<CompiledProcess>();
   Context& context = compiled.session.context();
   if (!compiled.detailed) compiled.detailed.emplace(context, compiled.process);
@@ -75,17 +75,21 @@ void share_helicities(Call& call, const Handle& process, const Numbers& momenta,
   const auto batch = static_cast<std::size_t>(
       std::clamp<double>(2e8 / compiled.detailed->detail_bytes_for_event(), 1, compiled.element.batch_size()));
   in_batches(call, momenta.size / in_event, batch, [&](std::size_t first, std::size_t count) {
-    const Momenta arranged(context, compiled.process.legs(),
-                           borrow_on_device(context, momenta.part(first * in_event, count * in_event)));
-    const auto totals = allocate<DeviceView<double>>("kaon::python::totals", count);
-    const std::vector<double> values =
-        compiled.detailed->evaluate(arranged, totals, couplings_of(context, alpha_s, first, count))
-            .helicity_values(context);
+    const auto on_device = allocate<DeviceView<double>>("kaon::python::totals", count);
+    const DeviceView<double> couplings = couplings_of(context, alpha_s, first, count);
+    std::vector<double> parts;
+    compiled.element.evaluate(
+        borrow_on_device(context, momenta.part(first * in_event, count * in_event)), couplings, on_device,
+        static_cast<GlobalIndex>(first), [&](const Momenta& arranged) {
+          parts = compiled.detailed->evaluate(arranged, on_device, couplings).helicity_values(context);
+        });
+    // Where a total has been corrected, its helicities keep their shares.
+    const std::vector<double> totals = download(context, on_device);
     for (std::size_t event = 0; event < count; ++event) {
-      const auto own = std::span(values).subspan(event * combinations, combinations);
+      const auto own = std::span(parts).subspan(event * combinations, combinations);
       const double sum = std::accumulate(own.begin(), own.end(), 0.0);
-      std::transform(own.begin(), own.end(), shares.data + (first + event) * combinations,
-                     [&](double value) { return sum != 0 ? value / sum : 0; });
+      std::transform(own.begin(), own.end(), values.data + (first + event) * combinations,
+                     [&](double part) { return sum != 0 ? part / sum * totals[event] : 0; });
     }
   });
 }

@@ -57,9 +57,9 @@ void make_process(Call& call, const Handle& model, const std::string& text, cons
 /// Momenta are [event][leg][E, px, py, pz].
 void evaluate(Call& call, const Handle& process, const Numbers& momenta, const std::optional<Numbers>& alpha_s,
               const Array<double>& values);
-/// Each helicity combination's share of the value, as [event][combination], in host memory.
-void share_helicities(Call& call, const Handle& process, const Numbers& momenta, const std::optional<Numbers>& alpha_s,
-                      const Array<double>& shares);
+/// The same for each helicity combination, as [event][combination], in host memory.
+void evaluate_helicities(Call& call, const Handle& process, const Numbers& momenta,
+                         const std::optional<Numbers>& alpha_s, const Array<double>& values);
 /// The array `helicities`, as [combination][leg].
 void list_helicities(Call& call, const Handle& process);
 /// Fills host memory with points of flat phase space.

@@ -62,11 +62,6 @@ void require_valid_configuration(const ChannelEvents& batch, const CallerNumberi
     fail("the process has no configuration {}", given);
 }
 
-[[noreturn]] void refuse_momenta(const HostEvents& events, std::int64_t place, const std::string& fault) {
-  if (events.values != nullptr) std::fill_n(events.values, events.count, std::nan(""));
-  fail("event {}: {}; a momentum is (E, px, py, pz)", place + events.first_number, fault);
-}
-
 }  // namespace
 
 void require_valid_inputs(const ChannelEvents& batch, const CallerNumbering& numbering) {
@@ -86,7 +81,7 @@ void require_valid_inputs(const ChannelEvents& batch, const CallerNumbering& num
 void write_outputs(const ChannelEvents& batch, const CallerNumbering& numbering, std::int64_t place, Weights& weights) {
   const HostEvents& events = batch.events;
   const int first = events.first_number;
-  if (weights.fault) refuse_momenta(events, place, *weights.fault);
+  if (weights.fault) bridge::refuse_momenta(events, place, *weights.fault);
   const auto given = [&](const int* numbers) { return numbers != nullptr ? numbers[place] - first : none; };
   turn_into_shares(weights.channels);
   int channel = channel_at(numbering, given(batch.given_diagrams));

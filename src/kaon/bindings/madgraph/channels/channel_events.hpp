@@ -35,7 +35,7 @@ struct ChannelEvents {
 /// Throws Error for a number that `numbering` lacks, or a negative coupling.
 void require_valid_inputs(const ChannelEvents& batch, const CallerNumbering& numbering);
 
-/// Fills in the outputs of the event at `place`. If its momenta are faulty, sets all values to NaN and throws Error.
+/// Fills in the outputs of the event at `place`. If its momenta are faulty, spoils all results and throws Error.
 void write_outputs(const ChannelEvents& batch, const CallerNumbering& numbering, std::int64_t place, Weights& weights);
 
 }  // namespace kaon::detail::madgraph

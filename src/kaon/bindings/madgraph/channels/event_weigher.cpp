@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "kaon/amplitude/evaluation/momenta_file.hpp"
+#include "kaon/amplitude/recursion/vanishing_helicities.hpp"
 #include "kaon/bindings/bridge/mark_suspects.hpp"
 #include "kaon/bindings/madgraph/channels/probe_point.hpp"
 #include "kaon/bindings/madgraph/channels/weight_tables.hpp"
@@ -48,6 +49,10 @@ EventWeigher::EventWeigher(Context* context, const Process& process, const Calle
   values_ = std::make_unique<TableRunner>(context, process, table.table);
 }
 
+int EventWeigher::contributing_helicities() const {
+  return static_cast<int>(std::ranges::count_if(helicity_details_, [](int detail) { return detail >= 0; }));
+}
+
 void EventWeigher::weigh(const HostEvents& events, std::span<const std::int64_t> places, bool with_channels,
                          const VisitWeights& visit) {
   if (with_channels && !channels_) prepare_channels();
@@ -56,10 +61,8 @@ void EventWeigher::weigh(const HostEvents& events, std::span<const std::int64_t>
   while (!places.empty()) {
     const auto count = static_cast<int>(std::min<std::size_t>(places.size(), TableRunner::capacity()));
     for (int event = 0; event < count; ++event) {
-      const double* from = events.momenta + places[event] * events.strides.event;
       double* momenta = &momenta_[event * components];
-      for (std::size_t index = 0; index < components; ++index)
-        momenta[index] = from[index / 4 * events.strides.leg + index % 4 * events.strides.component];
+      events.copy_momenta(places[event], {momenta, components});
       if (alpha_s != nullptr) alpha_s_[event] = events.alpha_s[places[event]];
       inspections_[event] = inspect(momenta, alpha_s != nullptr ? alpha_s + event : nullptr);
     }
@@ -76,9 +79,7 @@ void EventWeigher::weigh(const HostEvents& events, std::span<const std::int64_t>
 
 EventWeigher::Inspection EventWeigher::inspect(const double* momenta, const double* alpha_s) {
   const amplitude::ExternalLegs& legs = suspects_.legs();
-  const double measured = legs.kinematic_error(momenta);
-  const double error = measured < amplitude::least_kinematic_error ? DBL_EPSILON / 2 : measured;
-  if (!(error * legs.sensitivity(momenta) > bridge::MarkSuspects::most_error)) return {};
+  if (!bridge::are_suspect<double>(legs, bridge::EventMomenta{momenta})) return {};
   // Callers fill unused places of a batch with zeros.
   const std::span all(momenta, std::size_t{4} * legs.count);
   if (std::ranges::count(all, 0.0) == std::ssize(all)) return {};
@@ -102,18 +103,15 @@ void EventWeigher::run_one(const double* momenta, const double* alpha_s) {
 // The channels' shares add up to one only if all of MadEvent's jobs leave out the same helicities. So those are found
 // at fixed points, and not at a job's first events.
 void EventWeigher::prepare_channels() {
-  constexpr unsigned points = 8;
-  constexpr double madevents_limit = 1e-8;
-  std::vector<bool> vanishes(helicity_details_.size(), options_.filters_helicities);
-  for (unsigned point = 0; point < points && options_.filters_helicities; ++point) {
-    run_one(probe_point(process_, point).data(), nullptr);
-    read_weights(0, {}, false);
-    const double least = madevents_limit * weights_.value / static_cast<double>(vanishes.size());
-    for (std::size_t number = 0; number < vanishes.size(); ++number)
-      vanishes[number] = vanishes[number] && weights_.helicities[number] < least;
-  }
-  for (int number = 0; number < std::ssize(vanishes); ++number) {
-    if (vanishes[number] && helicity_details_[number] >= 0) weights_.left_out.push_back(number);
+  if (options_.filters_helicities) {
+    std::vector<double> probed;
+    for (int probe = 0; probe < amplitude::helicity_probes; ++probe) {
+      run_one(probe_point(process_, probe).data(), nullptr);
+      read_weights(0, {}, false);
+      probed.insert(probed.end(), weights_.helicities.begin(), weights_.helicities.end());
+    }
+    weights_.left_out = amplitude::vanishing_helicities(probed);
+    std::erase_if(weights_.left_out, [&](int number) { return helicity_details_[number] < 0; });
   }
   channels_ = std::make_unique<TableRunner>(
       context_, process_, build_channel_table(process_, numbering_, table_options_, weights_.left_out));

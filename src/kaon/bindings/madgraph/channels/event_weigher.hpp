@@ -17,6 +17,9 @@ class EventWeigher {
   /// `context` is that of a TableRunner. It, `process` and `numbering` must outlive this.
   EventWeigher(Context* context, const Process& process, const CallerNumbering& numbering, WeightOptions options);
 
+  /// The number of helicities that chirality allows.
+  int contributing_helicities() const;
+
   /// Visits the events at `places` in turn. Of `events` it reads the momenta, their strides and the couplings. As in a
   /// Bridge, a value that double precision cannot give is redone.
   void weigh(const HostEvents& events, std::span<const std::int64_t> places, bool with_channels,

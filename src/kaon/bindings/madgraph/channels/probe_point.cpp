@@ -2,30 +2,22 @@
 
 #include "kaon/bindings/madgraph/channels/probe_point.hpp"
 
-#include <array>
 #include <cmath>
 #include <numbers>
 #include <random>
 
+#include "kaon/events/kinematics/four_momentum.hpp"
+
 namespace kaon::detail::madgraph {
 namespace {
 
-using Momentum = std::array<double, 4>;
+using events::FourMomentum;
 
 /// That of the particle with the mass `own`, in the frame in which it and the `other` have the energy `total`.
-Momentum in_pair(double total, double own, double other, double cos_theta, double phi) {
-  const double energy = (total * total + own * own - other * other) / (2 * total);
-  const double length = std::sqrt(energy * energy - own * own);
+FourMomentum in_pair(double total, double own, double other, double cos_theta, double phi) {
+  const double length = events::decay_momentum(total * total, own * own, other * other);
   const double transverse = length * std::sqrt(1 - cos_theta * cos_theta);
-  return {energy, transverse * std::cos(phi), transverse * std::sin(phi), length * cos_theta};
-}
-
-/// From the rest frame of `frame`, whose mass is given.
-Momentum boosted(Momentum p, const Momentum& frame, double mass) {
-  const double energy = (p[0] * frame[0] + p[1] * frame[1] + p[2] * frame[2] + p[3] * frame[3]) / mass;
-  for (int axis = 1; axis < 4; ++axis) p[axis] += frame[axis] * (p[0] + energy) / (frame[0] + mass);
-  p[0] = energy;
-  return p;
+  return {std::hypot(length, own), transverse * std::cos(phi), transverse * std::sin(phi), length * cos_theta};
 }
 
 }  // namespace
@@ -41,8 +33,8 @@ std::vector<double> probe_point(const Process& process, unsigned seed) {
   double mass = process.incoming() == 1 ? mass_of(0)
                 : process.legs() == 3   ? threshold
                                         : 100 + 2 * (threshold + mass_of(0) + mass_of(1));
-  Momentum left{mass};
-  std::vector<Momentum> legs{left};
+  FourMomentum left{mass, 0, 0, 0};
+  std::vector<FourMomentum> legs{left};
   if (process.incoming() == 2)
     legs = {in_pair(mass, mass_of(0), mass_of(1), 1, 0), in_pair(mass, mass_of(1), mass_of(0), -1, 0)};
   for (int leg = process.incoming(); leg + 1 < process.legs(); ++leg) {
@@ -50,13 +42,13 @@ std::vector<double> probe_point(const Process& process, unsigned seed) {
     const double spare = mass - mass_of(leg) - threshold;
     const double rest = leg + 2 < process.legs() ? threshold + between(0.4, 0.9) * spare : mass_of(leg + 1);
     const double cos_theta = between(-0.9, 0.9), phi = between(0, 2 * std::numbers::pi);
-    legs.push_back(boosted(in_pair(mass, mass_of(leg), rest, cos_theta, phi), left, mass));
-    for (int mu = 0; mu < 4; ++mu) left[mu] -= legs.back()[mu];
+    legs.push_back(in_pair(mass, mass_of(leg), rest, cos_theta, phi).boosted(left, mass));
+    left = left - legs.back();
     mass = rest;
   }
   legs.push_back(left);
   std::vector<double> momenta;
-  for (const Momentum& momentum : legs) momenta.insert(momenta.end(), momentum.begin(), momentum.end());
+  for (const FourMomentum& p : legs) momenta.insert(momenta.end(), {p.e, p.x, p.y, p.z});
   return momenta;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ struct Weights {
 
 /// Takes an event's place in its batch, and its weights, which it may change.
 using VisitWeights = std::function<void(std::int64_t, Weights&)>;
+
+/// From the coupling g that MadEvent passes.
+inline double alpha_s_for(double coupling) { return coupling * coupling / (4 * std::numbers::pi); }
 
 struct WeightOptions {
   TChannelWidths t_channel_widths = TChannelWidths::kept;

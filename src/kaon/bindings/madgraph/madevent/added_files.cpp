@@ -17,7 +17,10 @@ include makefile_without_kaon
 
 # CUDACPP's libraries are not built. Their stamp stays as it is, and a newer one makes the program link again.
 $(CUDACPP_BUILDDIR)/.cudacpplibs: kaon_always ; @mkdir -p $(CUDACPP_BUILDDIR)
-$(addprefix $(CUDACPP_BUILDDIR)/madevent_,cpp cuda hip): kaon_always
+KAON_PROGRAMS = $(addprefix $(CUDACPP_BUILDDIR)/madevent_,cpp cuda hip)
+$(KAON_PROGRAMS): kaon_always kaon_matrix1.o
+$(KAON_PROGRAMS): private LINKLIBS += kaon_matrix1.o
+kaon_matrix1.o: matrix1.o
 .PHONY: kaon_always
 override LIBFLAGSRPATH = -Wl,-rpath,'$$ORIGIN/../../lib:$$ORIGIN/../../../lib'
 )";
@@ -28,17 +31,22 @@ include makefile_without_kaon
 
 madevent: LINKLIBS += -l:kaon_madevent.so -Wl,-rpath,'$$ORIGIN/../../lib'
 madevent: makefile ../../lib/kaon_madevent.so
-.DELETE_ON_ERROR:
 )";
 
 constexpr std::string_view rule_for_copy = R"(
+.DELETE_ON_ERROR:
 kaon_matrix{suffix}.f: {source} makefile
-	sed -e '1iC     {mark}' -e '/FUNCTION MATRIX/,$$b' \
+	sed -e '1iC     {mark}' {extent} \
 	    -e 's/^\s*ANS = 0D0\s*$$/&\n      CALL KAON_MADEVENT_EVENT({number}, P, {place}, AMP2, JAMP2)/' \
-	    -e 's/^\s*T=MATRIX{suffix}(P ,NHEL(1,I),JC(1)[A-Z0-9, ]*)\s*$$/      CALL KAON_MADEVENT_HELICITY(I, T)/' $< > $@
+	    -e 's/^\s*T=MATRIX{suffix}(P ,NHEL(1,I),JC(1)[A-Z0-9, ]*)\s*$$/      CALL KAON_MADEVENT_HELICITY(P, NHEL(1,I), I, T)/' $< > $@
 	@if sed '/FUNCTION MATRIX/,$$d' $@ | grep -i '^\s.*\bMATRIX{suffix} *('; then \
 	  echo 'kaon: $< was edited, and Kaon cannot take the place of that call'; exit 1; fi
 )";
+
+/// The copy either takes the whole file's place, or stands beside it with SMATRIX1 alone.
+constexpr std::string_view whole_copy = "-e '/FUNCTION MATRIX/,$$b'";
+constexpr std::string_view renamed_smatrix =
+    "-e '/FUNCTION MATRIX/,$$d' -e 's/SUBROUTINE SMATRIX1/SUBROUTINE KAON_SMATRIX/'";
 
 constexpr std::string_view glue_source = R"(C     {mark}
 
@@ -76,6 +84,21 @@ C     The strong coupling of the event IVEC, and settings of the run card.
       END
 )";
 
+constexpr std::string_view glue_for_fbridge = R"(
+C     SMATRIX1 draws a flow that fits ICONFIG, but the events of a batch may be of several channels.
+      SUBROUTINE KAON_SET_CONFIGURATION(CHANNEL)
+      IMPLICIT NONE
+      INCLUDE 'maxamps.inc'
+      INCLUDE 'maxconfigs.inc'
+      INTEGER CHANNEL, I, CONFSUB(MAXSPROC,LMAXCONFIGS), MAPCONFIG(0:LMAXCONFIGS), ICONFIG
+      COMMON/TO_MCONFIGS/MAPCONFIG, ICONFIG
+      INCLUDE 'config_subproc_map.inc'
+      DO I=1,LMAXCONFIGS
+        IF (CONFSUB(1,I).EQ.CHANNEL) ICONFIG = I
+      ENDDO
+      END
+)";
+
 /// The rule that makes the copy must find the start of the sum over helicities, and every call of MATRIXn.
 void require_places_for_calls(const MatrixFile& matrix) {
   const std::string name = fmt::format("matrix{}(", matrix.suffix);
@@ -109,16 +132,18 @@ std::string call_of(const MatrixFile& matrix) {
 bool uses_fbridge(const SubprocessFolder& subprocess) { return exists(subprocess.path() / "fbridge.inc"); }
 
 std::string makefile_text(const SubprocessFolder& subprocess) {
-  if (uses_fbridge(subprocess)) return fmt::format(makefile_with_fbridge, fmt::arg("mark", added_mark));
+  const bool has_fbridge = uses_fbridge(subprocess);
   std::string objects, rules;
   for (const MatrixFile& matrix : subprocess.matrices()) {
     require_places_for_calls(matrix);
     objects += fmt::format(" kaon_matrix{}.o", matrix.suffix);
-    rules += fmt::format(rule_for_copy, fmt::arg("mark", added_mark), fmt::arg("suffix", matrix.suffix),
-                         fmt::arg("number", matrix.number()),
-                         fmt::arg("source", std::filesystem::path(matrix.path).filename().string()),
-                         fmt::arg("place", matrix.takes("ivec") ? "IVEC" : "1"));
+    rules +=
+        fmt::format(rule_for_copy, fmt::arg("mark", added_mark), fmt::arg("suffix", matrix.suffix),
+                    fmt::arg("number", matrix.number()), fmt::arg("extent", has_fbridge ? renamed_smatrix : whole_copy),
+                    fmt::arg("source", std::filesystem::path(matrix.path).filename().string()),
+                    fmt::arg("place", matrix.takes("ivec") ? "IVEC" : "1"));
   }
+  if (has_fbridge) return fmt::format(makefile_with_fbridge, fmt::arg("mark", added_mark)) + rules;
   return fmt::format(makefile_without_fbridge, fmt::arg("mark", added_mark), fmt::arg("objects", objects)) + rules;
 }
 
@@ -137,7 +162,8 @@ std::string glue_text(const SubprocessFolder& subprocess) {
                      fmt::arg("declarations", fmt::format("{}", fmt::join(declarations, "\n"))),
                      fmt::arg("calls", fmt::format("{}", fmt::join(calls, "\n"))),
                      fmt::arg("vector", has_batches ? "      INCLUDE '../../Source/vector.inc'\n" : ""),
-                     fmt::arg("coupling", has_many_couplings ? "ALL_G(IVEC)" : "G"));
+                     fmt::arg("coupling", has_many_couplings ? "ALL_G(IVEC)" : "G"))
+      .append(uses_fbridge(subprocess) ? glue_for_fbridge : "");
 }
 
 }  // namespace kaon::detail::madgraph

@@ -7,6 +7,7 @@
 #include "kaon/bindings/madgraph/channels/own_numbering.hpp"
 #include "kaon/bindings/madgraph/channels/weight_tables.hpp"
 #include "kaon/bindings/madgraph/madevent/added_files.hpp"
+#include "kaon/bindings/madgraph/madevent/replaced_sources.hpp"
 #include "kaon/core/startup/placement.hpp"
 #include "kaon/core/text/text.hpp"
 
@@ -14,10 +15,14 @@ namespace kaon::detail::madgraph {
 namespace {
 
 /// Not through an InputFile, since the run could then not replace it.
-bool file_has(const std::filesystem::path& path, std::string_view words) {
+std::string bytes_at(const std::filesystem::path& path) {
   std::ostringstream bytes;
   if (is_regular_file(path)) bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.view().find(words) != std::string_view::npos;
+  return std::move(bytes).str();
+}
+
+bool file_has(const std::filesystem::path& path, std::string_view words) {
+  return bytes_at(path).find(words) != std::string::npos;
 }
 
 bool is_there(const std::filesystem::path& path) { return exists(symlink_status(path)); }
@@ -57,7 +62,10 @@ bool read_fbridge_version(const SubprocessFolder& subprocess) {
     if (statement.starts_with("subroutinefbridgesequence(")) heading = statement;
   }
   const bool has_igraph = heading.find(",igraph,") != std::string::npos;
-  if (std::ranges::count(heading, ',') != (has_igraph ? 10 : 9) || subprocess.matrices().size() != 1)
+  const bool has_usual_smatrix = std::ranges::count(fortran_statements(subprocess.matrices()[0].head),
+                                                    "subroutinesmatrix1(p,rhel,rcol,channel,ivec,ans,ihel,icol)") > 0;
+  if (std::ranges::count(heading, ',') != (has_igraph ? 10 : 9) || subprocess.matrices().size() != 1 ||
+      !has_usual_smatrix)
     fail("{} is of a version of CUDACPP that Kaon does not know; it knows those from 1.00.00 on", path.string());
   return has_igraph;
 }
@@ -77,8 +85,14 @@ Conversion::Conversion(const std::filesystem::path& root) : library(root / "lib"
   // The user's own card may yet have widths to be computed, or a scan.
   const auto model =
       std::make_shared<const Model>(ModelSource(folder.model).model(folder.card("param_card_default.dat")));
+  has_archive = exists(root / madgraphs_archive);
+  const SourceChecksums generated = has_archive ? checksums_in_archive(root / madgraphs_archive) : SourceChecksums();
   for (const std::filesystem::path& path : folder.subprocesses()) {
-    require_no_users_file(path / added_glue);
+    for (const char* name : {added_glue, added_checksums}) require_no_users_file(path / name);
+    const SourceChecksums sources = checksums_in_subprocess(path);
+    require_unedited(generated, sources);
+    require_unedited(checksums_in_text(bytes_at(path / added_checksums)), sources);
+    files.push_back({path / added_checksums, fmt::format("# {}\n{}", added_mark, text_of(sources))});
     const SubprocessFolder subprocess(path, SubprocessFolder::Source::fortran);
     for (const MatrixFile& matrix : subprocess.matrices()) {
       try {
@@ -105,6 +119,7 @@ int undo_conversion(const std::filesystem::path& root) {
     if (is_there(path / kept_makefile) && !is_users_file(path / added_makefile))
       std::filesystem::rename(path / kept_makefile, path / added_makefile);
     if (file_has(path / added_glue, added_mark)) added.insert(added.end(), {path / added_glue, path / "kaon_glue.o"});
+    if (file_has(path / added_checksums, added_mark)) added.push_back(path / added_checksums);
     for (int number = 0; number <= 1 || exists(path / SubprocessFolder::name_of_copy(std::to_string(number)));
          ++number) {
       std::filesystem::path copy = path / SubprocessFolder::name_of_copy(number > 0 ? std::to_string(number) : "");

@@ -9,8 +9,8 @@
 namespace kaon::detail::madgraph {
 
 struct Conversion {
-  /// Checks that Kaon can serve every matrix element of the folder, and writes nothing. Throws Error if it cannot, or
-  /// if a file of the user's is in the way.
+  /// Checks that Kaon can serve every matrix element of the folder, and writes nothing. Throws Error if it cannot, if
+  /// the code that it would replace has been edited, or if a file of the user's is in the way.
   explicit Conversion(const std::filesystem::path& root);
 
   struct File {
@@ -27,6 +27,8 @@ struct Conversion {
   /// Whether MadEvent calls fbridge, and then whether it passes igraph.
   bool has_fbridge = false;
   bool passes_igraph = false;
+  /// Whether MadGraph's copy of the sources was there to show earlier edits.
+  bool has_archive = false;
 };
 
 /// Puts the makefiles back, and removes what a Conversion added and what was built from that. Returns the number of

@@ -1,7 +1,6 @@
 #include "kaon/bindings/madgraph/madevent/folders.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "kaon/core/io/input_file.hpp"
 #include "kaon/core/text/text.hpp"
@@ -47,17 +46,7 @@ std::vector<fs::path> ProcessFolder::subprocesses() const {
 }
 
 ParamCard ProcessFolder::card(const std::string& name) const {
-  ParamCard card(text_of_file(root / "Cards" / name), root / "Cards" / name);
-  std::map<ParamCard::Key, std::string> rounded;
-  card.require_each(
-      [&](const ParamCard::Key& key, double value) {
-        const std::string text = fmt::format("{:e}", value);
-        if (std::isfinite(value) && parse_real(text) != value) rounded[key] = text;
-        return true;
-      },
-      "");
-  for (const auto& [key, text] : rounded) card.set(key, text);
-  return card;
+  return ParamCard(text_of_file(root / "Cards" / name), root / "Cards" / name).rounded();
 }
 
 SubprocessFolder::SubprocessFolder(fs::path path, Source source) : path_(std::move(path)) {

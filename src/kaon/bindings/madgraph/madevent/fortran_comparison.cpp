@@ -29,32 +29,36 @@ bool FortranComparison::samples_next_event() {
 
 void FortranComparison::add(const Weights& kaon, const Weights& fortran) {
   const bool is_among_first = ++events_ <= first_events;
-  const double value = kaon.value == fortran.value ? 0 : std::abs(kaon.value / fortran.value - 1);
-  const double helicities = difference_of_shares(kaon.helicities, fortran.helicities);
-  const bool agrees = !kaon.fault && value <= most_difference && helicities <= most_difference;
-  const bool is_gross = !kaon.fault && !(value <= gross_difference);
+  const Differences found{kaon.value == fortran.value ? 0 : std::abs(kaon.value / fortran.value - 1),
+                          difference_of_shares(kaon.helicities, fortran.helicities),
+                          difference_of_shares(kaon.channels, fortran.channels),
+                          difference_of_shares(kaon.flows, fortran.flows)};
+  const auto are_within = [&](double most) {
+    return std::ranges::all_of(found, [&](double difference) { return difference <= most; });
+  };
+  const bool agrees = !kaon.fault && are_within(most_difference);
+  const bool is_gross = !kaon.fault && !are_within(gross_difference);
   gross_ += is_gross ? 1 : 0;
   if ((is_among_first && !agrees && 2 * ++differing_ > first_events) ||
       (is_gross && gross_ >= most_gross_events && 100 * gross_ > events_)) {
     if (kaon.fault) fail("MadEvent's momenta do not fit Cards/param_card.dat: {}", *kaon.fault);
     fail(
-        "Kaon's value is {:.10g} and that of MadGraph's Fortran {:.10g}, and their helicities' shares differ by "
-        "{:.1e}; was the Fortran edited, or compiled with another card? 'kaon library --madevent FOLDER --undo' goes "
-        "back to it",
-        kaon.value, fortran.value, helicities);
+        "Kaon differs from MadGraph's Fortran, by {}; was the Fortran edited, or compiled with another card? 'kaon "
+        "library --madevent FOLDER --undo' goes back to it",
+        described(found));
   }
   if (kaon.fault) return;
-  value_ = std::max(value_, value);
-  helicities_ = std::max(helicities_, helicities);
-  flows_ = std::max(flows_, difference_of_shares(kaon.flows, fortran.flows));
-  channels_ = std::max(channels_, difference_of_shares(kaon.channels, fortran.channels));
+  for (std::size_t kind = 0; kind < found.size(); ++kind) largest_[kind] = std::max(largest_[kind], found[kind]);
+}
+
+std::string FortranComparison::described(const Differences& differences) {
+  const auto [value, helicities, channels, flows] = differences;
+  return fmt::format("value {:.1e}, helicities {:.1e}, channels {:.1e}, flows {:.1e}", value, helicities, channels,
+                     flows);
 }
 
 std::string FortranComparison::summary() const {
-  return fmt::format(
-      "{} events beside the Fortran; largest differences: value {:.1e}, helicities {:.1e}, channels {:.1e}, flows "
-      "{:.1e}",
-      events_, value_, helicities_, channels_, flows_);
+  return fmt::format("{} events beside the Fortran; largest differences: {}", events_, described(largest_));
 }
 
 }  // namespace kaon::detail::madgraph

@@ -74,14 +74,13 @@ MatrixFile::MatrixFile(std::string_view text, std::string file_path, std::string
   process = first_process_in(head);
   require(!process.empty(), "the comment that names its process");
   FortranData data;
-  data.read(statements, {"nhel", "iden"}, path);
-  divisor = data("iden");
+  data.read(statements, {"nhel"}, path);
   flows = std::max(1, number_after(statements, "jamp2(0)="));
   diagrams = number_after(statements, "parameter(ndiags=");
   const int combinations = number_after(statements, "parameter(ncomb=");
   const auto rows =
       std::ranges::count_if(statements, [](const std::string& one) { return one.starts_with("data(nhel("); });
-  require(divisor > 0 && diagrams > 0 && combinations > 0 && rows == combinations, "IDEN, NDIAGS, NCOMB or NHEL");
+  require(diagrams > 0 && combinations > 0 && rows == combinations, "NDIAGS, NCOMB or NHEL");
   helicities.assign(combinations, std::vector<int>(most_legs));
   for (int number = 0; number < combinations; ++number) {
     for (int leg = 0; leg < most_legs; ++leg) helicities[number][leg] = data("nhel", {leg + 1, number + 1});

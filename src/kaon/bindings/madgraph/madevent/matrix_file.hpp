@@ -22,8 +22,6 @@ struct MatrixFile {
   std::vector<std::vector<int>> helicities;
   int flows = 0;
   int diagrams = 0;
-  /// IDEN, the initial states times the permutations of identical particles.
-  int divisor = 0;
   /// Those of MATRIXn, in lower case.
   std::vector<std::string> arguments;
   /// Whether the propagators of the particles after `$` vanish near their mass shells. The head does not show this.
