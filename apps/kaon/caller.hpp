@@ -5,6 +5,7 @@
 #include "kaon/core/communicator.hpp"
 
 namespace kaon {
+class ModelSource;
 struct Event;
 struct VtkPiece;
 }  // namespace kaon
@@ -22,6 +23,8 @@ class Stopped : public std::runtime_error {
 struct Caller {
   /// Whether this rank was asked to stop.
   std::function<bool()> wants_stop;
+  /// A model that has been read already, in place of the files that the options name.
+  const ModelSource* model = nullptr;
   /// These take this rank's share of the results, in memory.
   std::function<void(const VtkPiece&)> take_solution;
   std::function<void(const Event&)> take_event;

@@ -92,8 +92,6 @@ def take_hints(options: dict[str, Any], rows: int) -> Hints:
     block_size, modes, coordinates, fields, gradient = (options.pop(name, None) for name in Hints._fields)
     if block_size is not None and not (isinstance(block_size, int | np.integer) and 1 <= block_size <= 16):
         raise InputError(f"block_size must be a whole number from 1 to 16, not {block_size!r}")
-    if modes is not None and coordinates is not None:
-        raise InputError("give coordinates or near_null_space, not both")
     if gradient is not None and coordinates is None:
         raise InputError("gradient needs the coordinates of the nodes")
     edges = None if gradient is None else rows_of(gradient, "gradient")

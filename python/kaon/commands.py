@@ -57,9 +57,17 @@ def _option_words(options: Mapping[str, object]) -> list[str]:
 
 
 def run_command(
-    command: str, arguments: Sequence[object], options: Mapping[str, object], comm: Communicator, keeps: bool
+    command: str,
+    arguments: Sequence[object],
+    options: Mapping[str, object],
+    comm: Communicator,
+    keeps: bool,
+    model: _core.Handle | None = None,
 ) -> Outcome:
-    """If it `keeps` them, the outcome has this rank's events or solution as arrays."""
+    """If it `keeps` them, the outcome has this rank's events or solution as arrays.
+
+    `model` is the one that the options name, as it was read earlier.
+    """
     ranks = Ranks(comm)
     held = {name: value for name, value in options.items() if isinstance(value, HeldFile)}
     with ExitStack() as copies:
@@ -73,7 +81,7 @@ def run_command(
             common.update(command=words + flags, files=digests, keeps=keeps)
             paths = {name: copies.enter_context(file.on_disk()) for name, file in held.items()}
             flags += _option_words(paths)
-        job = _core.run_command(ranks.session, [os.fsencode(word) for word in words + flags], keeps)
+        job = _core.run_command(ranks.session, [os.fsencode(word) for word in words + flags], model, keeps)
         outcome = wait(job, [*texts, *(flag.partition("=")[2] for flag in flags)])
     for name, path in paths.items():
         outcome.report["warnings"] = [text.replace(path, held[name].name) for text in outcome.report["warnings"]]

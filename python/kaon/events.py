@@ -45,18 +45,19 @@ def _event_records(arrays: dict[str, NDArray[np.float64]], weight_count: int) ->
     mother = first_of + np.maximum(rows["mother"].astype(np.int64) - 1, 0)
     rows["mother"] = np.where((rows["mother"] > 0) & is_resonance[mother], place[mother], -1)
 
+    of_events = (_HEAD.names or ())[1:]
     groups = [("", ~is_resonance, _PARTICLE.names or ()), ("resonance_", is_resonance, _RESONANCE_FIELDS)]
-    shapes = {name: (name, ()) for name in (_HEAD.names or ())[1:]} | {"weights": ("weights", (weight_count,))}
-    layout: list[tuple[str, type, tuple[int, ...]]] = [
-        (name, np.int32 if name in _WHOLE else float, shape) for name, shape in shapes.values()
-    ]
+    shapes: dict[str, tuple[int, ...]] = dict.fromkeys(of_events, ())
+    shapes["weights"] = (weight_count,)
     for prefix, chosen, names in groups:
         most = int(place[chosen].max(initial=-1)) + 1
-        layout += [
-            (prefix + name, np.int32 if name in _WHOLE else float, (most, *_PARTICLE[name].shape)) for name in names
-        ]
+        shapes |= {prefix + name: (most, *_PARTICLE[name].shape) for name in names}
+    layout = [
+        (name, np.int32 if name.removeprefix("resonance_") in _WHOLE else float, shape)
+        for name, shape in shapes.items()
+    ]
     events = np.zeros(len(heads), np.dtype(layout, align=True))
-    for name in (_HEAD.names or ())[1:]:
+    for name in of_events:
         events[name] = heads[name]
     events["weights"] = arrays["weights"].reshape(len(heads), weight_count)
     for prefix, chosen, names in groups:
@@ -109,7 +110,7 @@ def _run(command: str, arguments: Sequence[object], comm: Communicator, keeps: b
             options["card"] = HeldFile("the model's card", model.card.encode())
         options["set"] = [*model._settings, *texts_of(options.get("set"), "set")]
         options["define"] = [*model._definitions, *texts_of(options.get("define"), "define")]
-    outcome = run_command(command, arguments, options, comm, keeps)
+    outcome = run_command(command, arguments, options, comm, keeps, model._handle if isinstance(model, Model) else None)
     result = Run(outcome.report)
     if keeps:
         result._events = _event_records(outcome.arrays, result.weights)

@@ -37,7 +37,8 @@ class Model:
     """A model with values for its parameters, for `Process`, `generate` and `run`.
 
     Args:
-        name: "sm", "heft", or a UFO model's folder or archive, with "-RESTRICTION" if wanted. It is read, never run.
+        name: "sm", "heft", or a UFO model's folder or archive, with "-RESTRICTION" if wanted. It is read now,
+            and never run.
         card: An SLHA parameter card, which is read now and kept. The default is the model's own values.
         parameters: Changes to the card, such as {"mt": 172.5, "mass 25": 125, "wt": "auto"}.
         models: Folders in which to look for `name`, before those of KAON_MODELS.
@@ -71,7 +72,7 @@ class Model:
             report, _, self._handle = wait(job, [self.name, *folders, path])
         self.particles = {entry["name"]: Particle(**entry) for entry in report["particles"]}
         self.card, self.alpha_s = report["card"], report["alpha_s"]
-        # The same model for the commands that read it anew.
+        # What tells a run of this model.
         self._options = {"model": report["location"], "card": held, "complex_mass": bool(complex_mass)}
         self._settings, self._definitions = settings, definitions
         warn(sentence.replace(path, held.name) if held else sentence for sentence in report["warnings"])

@@ -164,6 +164,12 @@ TEST_F(BindingsCSolver, CoordinatesMustFitTheRows) {
   EXPECT_EQ(set_up(), KAON_SUCCESS);
   EXPECT_EQ(solve(), KAON_SUCCESS);
   EXPECT_LT(largest_error(1), 1e-6);
+  EXPECT_EQ(kaon_solver_set_option(solver, "block-size", "4"), KAON_SUCCESS);
+  EXPECT_TRUE(is_refused(solve(), "the block size is 4, but the coordinates leave 2 rows"));
+  EXPECT_EQ(kaon_solver_set_option(solver, "block-size", "2"), KAON_SUCCESS);
+  EXPECT_EQ(solve(), KAON_SUCCESS);
+  EXPECT_EQ(kaon_solver_set_near_null_space(solver, 2 * nodes, 1, coordinates.data()), KAON_SUCCESS);
+  EXPECT_TRUE(is_refused(solve(), "not both"));
 }
 
 TEST(BindingsCBridge, HasMadGraphsTablesAndRefusesMistakes) {

@@ -77,8 +77,10 @@ TEST_F(BindingsCPreconditioner, IsSymmetricAndPositiveForCg) {
   for (const char* kind : {"auto", "ilu", "jacobi", "chebyshev", "direct"}) {
     SCOPED_TRACE(kind);
     set("pc", kind);
-    ASSERT_TRUE(succeeds(set_up(test::plate(50))));
-    expect_linear(true);
+    for (const double sign : {1, -1}) {
+      ASSERT_TRUE(succeeds(set_up(test::scaled(test::plate(50), sign))));
+      expect_linear(true);
+    }
   }
   set("pc", "auto");
   ASSERT_TRUE(succeeds(set_up(test::plate(50, 0))));

@@ -29,6 +29,18 @@ inline Entries membrane(int side, double hold = 1, double wind = 0) {
   return rows;
 }
 
+enum class Columns { kept, removed };
+
+/// That membrane, in which the first point of each row of points has only this diagonal entry.
+inline Entries fixed_on_one_side(int side, double diagonal, Columns columns) {
+  Entries rows = membrane(side, 0);
+  for (int row = 0; row < side * side; row += side) {
+    rows[row] = {{row, diagonal}};
+    if (columns == Columns::removed) rows[row + 1].erase(row);
+  }
+  return rows;
+}
+
 /// A cantilever of springs between the neighbours on a unit grid, clamped at x = 0. Nodes run along x first.
 inline Entries truss(int length, int height) {
   Entries rows(std::size_t{2} * length * height);

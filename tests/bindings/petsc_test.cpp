@@ -56,11 +56,7 @@ class Plugin : public testing::Test {
     return made;
   }
 
-  Mat with_dirichlet_rows(int side) {
-    Entries rows = membrane(side, 0);
-    for (int row = 0; row < side * side; row += side) rows[row] = {{row, 3}};
-    return assemble(rows);
-  }
+  Mat with_dirichlet_rows(int side) { return assemble(fixed_on_one_side(side, 3, Columns::kept)); }
 
   /// A shell that can only multiply.
   Mat without_entries(Mat original) {
@@ -102,18 +98,22 @@ class Plugin : public testing::Test {
     return reason;
   }
 
-  PetscInt iterations(bool is_transposed = false) {
-    EXPECT_GT(solve(is_transposed), 0);
+  double relative_residual(bool is_transposed = false) {
     Vec r = nullptr;
     PetscReal residual = 0, size = 0;
-    PetscInt count = 0;
     OK(VecDuplicate(b, &r));
     OK(is_transposed ? MatMultTranspose(matrix, x, r) : MatMult(matrix, x, r));
     OK(VecAXPY(r, -1, b));
     OK(VecNorm(r, NORM_2, &residual));
     OK(VecNorm(b, NORM_2, &size));
-    EXPECT_LT(residual, 1e-7 * size);
     OK(VecDestroy(&r));
+    return residual / size;
+  }
+
+  PetscInt iterations(bool is_transposed = false) {
+    EXPECT_GT(solve(is_transposed), 0);
+    EXPECT_LT(relative_residual(is_transposed), 1e-7);
+    PetscInt count = 0;
     OK(KSPGetIterationNumber(ksp, &count));
     return count;
   }
@@ -258,9 +258,10 @@ TEST_F(Plugin, FollowsOptionsThatChangeBetweenSolves) {
     OK(PetscOptionsInsertString(nullptr, options));
     OK(KSPSetFromOptions(ksp));
   };
-  start("-ksp_type preonly");
+  start("-ksp_type preonly -pc_kaon_solve false");
   pose(assemble(membrane(60)));
   EXPECT_GT(solve(), 0);
+  EXPECT_TRUE(view_has("Chose multigrid"));
   change("-pc_kaon_solve");
   EXPECT_EQ(iterations(), 1);
   change("-pc_kaon_type amg -pc_kaon_rtol 1e-2");
@@ -338,6 +339,11 @@ TEST_F(Plugin, FindsTheRigidBodyModesWhereverPetscHasThem) {
   OK(PCSetDM(pc, grid));
   pose(beam);
   expect_modes("3");
+  start("-ksp_type cg -pc_kaon_block_size 1");
+  OK(PCSetDM(pc, grid));
+  pose(beam);
+  EXPECT_GT(solve(), 0);
+  EXPECT_TRUE(view_has("Block size 1, with 0"));
 
   MatNullSpace modes = nullptr;
   OK(MatNullSpaceCreateRigidBody(points, &modes));
@@ -413,9 +419,10 @@ TEST_F(Plugin, WorksInsideOtherPreconditioners) {
 }
 
 TEST_F(Plugin, SolvesWholeInPlaceOfAFactorisation) {
-  start("-ksp_type preonly -pc_kaon_solve");
+  start("-ksp_type preonly");
   pose(assemble(membrane(60, 0)));
   EXPECT_EQ(iterations(), 1);
+  EXPECT_TRUE(view_has("Set-ups: 1 from the start"));
   OK(VecShift(b, 0.1));
   EXPECT_EQ(solve(), KSP_DIVERGED_PC_FAILED);
   OK(VecShift(b, -0.1));
@@ -425,6 +432,99 @@ TEST_F(Plugin, SolvesWholeInPlaceOfAFactorisation) {
   EXPECT_LT(iterations(), 10);
   OK(KSPSetType(ksp, KSPGMRES));
   EXPECT_NE(error_of_solve().find("flexible method"), std::string::npos);
+}
+
+TEST_F(Plugin, SolvesWholeWhereverNoIterationFollows) {
+  Mat held = assemble(membrane(60));
+  start("-pc_kaon_rtol 1e-9");
+  pose(held);
+  EXPECT_LT(iterations(), 16);
+  OK(KSPSetType(ksp, KSPPREONLY));
+  EXPECT_EQ(iterations(), 1);
+  EXPECT_EQ(iterations(true), 1);
+  OK(KSPSetType(ksp, KSPCG));
+  EXPECT_GT(iterations(), 3);
+  for (const std::string wrapper : {"-pc_type redundant -redundant_pc_type kaon",
+                                    "-pc_type bjacobi -pc_bjacobi_blocks 1 -sub_ksp_type preonly -sub_pc_type kaon"}) {
+    SCOPED_TRACE(wrapper);
+    start("-ksp_type preonly " + wrapper);
+    pose(held);
+    EXPECT_EQ(iterations(), 1);
+  }
+
+  start("");
+  OK(KSPSetType(ksp, KSPPREONLY));
+  pose(held);
+  PetscInt rows = 0;
+  PetscScalar *loads = nullptr, *unknowns = nullptr;
+  OK(VecGetLocalSize(b, &rows));
+  OK(VecSet(x, 0));
+  OK(VecGetArray(b, &loads));
+  OK(VecGetArray(x, &unknowns));
+  for (PetscScalar* column : {loads, unknowns})
+    OK(MatCreateDense(PETSC_COMM_WORLD, rows, PETSC_DECIDE, PETSC_DETERMINE, 1, column, &matrices.emplace_back()));
+  OK(KSPMatSolve(ksp, matrices.end()[-2], matrices.end()[-1]));
+  OK(VecRestoreArray(x, &unknowns));
+  OK(VecRestoreArray(b, &loads));
+  EXPECT_LT(relative_residual(), 1e-8);
+}
+
+TEST_F(Plugin, IsOneCycleAsAPartOfAnotherPreconditioner) {
+  start("-ksp_type cg -pc_type bjacobi -pc_bjacobi_blocks 1 -sub_ksp_type preonly -sub_pc_type kaon");
+  pose(assemble(membrane(60)));
+  EXPECT_GT(iterations(), 3);
+}
+
+TEST_F(Plugin, ConvergesInAllRowsHoweverTheyAreScaled) {
+  constexpr int side = 40;
+  const auto error_beside = [&](Vec exact) {
+    PetscReal error = 0;
+    OK(VecPointwiseDivide(x, x, exact));
+    OK(VecShift(x, -1));
+    OK(VecNorm(x, NORM_INFINITY, &error));
+    return error;
+  };
+  struct Case {
+    Entries rows;
+    /// Of the solution in the odd rows.
+    double size;
+  };
+  std::vector<Case> cases = {{fixed_on_one_side(side, 1e-10, Columns::removed), 1e10},
+                             {fixed_on_one_side(side, 1e-10, Columns::kept), 1},
+                             {fixed_on_one_side(side, 1e30, Columns::kept), 1},
+                             {membrane(side, 0), 1}};
+  for (int row = 0; row < side * side; row += side) cases.back().rows[row][row] += 1e30;
+  for (const auto& [rows, size] : cases) {
+    Mat posed = assemble(rows);
+    for (const std::string method : {"cg", "cg -ksp_initial_guess_nonzero", "cg -ksp_norm_type unpreconditioned",
+                                     "minres", "gmres", "fgmres", "bcgs", "tfqmr"}) {
+      SCOPED_TRACE(testing::Message() << method << " with " << rows[0].at(0) << " and " << size);
+      start("-ksp_rtol 1e-8 -ksp_type " + method);
+      pose(posed);
+      Vec exact = nullptr;
+      OK(VecDuplicate(x, &exact));
+      const double odd = size;
+      fill(exact, [&](PetscInt row) { return (2 + std::sin(1e-2 * row)) * (row % side == 0 ? odd : 1); });
+      OK(MatMult(posed, exact, b));
+      OK(VecSet(x, 0));
+      EXPECT_GT(solve(), 0);
+      EXPECT_LT(relative_residual(), 1e-6);
+      EXPECT_LT(error_beside(exact), 1e-5);
+      OK(VecDestroy(&exact));
+    }
+  }
+}
+
+TEST_F(Plugin, ExplainsEveryFailure) {
+  start("-ksp_type preonly");
+  pose(assemble(membrane(20, 0)));
+  for (int step = 0; step < 25; ++step) {
+    OK(VecShift(b, step % 2 == 0 ? 0.1 : 0));
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(solve(), KSP_DIVERGED_PC_FAILED);
+    const std::string text = testing::internal::GetCapturedStderr();
+    EXPECT_TRUE(PetscGlobalRank > 0 || text.starts_with("Kaon: The solve has failed: ")) << step << text;
+  }
 }
 
 TEST_F(Plugin, RecoversFromAMatrixThatIsNotFinite) {

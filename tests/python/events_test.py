@@ -1,5 +1,6 @@
 """kaon.generate, kaon.run and the plots"""
 
+import shutil
 import subprocess
 import sys
 import unittest
@@ -90,6 +91,18 @@ class EventsTest(PackageTest):
                 kaon.Model(card=card)
             self.assertIn(str(card), str(refused.exception))
 
+    def test_a_model_reads_its_files_once(self):
+        folder = shutil.copytree(INPUTS / "toy_model", self.folder / "toy")
+        options = {"sqrt_s": 3000, "events": 1, "rtol": 0.02}
+        expected = kaon.generate("u u~ > go go", model=folder, **options).cross_section_pb
+        model = kaon.Model(folder, define={"q": "u"})
+        shutil.rmtree(folder)
+        self.assertEqual(kaon.generate("q u~ > go go", model=model, **options).cross_section_pb, expected)
+        script = self.write("proc_card.dat", "import model toy\ndefine q = t\ngenerate q u~ > go go\n")
+        run = kaon.run(script, model=model, set={"lpp1": 0, "lpp2": 0}, **options)
+        self.assertEqual(run.events.pdg[0, :2].tolist(), [2, -2])
+        self.assertEqual(kaon.Process("u u~ > go go", model).particles[2], model.particles["go"])
+
     def test_messages_leave_paths_alone(self):
         for name in ("no -o dir/--a-b.lhe", "without -o --sqrt-s x/a.lhe", "it's --pc amg (--a-b)/a.lhe"):
             path = self.folder / name
@@ -122,6 +135,8 @@ class EventsTest(PackageTest):
         (axes,) = kaon.plot.draw(self.folder / "a.lhe", bins=10, only=["cos(z)"]).axes
         heights, edges, _ = axes.patches[0].get_data()
         self.assertAlmostEqual(sum(heights) * (edges[1] - edges[0]) / run.cross_section_pb, 1, places=4)
+        self.assertRaisesRegex(kaon.InputError, "unknown panel", kaon.plot.draw, self.folder / "a.lhe", only="mass")
+        self.assertRaisesRegex(kaon.InputError, "absent.lhe", kaon.plot.draw, self.folder / "absent.lhe")
         subprocess.run([sys.executable, "-m", "kaon.plot", "a.lhe"], cwd=self.folder, check=True, capture_output=True)
         self.assertTrue((self.folder / "a.png").read_bytes().startswith(b"\x89PNG"))
 

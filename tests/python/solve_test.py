@@ -6,7 +6,7 @@ import unittest
 import numpy as np
 import scipy.sparse as sp
 import scipy.sparse.linalg as linalg
-from support import PackageTest, laplacian, noise
+from support import PackageTest, curl_curl, laplacian, noise
 
 import kaon
 
@@ -134,13 +134,9 @@ class SolveTest(PackageTest):
             self.assertLess(result.iterations, plain.iterations)
 
     def test_the_gradient_of_edge_elements(self):
-        points = 40
-        step, same, fewer = sp.diags([-1.0, 1.0], [0, 1], (points - 1, points)), sp.eye(points), sp.eye(points - 1)
-        gradient = sp.vstack([sp.kron(step, same), sp.kron(same, step)]).tocsr()
-        gradient.eliminate_zeros()
-        curl = sp.hstack([-sp.kron(fewer, step), sp.kron(step, fewer)])
-        matrix, b = curl.T @ curl + 1e-3 * sp.eye(curl.shape[1]), noise(curl.shape[1])
-        result = kaon.solve(matrix, b, gradient=gradient, coordinates=list(np.ndindex(points, points)), pc="maxwell")
+        matrix, gradient, nodes = curl_curl(40)
+        b = noise(matrix.shape[0])
+        result = kaon.solve(matrix, b, gradient=gradient, coordinates=nodes.tolist(), pc="maxwell")
         self.assert_solves(matrix, result.x, b)
         self.assertLess(result.iterations, 40)
 

@@ -30,6 +30,16 @@ def laplacian(points, dimension=3):
     return sp.csr_matrix(matrix)
 
 
+def curl_curl(points):
+    """Edge elements on a square grid: the matrix, the discrete gradient, and the nodes."""
+    step, same, fewer = sp.diags([-1.0, 1.0], [0, 1], (points - 1, points)), sp.eye(points), sp.eye(points - 1)
+    gradient = sp.vstack([sp.kron(step, same), sp.kron(same, step)]).tocsr()
+    gradient.eliminate_zeros()
+    curl = sp.hstack([-sp.kron(fewer, step), sp.kron(step, fewer)])
+    matrix = sp.csr_matrix(curl.T @ curl + 1e-3 * sp.eye(curl.shape[1])).sorted_indices()
+    return matrix, gradient, np.array(list(np.ndindex(points, points)))
+
+
 def noise(*shape, seed=0):
     return np.random.default_rng(seed).standard_normal(shape)
 

@@ -4,15 +4,20 @@ import importlib.util
 import unittest
 
 import numpy as np
-from support import PackageTest, laplacian, noise
+import scipy.sparse as sp
+from support import PackageTest, curl_curl, laplacian, noise
 
 import kaon
 
 ON_GPU = kaon._core.backend in ("cuda", "hip")
+INDEX_TYPES = (np.int32, np.int64)
 
 
 class ArrayLibraryTests:
-    """A subclass has `array` and `sparse`, which convert from NumPy and SciPy, and `host`, which converts back."""
+    """A subclass has `array` and `sparse`, which convert from NumPy and SciPy, and `host`, which converts back.
+
+    `sparse` gives its index arrays the type that it is told, and `index_arrays` has those of its result.
+    """
 
     def assert_like(self, result, given):
         self.assertEqual((type(result), result.device), (type(given), given.device))
@@ -33,6 +38,57 @@ class ArrayLibraryTests:
             self.assertTrue(solver.set_values(self.sparse(2 * matrix)))
             self.assert_solves(2 * matrix, self.host(solver.solve(given.conj()).x), b.conj())
             np.testing.assert_allclose(self.host(solver.precondition(given)), solver.precondition(b), atol=1e-10)
+
+    def test_index_arrays_of_either_width(self):
+        matrix, b = laplacian(20), noise(8000)
+        for kind, other in (INDEX_TYPES, INDEX_TYPES[::-1]):
+            with self.subTest(kind.__name__):
+                given = self.sparse(matrix, kind)
+                rows = kaon._matrices.rows_of(given, "A")
+                for passed, own in zip((rows.offsets, rows.columns), self.index_arrays(given), strict=True):
+                    self.assertEqual(self.host(passed).dtype, kind)
+                    self.assertEqual(self.address(passed), self.address(own))
+                self.assert_solves(matrix, self.host(kaon.solve(given, self.array(b)).x), b)
+                solver = kaon.Solver(given)
+                # The solver must have made its own copy.
+                self.index_arrays(given)[1][:] = 0
+                self.assert_solves(matrix, self.host(solver.solve(self.array(b)).x), b)
+                self.assertTrue(solver.set_values(self.sparse(3 * matrix, other)))
+                self.assert_solves(3 * matrix, self.host(solver.solve(self.array(b)).x), b)
+
+    def test_hints_with_index_arrays_of_either_width(self):
+        edges, gradient, nodes = curl_curl(30)
+        constraints = sp.kron(sp.eye(200), [[1.0, -1.0]])
+        saddle = sp.bmat([[laplacian(20, 2) + sp.eye(400), constraints.T], [constraints, None]], format="csr")
+        for kind in INDEX_TYPES:
+            cases = {
+                "maxwell": (
+                    edges,
+                    {"gradient": self.sparse(gradient, kind), "coordinates": self.array(nodes.astype(kind))},
+                ),
+                "block": (saddle, {"fields": self.array((np.arange(600) >= 400).astype(kind))}),
+            }
+            for pc, (matrix, hints) in cases.items():
+                with self.subTest(pc, kind=kind.__name__):
+                    b = noise(matrix.shape[0])
+                    result = kaon.solve(self.sparse(matrix, kind), self.array(b), pc=pc, **hints)
+                    self.assert_solves(matrix, self.host(result.x), b)
+
+    def test_indices_outside_the_matrix_are_refused(self):
+        matrix, b = laplacian(6, 2), self.array(noise(36))
+        offsets, columns = 0, 1
+        cases = [(kind, which, value) for kind in INDEX_TYPES for which in (offsets, columns) for value in (-1, 10**6)]
+        # Cut to 32 bits, these two would be right.
+        cases += [
+            (np.int64, offsets, 2**32 + int(matrix.indptr[3])),
+            (np.int64, columns, 2**32 + int(matrix.indices[3])),
+        ]
+        for kind, which, value in cases:
+            with self.subTest(kind.__name__, which=which, value=value):
+                given = self.sparse(matrix, kind)
+                self.index_arrays(given)[which][3] = value
+                self.assertRaises(kaon.InputError, kaon.solve, given, b)
+        self.assert_solves(matrix, self.host(kaon.solve(self.sparse(matrix), b).x), self.host(b))
 
     def test_matrix_elements(self):
         process = kaon.Process("g g > t t~ g")
@@ -65,11 +121,14 @@ class PyTorchTest(ArrayLibraryTests, PackageTest):
 
         return torch.tensor(numbers, device="cuda" if ON_GPU else "cpu")
 
-    def sparse(self, matrix):
+    def sparse(self, matrix, kind=np.int32):
         import torch
 
-        parts = (self.array(part) for part in (matrix.indptr, matrix.indices, matrix.data))
+        parts = (self.array(part) for part in (matrix.indptr.astype(kind), matrix.indices.astype(kind), matrix.data))
         return torch.sparse_csr_tensor(*parts, matrix.shape)
+
+    def index_arrays(self, matrix):
+        return matrix.crow_indices(), matrix.col_indices()
 
     def host(self, tensor):
         return tensor.numpy(force=True)
@@ -91,10 +150,16 @@ class CuPyTest(ArrayLibraryTests, PackageTest):
 
         return cupy.asarray(numbers)
 
-    def sparse(self, matrix):
+    def sparse(self, matrix, kind=np.int32):
         from cupyx.scipy.sparse import csr_matrix
 
-        return csr_matrix(matrix)
+        made = csr_matrix(matrix)
+        # The constructor chooses the width itself.
+        made.indptr, made.indices = made.indptr.astype(kind), made.indices.astype(kind)
+        return made
+
+    def index_arrays(self, matrix):
+        return matrix.indptr, matrix.indices
 
     def host(self, array):
         return array.get()

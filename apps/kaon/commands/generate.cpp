@@ -58,7 +58,8 @@ class EventCommand : public Command {
   ExitStatus run(Context& context, Report& report) override {
     const Communicator& ranks = context.communicator();
     const Stopwatch preparing;
-    const events::ProductionCards cards = read_cards(ranks, overrides(), options());
+    events::ProductionCards cards = read_cards(ranks, overrides(), options());
+    if (!makes_events()) cards.options.events = 0;
     for (const std::string& notice : cards.notices) report.warn(notice);
     EventGenerator generator(context, cards.process, cards.param_card, cards.options);
     if (!grid_.empty()) generator.load_grid(grid_);
@@ -140,7 +141,7 @@ class EventCommand : public Command {
     options.scale = if_given(scale_);
     options.alpha_s = if_given(alpha_s_);
     options.seed = if_given(seed_);
-    options.events = makes_events() ? if_given(events_) : 0;
+    options.events = if_given(events_);
     options.is_for_grid = !saved_grid_.empty();
     return options;
   }
@@ -149,14 +150,7 @@ class EventCommand : public Command {
     events::CardOverrides overrides = overrides_;
     overrides.model = model_.options;
     overrides.param_card = model_.card_path;
-    const auto replace = [&](bool is_given, std::initializer_list<const char*> keys) {
-      if (is_given) overrides.replaced.insert(overrides.replaced.end(), keys.begin(), keys.end());
-    };
-    replace(!options_.pdf.empty(), {"lhaid"});
-    replace(seed_ >= 0, {"iseed"});
-    replace(events_ >= 0, {"nevents"});
-    replace(sqrt_s_ >= 0, {"ebeam1", "ebeam2"});
-    replace(scale_ >= 0, {"scale", "dsqrt_q2fact1", "dsqrt_q2fact2"});
+    overrides.loaded_model = caller.model;
     return overrides;
   }
 

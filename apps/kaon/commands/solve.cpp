@@ -3,6 +3,7 @@
 #include "command.hpp"
 #include "kaon/core/io/file_endings.hpp"
 #include "kaon/core/run_files.hpp"
+#include "kaon/solve/block/given_hints.hpp"
 #include "kaon/solve/complex_solver.hpp"
 #include "kaon/sparse/files.hpp"
 #include "kaon/sparse/formats/matrix_properties.hpp"
@@ -172,11 +173,10 @@ class SolveCommand final : public Command {
       if (hints.gradient->rows() == rows.global_size())
         hints.coordinates = load_coordinates(context, coordinates_, hints.gradient->columns(), 1);
     } else if (!coordinates_.empty()) {
-      hints = rigid_body_hints(context, rows,
-                               load_coordinates(context, coordinates_, rows.global_size(), hints.block_size));
+      hints.coordinates = load_coordinates(context, coordinates_, rows.global_size(), hints.block_size);
     }
     if (!fields_.empty()) hints.fields = load_vector(context, fields_, rows.global_size());
-    return hints;
+    return resolve_given_hints(context, rows, std::move(hints));
   }
 
   std::string matrix_;

@@ -63,11 +63,12 @@ int kaon_solver_set_option(kaon_solver* solver, const char* name, const char* va
 int kaon_solver_set_memory(kaon_solver* solver, int memory);
 
 /** The coordinates of this rank's nodes, as [node][axis]. They serve edge elements if there are edges, and otherwise
- * give multigrid the rigid-body modes of elasticity. After a set-up, the next solve repeats it, as for all hints. */
+ * give multigrid the rigid-body modes of elasticity, which a block-size must then fit. After a set-up, the next solve
+ * repeats it, as for all hints. */
 int kaon_solver_set_coordinates(kaon_solver* solver, int32_t nodes, int axes, const double* coordinates);
 
-/** Up to 16 vectors that the matrix nearly annihilates, as [row][vector] for this rank's rows. Multigrid takes them in
- * place of the coordinates' rigid-body modes. */
+/** Up to 16 vectors that the matrix nearly annihilates, as [row][vector] for this rank's rows. Give them or
+ * coordinates, not both. */
 int kaon_solver_set_near_null_space(kaon_solver* solver, int32_t rows, int vectors, const double* values);
 
 /** The field or component of each of this rank's rows, from 0. */
@@ -99,8 +100,8 @@ int kaon_solver_solve(kaon_solver* solver, const double* b, double* x, int64_t* 
 
 /** Sets z to about A^-1 r, for a Krylov method of your own. The option role must be `preconditioner`, the matrix real,
  * and the two arrays apart. It is the same linear map until the matrix or an option changes. If the option method names
- * yours as cg or minres, the map is symmetric for a symmetric matrix, and for minres positive definite. Rows
- * that have only a diagonal entry do not count against the symmetry, provided that your first x solves them. */
+ * yours as cg or minres, the map is symmetric and positive definite for a symmetric matrix. Rows that have only a
+ * diagonal entry do not count against the symmetry, provided that your first x solves them. */
 int kaon_solver_precondition(kaon_solver* solver, const double* r, double* z);
 
 /** Gives lines for a person on the preconditioner, or on what the last solve used. They are valid until the next such

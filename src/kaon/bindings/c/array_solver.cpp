@@ -2,6 +2,7 @@
 
 #include "kaon/bindings/c/c_calls.hpp"
 #include "kaon/core/text/choice.hpp"
+#include "kaon/solve/block/given_hints.hpp"
 #include "kaon/solve/solver_tree.hpp"
 
 namespace kaon::detail {
@@ -231,16 +232,12 @@ const ComplexMatrix& ArraySolver::matrix(Scalar scalar) const {
 }
 
 MultigridHints ArraySolver::hints_for(const Partition& rows) {
-  MultigridHints hints{block_size_, near_null_space_};
+  MultigridHints hints{block_size_, near_null_space_, fields_, std::nullopt, coordinates_};
   if (edges_) {
     if (coordinates_.empty()) fail("edges need the coordinates of their nodes");
     hints.gradient = gradient_of(context_, *edges_, coordinates_[0].partition());
-    hints.coordinates = coordinates_;
-  } else if (!coordinates_.empty() && near_null_space_.empty()) {
-    hints = rigid_body_hints(context_, rows, coordinates_);
   }
-  hints.fields = fields_;
-  return hints;
+  return resolve_given_hints(context_, rows, std::move(hints));
 }
 
 void ArraySolver::prepare(const ComplexMatrix& matrix) {

@@ -8,6 +8,7 @@
 #include "kaon/bindings/c/dirichlet_rows.hpp"
 
 #include "kaon/core/access.hpp"
+#include "kaon/solve/automatic/attempt.hpp"
 #include "kaon/sparse/formats/csr.hpp"
 #include "kaon/sparse/product/diagonal_scaling.hpp"
 
@@ -83,8 +84,8 @@ void DirichletRows::apply(ApproximateInverse& free, Method method, const Vector&
   const double *marks = is_free_.data(), *entries = diagonal_.data(), *in = r.data();
   double *fixed = fixed_values_.data(), *out = z.data();
   const double usual = usual_diagonal_;
-  // MINRES needs a definite map, so all rows take the sign of the free ones.
-  const bool takes_one_sign = method == Method::minres;
+  // CG and MINRES need a definite map, so all rows take the sign of the free ones.
+  const bool takes_one_sign = needs_symmetry(method);
   launch(
       context_, {dirichlet_label}, Access().reads(r).reads(is_free_).writes(fixed_values_).writes(z), r.local_size(),
       KOKKOS_LAMBDA(LocalIndex row) {

@@ -201,7 +201,7 @@ void FixedPreconditioner::apply(const Vector& r, const Vector& z) {
   } else {
     inverse_->apply(in, out);
   }
-  if (method_ == Method::minres && traits_.diagonal_sign < 0 && attempt_.preconditioner.kind != Preconditioner::block)
+  if (needs_symmetry(method_) && traits_.diagonal_sign < 0 && attempt_.preconditioner.kind != Preconditioner::block)
     assign(context_, out, out, -1);
   if (reordering_) reordering_->backward(inner_z_, z);
 }

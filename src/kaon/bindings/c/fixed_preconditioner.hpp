@@ -11,7 +11,7 @@
 namespace kaon::detail {
 
 /// Any of Kaon's preconditioners, for a Krylov method that is the caller's. It is the same linear map at each call, in
-/// double precision. If the options name CG or MINRES and the matrix is symmetric, so is the map; for MINRES it is
+/// double precision. If the options name CG or MINRES and the matrix is symmetric, the map is symmetric and
 /// positive definite. Every member is collective.
 class FixedPreconditioner {
  public:

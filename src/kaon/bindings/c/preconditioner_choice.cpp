@@ -1,7 +1,6 @@
 #include "kaon/bindings/c/preconditioner_choice.hpp"
 
-#include "kaon/core/access.hpp"
-#include "kaon/core/math/hash.hpp"
+#include "kaon/solve/convergence/magnitudes.hpp"
 #include "kaon/solve/solver.hpp"
 #include "kaon/sparse/algebra.hpp"
 
@@ -101,11 +100,7 @@ bool is_dependable(const Attempt& attempt, const MatrixTraits& traits) {
 
 Vector noise_vector(Context& context, const Partition& rows) {
   Vector vector(choice_label, rows);
-  const GlobalIndex first = rows.owned().begin;
-  double* out = vector.data();
-  launch(
-      context, {choice_label}, Access().writes(vector), rows.local_size(),
-      KOKKOS_LAMBDA(LocalIndex row) { out[row] = noise(first + row); });
+  multiply_by_noise(context, make_vector(context, choice_label, rows, 1), 0, vector);
   return vector;
 }
 

@@ -93,12 +93,6 @@ void TextGenerator::set_option(std::string_view name, std::string_view value) {
 events::ProductionCards TextGenerator::read_cards() const {
   if (processes_.empty() == script_.empty()) fail("a generator needs either the option process or the option script");
   events::CardOverrides overrides = overrides_;
-  std::vector<std::string>& replaced = overrides.replaced;
-  if (!options_.pdf.empty()) replaced.emplace_back("lhaid");
-  if (options_.seed) replaced.emplace_back("iseed");
-  if (options_.events) replaced.emplace_back("nevents");
-  if (options_.sqrt_s) replaced.insert(replaced.end(), {"ebeam1", "ebeam2"});
-  if (options_.scale) replaced.insert(replaced.end(), {"scale", "dsqrt_q2fact1", "dsqrt_q2fact2"});
   const Communicator& ranks = context_.communicator();
   if (!script_.empty()) return events::ProductionCards::of_script(ranks, script_, overrides, options_);
   if (overrides.model.name.empty()) overrides.model.name = ModelOptions().name;

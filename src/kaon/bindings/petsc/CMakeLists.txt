@@ -7,8 +7,8 @@ endif()
 
 # It needs only the C interface, so no GPU compiler sees PETSc's headers.
 add_library(kaon_petsc_objects OBJECT)
-kaon_unit(kaon_petsc_objects petsc growth.cpp matrix_rows.cpp matrix_solver.cpp operator_probes.cpp petsc_hints.cpp
-  petsc_options.cpp plugin.cpp)
+kaon_unit(kaon_petsc_objects petsc growth.cpp kaon_pc.cpp krylov_solve.cpp ksp_kinds.cpp matrix_rows.cpp
+  matrix_solver.cpp operator_probes.cpp petsc_hints.cpp petsc_options.cpp plugin.cpp)
 kaon_offer_host_headers(kaon_petsc_objects)
 target_link_libraries(kaon_petsc_objects PRIVATE PkgConfig::PETSC)
 kaon_compile_flags(kaon_petsc_objects)

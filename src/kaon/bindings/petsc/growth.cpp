@@ -43,11 +43,9 @@ bool is_lost_to_rounding(Mat matrix, Vec b, Vec x, double guess_size) {
   if (!on_all_ranks(ranks_of(matrix), loads_count == unknowns_count)) return false;
   // A matrix that is made of others offers a diagonal even if they have none, but it offers no rows.
   if (has_operation(matrix, MATOP_GET_ROW) && has_operation(matrix, MATOP_GET_DIAGONAL)) {
-    Vec diagonal = nullptr;
-    check(VecDuplicate(b, &diagonal));
-    const Owned<Vec> owner(diagonal);
-    check(MatGetDiagonal(matrix, diagonal));
-    const Growth growth = growth_of(entries_of(diagonal), b, x, guess_size);
+    const Owned<Vec> diagonal = vector_like(b);
+    check(MatGetDiagonal(matrix, diagonal.get()));
+    const Growth growth = growth_of(entries_of(diagonal.get()), b, x, guess_size);
     return growth.in_units_of_b && growth.in_units_of_x;
   }
   // One product clears a sound solution. Further ones find the sizes of the rows in which it happened to cancel.

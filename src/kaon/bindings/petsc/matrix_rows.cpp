@@ -1,6 +1,8 @@
 #include "kaon/bindings/petsc/matrix_rows.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace kaon::detail::petsc {
 
@@ -35,6 +37,8 @@ MatrixRows::MatrixRows(Mat matrix, bool with_columns) {
     offsets.push_back(static_cast<std::int32_t>(values.size()));
     const std::string_view bytes(reinterpret_cast<const char*>(row_columns), length * sizeof(PetscInt));
     pattern_hash = pattern_hash * 0x9e3779b97f4a7c15 + std::hash<std::string_view>()(bytes);
+    row_sizes.push_back(std::accumulate(row_values, row_values + length, 0.0,
+                                        [](double sum, double value) { return sum + std::abs(value); }));
 
     const auto is_nonzero = [](double value) { return value != 0; };
     const PetscScalar *end = row_values + length, *entry = std::find_if(row_values, end, is_nonzero);

@@ -22,6 +22,8 @@ struct MatrixRows {
   std::vector<double> values;
   std::size_t pattern_hash = 0;
   DiagonalRows dirichlet_rows;
+  /// The sum of each row's magnitudes.
+  std::vector<double> row_sizes;
 };
 
 }  // namespace kaon::detail::petsc

@@ -17,9 +17,11 @@ MatrixSolver::MatrixSolver(MPI_Comm ranks, Settings settings, Hints hints)
   kaon_solver* solver = nullptr;
   require_success(kaon_solver_create(&solver, ranks));
   solver_.reset(solver);
-  require_success(kaon_solver_set_option(solver, "role", settings_.solves ? "solver" : "preconditioner"));
+  require_success(kaon_solver_set_option(solver, "role", settings_.solves() ? "solver" : "preconditioner"));
   require_success(kaon_solver_set_option(solver, "block-size", std::to_string(hints_.block_size).c_str()));
-  for (const auto& [name, value] : settings_.options)
+  std::map<std::string, std::string> options = settings_.options;
+  if (settings_.solves()) options.insert(settings_.options_of_solves.begin(), settings_.options_of_solves.end());
+  for (const auto& [name, value] : options)
     require_success(kaon_solver_set_option(solver, name.c_str(), value.c_str()));
   if (const HintTable& modes = hints_.near_null_space; modes.columns > 0)
     require_success(kaon_solver_set_near_null_space(solver, modes.rows(), modes.columns, modes.numbers.data()));
@@ -39,6 +41,7 @@ std::string MatrixSolver::set_matrix(Mat matrix) {
   if (last_hash && !has_same_pattern) rows = MatrixRows(matrix, true);
   const std::size_t hash = rows.pattern_hash;
   dirichlet_rows_ = std::move(rows.dirichlet_rows);
+  row_sizes_ = std::move(rows.row_sizes);
   if (has_same_pattern) {
     require_success<NumericalFailure>(kaon_solver_set_values(solver_.get(), rows.values.data()));
   } else {
@@ -54,19 +57,19 @@ std::string MatrixSolver::set_matrix(Mat matrix) {
 }
 
 void MatrixSolver::set_method(const std::string& method) {
-  if (settings_.solves || std::exchange(method_, method) == method) return;
+  if (settings_.solves() || std::exchange(method_, method) == method) return;
   require_success(kaon_solver_set_option(solver_.get(), "method", method.c_str()));
 }
 
 std::string MatrixSolver::apply(Vec x, Vec y, bool must_converge) {
   const PetscScalar* in = nullptr;
   PetscScalar* out = nullptr;
-  if (settings_.solves) check(VecSet(y, 0));
+  if (settings_.solves()) check(VecSet(y, 0));
   check(VecGetArrayRead(x, &in));
-  check(settings_.solves ? VecGetArray(y, &out) : VecGetArrayWrite(y, &out));
-  const int status = settings_.solves ? kaon_solver_solve(solver_.get(), in, out, nullptr, nullptr)
-                                      : kaon_solver_precondition(solver_.get(), in, out);
-  check(settings_.solves ? VecRestoreArray(y, &out) : VecRestoreArrayWrite(y, &out));
+  check(settings_.solves() ? VecGetArray(y, &out) : VecGetArrayWrite(y, &out));
+  const int status = settings_.solves() ? kaon_solver_solve(solver_.get(), in, out, nullptr, nullptr)
+                                        : kaon_solver_precondition(solver_.get(), in, out);
+  check(settings_.solves() ? VecRestoreArray(y, &out) : VecRestoreArrayWrite(y, &out));
   check(VecRestoreArrayRead(x, &in));
   if (status != KAON_NOT_CONVERGED || must_converge) require_success<NumericalFailure>(status);
   return kaon_warnings();

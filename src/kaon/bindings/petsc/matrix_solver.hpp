@@ -32,6 +32,7 @@ class MatrixSolver {
 
   /// Those of the last matrix.
   const DiagonalRows& dirichlet_rows() const { return dirichlet_rows_; }
+  const std::vector<double>& row_sizes() const { return row_sizes_; }
 
   /// Sets y to about A^-1 x, and returns Kaon's warnings. With `must_converge`, a whole solve that misses its tolerance
   /// is a NumericalFailure.
@@ -46,6 +47,7 @@ class MatrixSolver {
   std::unique_ptr<kaon_solver, decltype(&kaon_solver_destroy)> solver_{nullptr, kaon_solver_destroy};
   std::string method_;
   DiagonalRows dirichlet_rows_;
+  std::vector<double> row_sizes_;
   /// Of the last matrix that was accepted.
   std::optional<std::size_t> pattern_hash_;
 };

@@ -22,10 +22,7 @@ std::vector<double> product_with(Mat matrix, const std::vector<double>& operand)
   Vec in = nullptr, out = nullptr;
   check(MatCreateVecs(matrix, &in, &out));
   const Owned<Vec> in_owner(in), out_owner(out);
-  PetscScalar* entries = nullptr;
-  check(VecGetArrayWrite(in, &entries));
-  std::ranges::copy(operand, entries);
-  check(VecRestoreArrayWrite(in, &entries));
+  set_entries(in, operand);
   check(MatMult(matrix, in, out));
   return entries_of(out);
 }
@@ -48,13 +45,18 @@ DiagonalRows confirmed_in(Mat matrix, const DiagonalRows& candidates) {
   return confirmed;
 }
 
-std::vector<double> product_with_signs(Mat matrix, unsigned draw) {
+std::vector<double> random_signs(Mat matrix, unsigned draw) {
   std::vector<double> signs = random_operand(matrix, draw);
   for (double& sign : signs) sign = sign < 1.5 ? -1 : 1;
-  return product_with(matrix, signs);
+  return signs;
+}
+
+std::vector<double> product_with_signs(Mat matrix, unsigned draw) {
+  return product_with(matrix, random_signs(matrix, draw));
 }
 
 bool satisfy(const DiagonalRows& rows, Vec b, Vec x) {
+  if (on_all_ranks(ranks_of(x), rows.empty())) return false;
   const PetscScalar* loads = nullptr;
   PetscScalar* guess = nullptr;
   check(VecGetArrayRead(b, &loads));

@@ -16,7 +16,10 @@ using DiagonalRows = std::vector<std::pair<std::int32_t, double>>;
 /// Those of the candidates that have only a diagonal entry in this matrix too, with its values.
 DiagonalRows confirmed_in(Mat matrix, const DiagonalRows& candidates);
 
-/// This rank's part of A s for random signs s, of which each `draw` has others. Most entries are as large as their row.
+/// 1 or -1 for each of this rank's columns. Each `draw` has others.
+std::vector<double> random_signs(Mat matrix, unsigned draw);
+
+/// This rank's part of A s for such signs s. Most entries are as large as their row.
 std::vector<double> product_with_signs(Mat matrix, unsigned draw);
 
 /// Makes x solve these rows of A x = b, and returns whether that changed it.

@@ -4,8 +4,10 @@
 
 #include <petscksp.h>
 
+#include <algorithm>
 #include <memory>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "kaon/core/error.hpp"
@@ -77,6 +79,34 @@ template <class Handle>
 Owned<Handle> shared(Handle handle) {
   check(PetscObjectReference(object_of(handle)));
   return Owned<Handle>(handle);
+}
+
+/// Gives a variable another value until the end of the scope, which an error may bring about.
+template <class T>
+class Replaced {
+ public:
+  Replaced(T& variable, std::type_identity_t<T> value) : variable_(variable), before_(std::exchange(variable, value)) {}
+  Replaced(const Replaced&) = delete;
+  Replaced& operator=(const Replaced&) = delete;
+  ~Replaced() { variable_ = before_; }
+
+ private:
+  T& variable_;
+  T before_;
+};
+
+/// Another vector of the same layout.
+inline Owned<Vec> vector_like(Vec vector) {
+  Vec made = nullptr;
+  check(VecDuplicate(vector, &made));
+  return Owned<Vec>(made);
+}
+
+inline void set_entries(Vec vector, const std::vector<double>& values) {
+  PetscScalar* entries = nullptr;
+  check(VecGetArrayWrite(vector, &entries));
+  std::ranges::copy(values, entries);
+  check(VecRestoreArrayWrite(vector, &entries));
 }
 
 /// A copy of this rank's.

@@ -130,6 +130,7 @@ Hints find_hints(Mat matrix, const Told& told, DM dm) {
   hints.fields = told.splits.empty() ? fields_of(splits_of(matrix, dm), matrix) : fields_of(told.splits, matrix);
   if (told.gradient) {
     if (told.coordinates.columns == 0) fail("a discrete gradient needs its nodes' coordinates, from PCSetCoordinates");
+    hints.block_size = 0;
     hints.edges = edges_of(told.gradient.get());
     hints.coordinates = told.coordinates;
     return hints;

@@ -37,43 +37,24 @@ std::string flag_for(const std::string& path, const std::string& name) {
 }  // namespace
 
 void read_options(OptionItems PetscOptionsObject, Settings& settings) {
-  const auto read = [&](const std::string& path, const OptionHelp& option) {
+  const auto read = [&](const std::string& path, const OptionHelp& option, std::map<std::string, std::string>& into) {
     char value[256] = "";
     PetscBool is_set = PETSC_FALSE;
     check(PetscOptionsString(flag_for(path, option.name).c_str(), option.text, "PCKAON", option.usual, value,
                              sizeof value, &is_set));
     // PETSc's switches are on if they have no value.
     const bool is_bare_switch = value[0] == 0 && std::string_view(option.usual) == "true";
-    if (is_set != PETSC_FALSE) settings.options[path + option.name] = is_bare_switch ? "true" : value;
+    if (is_set != PETSC_FALSE) into[path + option.name] = is_bare_switch ? "true" : value;
   };
-  PetscBool solves = settings.solves ? PETSC_TRUE : PETSC_FALSE;
-  check(PetscOptionsBool("-pc_kaon_solve", "Solve to a tolerance with Kaon's own method, as for -ksp_type preonly",
-                         "PCKAON", solves, &solves, nullptr));
-  settings.solves = solves != PETSC_FALSE;
-  for (const OptionHelp& option : of_the_whole) read("", option);
+  PetscBool solves = settings.solves() ? PETSC_TRUE : PETSC_FALSE, is_set = PETSC_FALSE;
+  check(PetscOptionsBool("-pc_kaon_solve", "Solve to a tolerance with Kaon's own method; on for an outermost preonly",
+                         "PCKAON", solves, &solves, &is_set));
+  if (is_set != PETSC_FALSE) settings.is_asked_to_solve = solves != PETSC_FALSE;
+  for (const OptionHelp& option : of_the_whole) read("", option, settings.options);
   for (const char* path : solver_paths) {
-    for (const OptionHelp& option : of_a_preconditioner) read(path, option);
-    // Without whole solves they stay unread, and -options_left shows them.
-    for (const OptionHelp& option : of_an_iteration) {
-      if (settings.solves) {
-        read(path, option);
-      } else {
-        settings.options.erase(std::string(path) + option.name);
-      }
-    }
+    for (const OptionHelp& option : of_a_preconditioner) read(path, option, settings.options);
+    for (const OptionHelp& option : of_an_iteration) read(path, option, settings.options_of_solves);
   }
-}
-
-std::string method_like(KSP ksp) {
-  if (has_type(ksp, KSPCG, KSPGROPPCG, KSPPIPECG, KSPPIPECGRR, KSPPIPELCG, KSPPIPEPRCG, KSPPIPECG2, KSPFCG, KSPPIPEFCG,
-               KSPNASH, KSPSTCG, KSPGLTR))
-    return "cg";
-  return has_type(ksp, KSPMINRES, KSPSYMMLQ, KSPCR, KSPPIPECR) ? "minres" : "gmres";
-}
-
-bool is_flexible(KSP ksp) {
-  return has_type(ksp, KSPPREONLY, "none", KSPRICHARDSON, KSPFGMRES, KSPPIPEFGMRES, KSPFCG, KSPPIPEFCG, KSPGCR,
-                  KSPPIPEGCR, KSPFBCGS, KSPFBCGSR);
 }
 
 }  // namespace kaon::detail::petsc

@@ -1,19 +1,23 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "kaon/bindings/petsc/petsc_calls.hpp"
 
 namespace kaon::detail::petsc {
 
-/// What -pc_kaon_* has set.
+/// What -pc_kaon_* has set, and what the PC is used for.
 struct Settings {
-  /// Each application is a whole solve by Kaon's own method.
-  bool solves = false;
-  /// By their names in kaon_solver_set_option().
-  std::map<std::string, std::string> options;
+  std::optional<bool> is_asked_to_solve;
+  /// No iteration will correct what an application gives, as in a program that was written for LU.
+  bool is_the_answer = false;
+  /// By their names in kaon_solver_set_option(). The second kind holds only if solves().
+  std::map<std::string, std::string> options, options_of_solves;
 
+  /// Whether each application is a whole solve by Kaon's own method.
+  bool solves() const { return is_asked_to_solve.value_or(is_the_answer); }
   bool operator==(const Settings&) const = default;
 };
 
@@ -22,11 +26,5 @@ using OptionItems = std::conditional_t<std::is_pointer_v<PetscOptionItems>, Pets
 
 /// Reads the options, and lists them for -help. PETSc's macros need the first argument to have this name.
 void read_options(OptionItems PetscOptionsObject, Settings& settings);
-
-/// What a Krylov method asks of its preconditioner, as the option `method`: cg, minres, or gmres for no symmetry.
-std::string method_like(KSP ksp);
-
-/// Whether the method allows a preconditioner that is not the same linear map at each step.
-bool is_flexible(KSP ksp);
 
 }  // namespace kaon::detail::petsc

@@ -1,6 +1,6 @@
 // The program's own commands, run within Python's process.
 
-#include "kaon/bindings/python/session.hpp"
+#include "kaon/bindings/python/models.hpp"
 #include "kaon/bindings/python/work.hpp"
 #include "kaon/core/run_files.hpp"
 #include "kaon/events/event.hpp"
@@ -43,7 +43,7 @@ void keep_solution(const VtkPiece& piece, Call& call) {
 
 }  // namespace
 
-void run_command(Call& call, int session, const Words& words, bool keeps) {
+void run_command(Call& call, int session, const Words& words, const std::optional<Handle>& model, bool keeps) {
   // A context of its own keeps the command's profile and schedules apart.
   Context context(Session::numbered(session).context().communicator().handle());
   std::vector<std::unique_ptr<cli::Command>> commands;
@@ -58,6 +58,7 @@ void run_command(Call& call, int session, const Words& words, bool keeps) {
 
   cli::Caller& caller = invocation.command->caller;
   caller.wants_stop = [&] { return call.is_given_up.load(); };
+  if (model) caller.model = &model->as<LoadedModel>().files;
   if (keeps) {
     caller.take_event = event_keeper(call);
     caller.take_solution = [&](const VtkPiece& piece) { keep_solution(piece, call); };

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kaon/bindings/python/device_arrays.hpp"
+#include "kaon/solve/block/given_hints.hpp"
 #include "kaon/sparse/device_crs.hpp"
 
 namespace kaon::detail::python {
@@ -77,21 +78,16 @@ ComplexMatrix square_matrix_of(Context& context, const SparseRows& rows, Lifetim
 MultigridHints hints_of(Context& context, const Hints& given, const Partition& rows) {
   const auto& [block_size, near_null_space, coordinates, fields, gradient] = given;
   MultigridHints hints{block_size, columns_of(context, near_null_space, "near_null_space")};
-  const std::vector<Vector> axes = columns_of(context, coordinates, "coordinates");
+  hints.coordinates = columns_of(context, coordinates, "coordinates");
+  if (!fields.empty()) hints.fields = columns_of(context, fields, "fields")[0];
   if (gradient) {
-    const Partition& nodes = axes.at(0).partition();
+    const Partition& nodes = hints.coordinates.at(0).partition();
     if (nodes.global_size() != std::get<4>(*gradient))
       fail("the gradient has {} columns, but {} nodes have coordinates", std::get<4>(*gradient), nodes.global_size());
     const Partition edges = partition_of(context, *gradient);
     hints.gradient.emplace(context, edges, nodes, storage_of<GlobalIndex>(context, *gradient, Lifetime::lasting));
-    hints.coordinates = axes;
-  } else if (!axes.empty()) {
-    hints = rigid_body_hints(context, rows, axes);
-    if (block_size != 0 && block_size != hints.block_size)
-      fail("block_size is {}, but the coordinates leave {} rows for each node", block_size, hints.block_size);
   }
-  if (!fields.empty()) hints.fields = columns_of(context, fields, "fields")[0];
-  return hints;
+  return resolve_given_hints(context, rows, std::move(hints));
 }
 
 }  // namespace kaon::detail::python

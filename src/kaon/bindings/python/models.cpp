@@ -21,11 +21,11 @@ void load_model(Call& call, int session, const std::string& name, const Words& f
                 const Words& definitions, const std::string& card, const Words& settings) {
   Session& own = Session::numbered(session);
   Context& context = own.context();
-  const ModelSource source(context.communicator(), {name, folders, complex_masses, definitions});
+  const ModelSource source(context.communicator(), {name, folders, complex_masses});
   ParamCard values = card.empty() ? source.default_card() : ParamCard::read(context.communicator(), card);
   for (const std::string& setting : settings)
     events::CardEdit({"set param_card " + setting, "parameters"}, source, values).apply_to(values);
-  auto loaded = std::make_unique<LoadedModel>(own, source, with_automatic_widths(context, source, values));
+  auto loaded = std::make_unique<LoadedModel>(own, source, definitions, with_automatic_widths(context, source, values));
 
   const Model& model = *loaded->model;
   int place = 0;

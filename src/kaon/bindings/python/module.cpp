@@ -163,11 +163,14 @@ void define(nb::module_& module) {
   module.def("open_session", queued(open_session));
   module.def("agree", queued(agree));
   // A file's name need not be UTF-8, so words come as bytes.
-  module.def("run_command", [](int session, const std::vector<nb::bytes>& bytes, bool keeps) {
-    Words words;
-    for (const nb::bytes& word : bytes) words.emplace_back(word.c_str(), word.size());
-    return queued(run_command)(session, words, keeps);
-  });
+  module.def(
+      "run_command",
+      [](int session, const std::vector<nb::bytes>& bytes, const std::optional<Handle>& model, bool keeps) {
+        Words words;
+        for (const nb::bytes& word : bytes) words.emplace_back(word.c_str(), word.size());
+        return queued(run_command)(session, words, model, keeps);
+      },
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("make_solver", queued(make_solver));
   module.def("set_values", queued(set_values));
   module.def("solve", queued(solve));

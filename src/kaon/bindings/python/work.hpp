@@ -21,8 +21,9 @@ void open_session(Call& call, std::optional<int> communicator);
 /// Throws on all ranks if any has a `failure`, or if their `arguments` differ. Collective.
 void agree(Call& call, int session, const std::string& failure, const std::string& arguments);
 
-/// Runs `kaon WORDS`. If it `keeps` them, this rank's events or solution come back as arrays. Collective.
-void run_command(Call& call, int session, const Words& words, bool keeps);
+/// Runs `kaon WORDS`, with `model` in place of the files that --model names. If it `keeps` them, this rank's events or
+/// solution come back as arrays. Collective.
+void run_command(Call& call, int session, const Words& words, const std::optional<Handle>& model, bool keeps);
 
 using Indices = std::variant<Array<const std::int32_t>, Array<const std::int64_t>>;
 /// A rank's CSR rows: offsets, global columns, real parts, imaginary parts, and the number of columns.

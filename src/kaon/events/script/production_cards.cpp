@@ -24,11 +24,22 @@ bool root_finds(const Communicator& ranks, const std::string& path) {
   return ranks.any(ranks.is_root() && std::filesystem::exists(path, ignored));
 }
 
+/// Those of the run card that need not be readable, since options take their place.
+std::vector<std::string> settings_replaced_by(const GeneratorOptions& options) {
+  std::vector<std::string> keys;
+  if (!options.pdf.empty()) keys.emplace_back("lhaid");
+  if (options.seed) keys.emplace_back("iseed");
+  if (options.events) keys.emplace_back("nevents");
+  if (options.sqrt_s) keys.insert(keys.end(), {"ebeam1", "ebeam2"});
+  if (options.scale) keys.insert(keys.end(), {"scale", "dsqrt_q2fact1", "dsqrt_q2fact2"});
+  return keys;
+}
+
 /// The cards of a run, as they are gathered and changed.
 class CardSet {
  public:
   CardSet(const Communicator& ranks, const CardOverrides& overrides, GeneratorOptions options)
-      : ranks_(ranks), overrides_(overrides), replaced_(overrides.replaced), options_(std::move(options)) {
+      : ranks_(ranks), overrides_(overrides), replaced_(settings_replaced_by(options)), options_(std::move(options)) {
     for (const std::string& setting : overrides.settings) replaced_.push_back(assigned_name(setting));
   }
 
@@ -38,7 +49,10 @@ class CardSet {
     const auto card = [&](const std::string& given, const char* kind) {
       return read_card(ranks_, given.empty() ? beside(kind) : given);
     };
-    options_.model = ModelSource(ranks_, model);
+    // A script may ask for another scheme, which only a built-in model has.
+    const ModelSource* loaded = overrides_.loaded_model;
+    const bool is_loaded = loaded != nullptr && loaded->options().complex_masses == model.complex_masses;
+    options_.model = is_loaded ? loaded->with_definitions(model.definitions) : ModelSource(ranks_, model);
     const CardText parameters = card(overrides_.param_card, "param_card"), run = card(overrides_.run_card, "run_card");
     param_card_ = parameters.name.empty() ? options_.model.default_card() : ParamCard(parameters.text, parameters.name);
     if (!run.name.empty()) options_.run_card = RunCard(run.text, run.name, replaced_);

@@ -13,8 +13,8 @@ struct CardOverrides {
   std::string param_card, run_card, madspin_card, reweight_card;
   /// Each is "KEY=VALUE", for the run card or the parameter card.
   std::vector<std::string> settings;
-  /// The settings of the run card that other options replace.
-  std::vector<std::string> replaced;
+  /// If not null, the model that `model` names, whose files are then not read again.
+  const ModelSource* loaded_model = nullptr;
 };
 
 /// The arguments of an EventGenerator.

@@ -1,6 +1,7 @@
 #include "kaon/solve/hints.hpp"
 
 #include "kaon/core/launch.hpp"
+#include "kaon/solve/block/given_hints.hpp"
 #include "kaon/sparse/algebra.hpp"
 
 namespace kaon {
@@ -58,6 +59,20 @@ MultigridHints rigid_body_hints(Context& context, const Partition& rows, const s
     add_to_component(context, mode, block, from, -1, positions[to].data());
     add_to_component(context, mode, block, to, 1, positions[from].data());
   }
+  return hints;
+}
+
+MultigridHints detail::resolve_given_hints(Context& context, const Partition& rows, MultigridHints given) {
+  if (given.coordinates.empty()) return given;
+  if (!given.near_null_space.empty()) fail("give coordinates or a near null space, not both");
+  if (given.gradient) {
+    if (given.block_size > 1) fail("the block size is {}, but an edge element has one row", given.block_size);
+    return given;
+  }
+  MultigridHints hints = rigid_body_hints(context, rows, given.coordinates);
+  if (given.block_size != 0 && given.block_size != hints.block_size)
+    fail("the block size is {}, but the coordinates leave {} rows for each node", given.block_size, hints.block_size);
+  hints.fields = std::move(given.fields);
   return hints;
 }
 
