@@ -29,7 +29,7 @@ TEST(PdeMesh, RefiningABoxKeepsItsMeasureAndItsBoundary) {
 
   const Mesh cuboid = refine(context, box_mesh(context, {{3, 2, 2}, {0, 0, 0}, {2, 3, 4}}), 2);
   EXPECT_NEAR(measure(context, cuboid), 24, 1e-12);
-  EXPECT_EQ(quadratic_nodes(context, cuboid).halo->partition().global_size(), 17 * 9 * 9);
+  EXPECT_EQ(geometric_nodes(context, cuboid, 2).halo->partition().global_size(), 17 * 9 * 9);
   EXPECT_EQ(exterior_faces(context, cuboid), 4 * (8 * 4 + 8 * 4 + 4 * 4));
 }
 

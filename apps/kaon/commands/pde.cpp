@@ -35,7 +35,6 @@ void report_problem(const CaseResult& result, Report& report) {
 void report_iterations(const CaseResult& result, Report& report) {
   report.set("solver", name_of(result.problem.solver));
   report.set("relative_residual", result.relative_residual);
-  if (result.estimated_error) report.set("estimated_error", *result.estimated_error);
   report.set("preconditioner_setups", result.setups);
   if (result.problem.solver == NonlinearMethod::fas) {
     report.set("levels", result.levels);
@@ -58,6 +57,8 @@ void report_implicit_steps(const CaseResult& result, Report& report) {
   if (!result.converged) return;
   report.line("Reached t = {:.6g} in {} steps, and {} rejected ones, with {} linear iterations", result.time,
               result.steps, result.rejected_steps, result.linear_iterations);
+  if (result.estimated_error)
+    report.line("The steps left an error of about {:.1e} of the range of u", *result.estimated_error);
 }
 
 void report_flow(const CaseResult& result, Report& report) {
@@ -77,6 +78,7 @@ void report_solution(const CaseResult& result, Report& report) {
   report.set("linear_iterations", result.linear_iterations);
   report.set("max_u", result.max_u);
   report.set("min_u", result.min_u);
+  if (result.estimated_error) report.set("estimated_error", *result.estimated_error);
   if (result.l2_error) report.set("l2_error", *result.l2_error);
   for (const std::string& warning : result.warnings) report.warn(warning);
   if (!result.converged) {
@@ -100,15 +102,28 @@ std::string as_key(std::string_view name) {
   return key;
 }
 
-void report_loads(const CaseResult& result, Report& report) {
+void report_stress(const CaseResult& result, Report& report) {
   const int dimension = result.problem.dimension;
-  if (result.max_von_mises) {
-    report.set("max_von_mises", *result.max_von_mises);
-    for (int axis = 0; axis < dimension; ++axis)
-      report.set(fmt::format("max_von_mises_at/{}", axis), result.place_of_max_von_mises[axis]);
-    report.line("The von Mises stress reaches {:.6g}, at {}", *result.max_von_mises,
-                place_name(result.place_of_max_von_mises.data(), dimension));
+  const auto set = [&](const std::string& key, const StressPeak& peak) {
+    report.set(key, peak.von_mises);
+    for (int axis = 0; axis < dimension; ++axis) report.set(fmt::format("{}_at/{}", key, axis), peak.place[axis]);
+  };
+  const std::optional<StressPeak>& singular = result.singular_stress;
+  const std::optional<StressPeak>& regular = result.regular_stress;
+  set("max_von_mises", singular ? *singular : regular.value());
+  report.set("max_von_mises_is_singular", singular.has_value());
+  if (singular) {
+    report.line("The stress has no finite limit at {}, beside a sharp corner, a clamp's rim or a joint of materials",
+                place_name(singular->place.data(), dimension));
   }
+  if (!regular) return report.line("It has no peak elsewhere; round that corner, or read the field away from it");
+  set("regular_von_mises", *regular);
+  report.line("{} von Mises stress reaches {:.6g}, at {}", singular ? "At its highest peak elsewhere, the" : "The",
+              regular->von_mises, place_name(regular->place.data(), dimension));
+}
+
+void report_boundaries(const CaseResult& result, Report& report) {
+  const int dimension = result.problem.dimension;
   report.set_object("boundaries");
   for (const auto& [name, measure, total] : result.boundaries) {
     const std::string path = "boundaries/" + as_key(name);
@@ -164,7 +179,8 @@ class PdeCommand final : public Command {
     const Case& problem = result.problem;
     (problem.is_flow() ? report_flow : problem.is_steady() ? report_iterations : report_implicit_steps)(result, report);
     report_solution(result, report);
-    if (result.converged && !problem.is_flow()) report_loads(result, report);
+    if (result.converged && problem.equation == Equation::elasticity) report_stress(result, report);
+    if (result.converged && !problem.is_flow()) report_boundaries(result, report);
     report.set("seconds/read", result.read_seconds);
     report.set("seconds/setup", result.setup_seconds);
     report.set("seconds/solve", result.solve_seconds);

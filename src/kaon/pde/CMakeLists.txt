@@ -11,8 +11,8 @@ kaon_unit(kaon_host pde
   formula/parser.cpp
   grid/box.cpp
   grid/rank_blocks.cpp
+  mesh/gmsh/cell_shapes.cpp
   mesh/gmsh/contacts.cpp
-  mesh/gmsh/curved_cells.cpp
   mesh/gmsh/gmsh_cells.cpp
   mesh/gmsh/gmsh_parser.cpp
   mesh/gmsh/host_mesh.cpp
@@ -25,20 +25,24 @@ kaon_unit(kaon_kernels pde_cases
   cases/case_run.cpp
   cases/convection/bounded_solve.cpp
   cases/convection/inflow_check.cpp
-  cases/equations/data_in_time.cpp
   cases/equations/diffusion.cpp
   cases/equations/diffusivity_tensor.cpp
   cases/equations/loads.cpp
   cases/equations/steady.cpp
-  cases/equations/unsteady.cpp
+  cases/guards/diffusion_checks.cpp
   cases/guards/free_parts.cpp
   cases/guards/locking.cpp
   cases/guards/samples.cpp
   cases/results/facet_totals.cpp
   cases/results/grid_fluxes.cpp
+  cases/results/presentation.cpp
   cases/results/recovery.cpp
   cases/results/results.cpp
+  cases/results/stress_peaks.cpp
   cases/run_case.cpp
+  cases/stepping/maximum_principle.cpp
+  cases/stepping/pulses.cpp
+  cases/stepping/unsteady.cpp
 )
 # The kernels of each equation's physics, which are the slow part to compile.
 kaon_unit(kaon_kernels pde_physics
@@ -53,11 +57,11 @@ kaon_unit(kaon_kernels pde_physics
 kaon_unit(kaon_kernels pde
   dg/dg_system.cpp
   dg/fronts.cpp
-  dg/interval.cpp
   dg/limiter.cpp
   element/basis_table.cpp
   element/cell_order.cpp
   element/element_system.cpp
+  element/interval.cpp
   element/mesh_function.cpp
   element/node_sums.cpp
   formula/formula.cpp

@@ -22,8 +22,7 @@ class FiniteDifferences final : public GridSystem {
   /// A Robin or radiating condition on a side, as in ElementSystem::add_exchange(). solve_fas() then throws Error.
   template <class Flux>
   void add_exchange(int side, const Flux& flux, bool is_linear = false) {
-    if (side < 0 || side >= 2 * grid_.box().dimension())
-      fail("a grid of {} points has no side {}", grid_.box().name(), side);
+    require_side(side);
     exchanges_.push_back(detail::grid_exchange(context_, grid_.part(), side, flux));
     has_linear_exchanges_ &= is_linear;
   }

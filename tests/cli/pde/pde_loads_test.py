@@ -38,6 +38,8 @@ class StressTest(CaseTest):
         report, mesh = self.solve(case, ranks=3)
         self.assert_close(report["max_von_mises"], 3e6, 0.01)
         np.testing.assert_allclose(report["max_von_mises_at"], [0, 1], atol=1e-12)
+        self.assertFalse(report["max_von_mises_is_singular"])
+        self.assertEqual(report["regular_von_mises"], report["max_von_mises"])
         self.assertEqual(mesh.point_data["von_mises"].max(), report["max_von_mises"])
         # Kirsch's hoop stress.
         x, y, _ = mesh.points.T
@@ -66,6 +68,48 @@ class StressTest(CaseTest):
             self.assert_close(forces["xmin"][:2], [load, load], 1e-12)
             self.assert_close(forces["ymin"][:2], [0, -load], 1e-8)
             self.assert_close(forces["ymax"][:2], [-load, 0], 1e-8)
+
+    def test_a_stress_without_a_limit_is_not_given_as_a_peak(self):
+        head = 'equation = "elasticity"\nmesh = "mesh.msh"\ncoefficients = { young = 1, poisson = 0.3 }\n'
+        rollers = 'boundary.xmin.dirichlet = [0, "free"]\nboundary.xmax.traction = [1, 0]\n'
+        mirror = 'boundary.ymin.dirichlet = ["free", 0]\n'
+
+        def notched(s, t, *z):
+            return (s, t * (0.5 + abs(s - 0.5)), *z)
+
+        def halved(s, t):
+            return (s, t * (0.5 + 0.5 * s))
+
+        clamp = "boundary.xmin.dirichlet = [0, 0]\nboundary.xmax.traction = [0, 1]"
+        ends = "boundary.xmin.traction = [-1, 0, 0]\nboundary.xmax.traction = [1, 0, 0]"
+        for counts, shape, case, place, ranks in (
+            ([8, 8], None, clamp, [0], 1),
+            ([8, 8], notched, rollers + mirror, [0.5, 0.5], 3),
+            ([8, 8, 1], notched, ends, [0.5, 0.5], 2),
+            ([8, 8], halved, rollers + mirror, [0, 0.5], 1),
+            ([8, 8], None, rollers + mirror + "region.far.young = 20", [0.5, 1], 2),
+        ):
+            self.write("mesh.msh", mapped_mesh(counts, shape) if shape else mapped_mesh(counts))
+            coarse, fine = (self.solve(head + case, "--refine", k, ranks=ranks)[0] for k in (0, 1))
+            self.assertGreater(fine["max_von_mises"], 1.03 * coarse["max_von_mises"], case)
+            for report in (coarse, fine):
+                self.assertTrue(report["max_von_mises_is_singular"], case)
+                np.testing.assert_allclose(report["max_von_mises_at"][: len(place)], place, atol=1e-12)
+        self.write("mesh.msh", mapped_mesh([8, 8]))
+        self.assertTrue(self.solve(head + clamp, "--order", 1)[0]["max_von_mises_is_singular"])
+        self.assertIn("no finite limit", self.kaon("pde", "case.toml").stdout)
+        self.assertFalse(self.solve(head + rollers + mirror)[0]["max_von_mises_is_singular"])
+
+    def test_a_peak_beside_a_singularity_converges(self):
+        self.write("mesh.msh", mapped_mesh([16, 8], lambda s, t: (4 * s, t * (1 - 0.1 * np.sin(np.pi * s) ** 8)), 2))
+        case = """equation = "elasticity"
+            mesh = "mesh.msh"
+            coefficients = { young = 1, poisson = 0.4 }
+            boundary = { xmin.dirichlet = [0, 0], ymin.dirichlet = ["free", 0], xmax.traction = [1, 0] }"""
+        coarse, fine = (self.solve(case, "--refine", k, ranks=k)[0] for k in (1, 2))
+        self.assertTrue(coarse["max_von_mises_is_singular"] and fine["max_von_mises_is_singular"])
+        self.assert_close(coarse["regular_von_mises"], fine["regular_von_mises"], 0.01)
+        np.testing.assert_allclose(fine["regular_von_mises_at"], [2, 0.9], atol=0.04)
 
     def test_every_entry_of_a_uniform_stress(self):
         case = """equation = "elasticity"
@@ -144,6 +188,30 @@ class HeatTest(CaseTest):
                     self.assertLess(report["max_u"], 1200 + 1e-6)
                     fluxes = totals(report, "flux")
                     self.assert_close(fluxes["ymax"], -fluxes["xmin"], 1e-5)
+
+    def test_the_flux_through_a_coarse_corner(self):
+        fem = ["--discretization", "fem", "--order"]
+        for biot in (3, 300, 1e4):
+            # The series of the separated solution, whose roots solve z tan z = biot.
+            roots = start = np.pi * np.arange(500_000)
+            for _ in range(40):
+                roots = start + np.arctan2(biot, roots)
+            flux = np.sum(4 * np.sin(roots) ** 2 * np.tanh(roots) / (2 * roots + np.sin(2 * roots)))
+            # A film that is far thinner than the other acts as a fixed value.
+            for hot in ("dirichlet = 1", "robin = [1e12, 1]"):
+                case = f'equation = "diffusion"\nrtol = 1e-14\nboundary.xmin.{hot}\nboundary.ymax.robin = [{biot}, 0]'
+                for grid, options, ranks in (("9x9", [], 2), ("9x9", [*fem, 1], 1), ("9x9x5", [*fem, 2], 3)):
+                    with self.subTest(biot=biot, hot=hot, options=options):
+                        fluxes = totals(self.solve(case, "--grid", grid, *options, ranks=ranks)[0], "flux")
+                        self.assert_close(fluxes["xmin"], flux, 0.03)
+                        self.assert_close(fluxes["ymax"], -fluxes["xmin"], 1e-6)
+
+    def test_a_coarse_corner_of_any_angle_has_the_flux_of_a_fine_one(self):
+        case = 'equation = "diffusion"\nmesh = "mesh.msh"\norder = 2\nboundary.xmin.dirichlet = 1\n'
+        for slant in (-1, 1):
+            self.write("mesh.msh", mapped_mesh([6, 6], lambda s, t, slant=slant: (s + slant * t, t)))
+            runs = [self.solve(case + "boundary.ymin.robin = [200, 0]", "--refine", k)[0] for k in (0, 5)]
+            self.assert_close(totals(runs[0], "flux")["xmin"], totals(runs[1], "flux")["xmin"], 0.06)
 
     def test_a_wall_that_only_radiation_cools(self):
         for ambient, heat in ((0, 1000), (300, 1e6), (1500, -1e4)):

@@ -76,13 +76,69 @@ class TimeTest(KaonTest):
             errors = [self.solve(FORCED, *options, "--dt", step, ranks=ranks)["l2_error"] for step in (0.02, 0.01)]
             self.assertAlmostEqual(math.log2(errors[0] / errors[1]), 2, delta=0.1)
 
-    def test_fixed_steps_that_are_too_long_get_a_warning(self):
+    def test_fixed_steps_that_are_too_long_fail(self):
         case = 'equation = "diffusion"\ngrid = 5\ninitial = 1\ncoefficients.source = "10*u"\ntime.end = 1'
-        self.assertIn("shorter steps", self.solve(case, "--dt", 0.25)["warnings"][0])
-        self.assertEqual(self.solve(case, "--dt", 0.02)["warnings"], [])
-        self.assertEqual(
-            self.solve(f"{SLAB}grid = 41\nsize = 0.02\nboundary.xmax.dirichlet = 300", "--dt", 1)["warnings"], []
-        )
+        # In the last of these, no single step errs by 1%.
+        for step in (0.5, 0.25, 0.04):
+            self.assertIn("shorter steps", self.solve(case, "--dt", step, "-o", "u.pvd", status=1)["message"])
+            self.assertEqual([path.name for path in self.folder.iterdir()], ["case.toml"])
+        report = self.solve(case, "--dt", 0.02, ranks=2)
+        self.assertAlmostEqual(report["estimated_error"] / abs(report["max_u"] / math.exp(10) - 1), 1, delta=0.2)
+        slab = f"{SLAB}grid = 41\nsize = 0.02\nboundary.xmax.dirichlet = 300"
+        self.assertLess(self.solve(slab, "--dt", 1)["estimated_error"], 1e-3)
+        self.assertIn("shorter steps", self.solve(slab, "--dt", 20, status=1)["message"])
+
+    def test_a_solution_that_decays_grows_back(self):
+        head = 'equation = "diffusion"\ngrid = "17x3"\ntime.end = 2\n'
+        for case in (
+            'initial = 1\ncoefficients.source = "if(t < 1, -20, 20)*u"',
+            'initial = 1\ncoefficients.source = "40*(t - 1)*u"',
+            # Diffusion damps this mode at the rate 20, by the eigenvalue of the differences.
+            'initial = "sin(pi*x)"\nboundary = { xmin.dirichlet = 0, xmax.dirichlet = 0 }\n'
+            'coefficients = { diffusivity = "20/(32*sin(pi/32))^2", source = "40*(t > 1)*u" }',
+        ):
+            self.assertAlmostEqual(self.solve(head + case, "-o", "u.pvd")["max_u"], 1, delta=0.01, msg=case)
+            np.testing.assert_allclose([time for time, _ in self.frames("u.pvd")], np.linspace(0, 2, 21))
+
+    def test_a_quench_keeps_the_range_of_its_data(self):
+        head = 'equation = "diffusion"\ncoefficients = { diffusivity = 30, capacity = 5e6 }\ntime.end = 100\n'
+        for case, grid, low, high, ranks in (
+            ("initial = 1100\nboundary.xmin.dirichlet = 300", "5x5", 300, 1100, 1),
+            ("initial = 1100\nboundary.default.robin = [1e5, 300]", "4x4x4", 300, 1100, 3),
+            ('initial = 300\nboundary.default.robin = [1e7, "300 + 800*(t > 1)"]', "4x4x4", 300, 1100, 1),
+            ("initial = 300\nboundary.xmin.neumann = 1e6", "5x5", 300, math.inf, 2),
+        ):
+            report = self.solve(head + case, "--grid", grid, *FEM, 2, "--frames", 4, "-o", "u.pvd", ranks=ranks)
+            values = np.array([mesh.point_data["u"] for _, mesh in self.frames("u.pvd")])
+            self.assertGreaterEqual(values.min(), low - 1e-9, case)
+            self.assertLessEqual(values.max(), high + 1e-9, case)
+            self.assertEqual((report["min_u"], report["max_u"]), (values[-1].min(), values[-1].max()))
+            self.assertGreater(np.ptp(values[-1]), 400, case)
+
+    def test_a_diffusivity_in_u_is_checked_at_every_step(self):
+        case = """equation = "diffusion"
+            grid = "3x3"
+            coefficients = { diffusivity = "1e-6*(0.5 - u)", source = "pi*cos(pi*t)" }
+            time.end = 1"""
+        for options, ranks in (([], 1), ([*FEM, 2, "--dt", 0.01], 2)):
+            report = self.solve(case, *options, status=1, ranks=ranks)
+            self.assertIn("diffusivity is negative", report["message"])
+            self.assertAlmostEqual(report["time"], 1 / 6, delta=0.011)
+        self.assertAlmostEqual(self.solve(case.replace("0.5 - u", "1.1 - u"))["max_u"], 0, delta=1e-3)
+
+    def test_loads_that_change_add_to_those_that_do_not(self):
+        case = """equation = "diffusion"
+            grid = "4x4"
+            exact = "x^2 + y*(1 + t)"
+            coefficients.source = "y - 2"
+            time.end = 1
+            [boundary]
+            ymin.dirichlet = "x^2"
+            xmin.dirichlet = "exact"
+            ymax.neumann = "1 + t"
+            xmax.neumann = 2"""
+        for options in ([], [*FEM, 2]):
+            self.assertLess(self.solve(case, *options, ranks=2)["l2_error"], 1e-6)
 
     def test_a_long_step_survives_sudden_radiation(self):
         case = 'equation = "diffusion"\ngrid = 33\ninitial = 300\nboundary.xmin.radiation = [1, 3000]\ntime.end = 20'
@@ -142,6 +198,22 @@ class TimeTest(KaonTest):
         case += 'boundary.xmin.neumann = "8*(y < 0.125 && t > 179 && t < 180)"'
         self.assertAlmostEqual(self.solve(case, *FEM, 1, "-o", "u.pvd", ranks=2)["min_u"], 1, delta=5e-3)
 
+    def test_a_pulse_that_is_local_in_space_is_not_lost(self):
+        # One line of points sees it, at a time that depends on the place.
+        case = 'equation = "diffusion"\ngrid = "41x3"\ntime.end = 1000\n'
+        case += (
+            'coefficients.source = "4000*(abs(x - 0.125) < 0.0125 && abs(t - 403 - 10*(x > 0.11)*(x < 0.14)) < 0.005)"'
+        )
+        self.assertAlmostEqual(self.solve(case, ranks=2)["max_u"], 1, delta=5e-3)
+        case = 'equation = "diffusion"\ngrid = "5x9"\ntime.end = 1000\n'
+        case += 'boundary.xmax.neumann = "800*(y > 0.875 && abs(t - 403*x) < 0.005)"'
+        self.assertAlmostEqual(self.solve(case, *FEM, 2, ranks=3)["max_u"], 1, delta=5e-3)
+
+    def test_fixed_steps_do_not_pass_over_a_pulse(self):
+        case = 'equation = "diffusion"\ngrid = 5\ntime.end = 1\ncoefficients.source = "exp(-((t - 0.53)/0.003)^2)"'
+        self.assertIn("pulse in the data at t = 0.5", self.solve(case, "--dt", 0.1, status=1, ranks=2)["message"])
+        self.assertAlmostEqual(self.solve(case, "--dt", 0.001)["max_u"], 0.003 * math.sqrt(math.pi), delta=1e-6)
+
     def test_long_steps_do_not_suppress_growth(self):
         case = 'equation = "diffusion"\ngrid = 101\ninitial = 1e-6\nboundary.xmin.dirichlet = 1\n'
         case += "coefficients.diffusivity = 1e-9\n"
@@ -159,9 +231,9 @@ class TimeTest(KaonTest):
         self.assertAlmostEqual(report["max_u"], 1 / math.cos(0.5) - 1, delta=1e-4)
         self.assertLess(report["steps"], 5000)
 
-    def test_keys_without_effect_and_stale_files_get_a_warning(self):
+    def test_keys_without_effect_and_stale_files_are_named(self):
         case = 'equation = "diffusion"\ngrid = 5\ncoefficients.capacity = 2\nboundary.xmin.dirichlet = 1\n'
-        self.assertIn("capacity", self.solve(case)["warnings"][0])
+        self.assert_refused(["pde", self.write("case.toml", case)], "capacity", "time.end", ranks=[1])
         case += "time.end = 1"
         self.assertIn("time.frames", self.solve(case, "--frames", 3)["warnings"][0])
         self.assertEqual(self.solve(case, "--frames", 3, "-o", "u.pvd")["warnings"], [])

@@ -113,9 +113,8 @@ struct Case {
   double max_step = 0;
   /// The spans of time between the files of a series.
   int frames = 20;
-  /// For warnings where these keys have no effect.
+  /// For a warning where that key has no effect.
   bool states_frames = false;
-  bool states_capacity = false;
 
   /// The number of unknowns at a node.
   int components() const {

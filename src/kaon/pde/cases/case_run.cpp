@@ -5,6 +5,7 @@
 #include "kaon/core/launch.hpp"
 #include "kaon/core/text/choice.hpp"
 #include "kaon/pde/cases/guards/samples.hpp"
+#include "kaon/pde/cases/results/presentation.hpp"
 #include "kaon/pde/mesh/nodes.hpp"
 #include "kaon/pde/mesh/place_name.hpp"
 
@@ -39,60 +40,18 @@ double value_at(Context& context, const Formula& coefficient, const Place& place
       KOKKOS_LAMBDA(LocalIndex, Sums<1> & sums) { sums[0] += coefficient(place); })[0];
 }
 
-/// Of the first `length` of each node's components: the value, or the length of a vector.
-std::pair<double, double> extremes(Context& context, const Vector& u, int components, int length) {
-  const double* values = u.data();
-  using Range = Kokkos::MinMax<double>;
-  const auto widen = KOKKOS_LAMBDA(LocalIndex node, Range::value_type & range) {
-    const double* own = values + std::ptrdiff_t{node} * components;
-    double value = own[0];
-    for (int c = 1; c < length; ++c) value = std::hypot(value, own[c]);
-    range.min_val = math::min(range.min_val, value);
-    range.max_val = math::max(range.max_val, value);
-  };
-  const auto range =
-      reduce_each<Range>(context, {"kaon::case::extremes", u.owned_bytes()}, u.local_size() / components, widen);
-  return {context.communicator().min(range.min_val), context.communicator().max(range.max_val)};
-}
-
-/// A vector needs three components for ParaView to draw it.
-VtkPiece::PointField take_components(const VtkPiece::PointField& all, const std::string& name, int first, int count) {
-  VtkPiece::PointField field{name, count == 1 ? 1 : 3};
-  for (std::size_t at = first; at < all.values.size(); at += all.components) {
-    for (int c = 0; c < field.components; ++c) field.values.push_back(c < count ? all.values[at + c] : 0);
-  }
-  return field;
-}
-
-std::vector<VtkPiece::PointField> gas_fields(const VtkPiece::PointField& state, const Case& problem) {
-  const auto density = take_components(state, "density", 0, 1);
-  auto velocity = take_components(state, "velocity", 1, problem.dimension);
-  auto pressure = take_components(state, "pressure", problem.dimension + 1, 1);
-  for (std::size_t at = 0; at < velocity.values.size(); ++at) {
-    const double momentum = velocity.values[at];
-    velocity.values[at] /= density.values[at / 3];
-    pressure.values[at / 3] -= 0.5 * momentum * velocity.values[at];
-  }
-  for (double& value : pressure.values) value *= problem.gamma - 1;
-  return {density, velocity, pressure};
-}
-
-/// With the unknowns as a person reads them.
-VtkPiece presented(VtkPiece piece, const Case& problem) {
-  if (problem.equation == Equation::elasticity)
-    piece.fields[0] = take_components(piece.fields[0], "u", 0, problem.dimension);
-  if (problem.equation == Equation::euler) piece.fields = gas_fields(piece.fields[0], problem);
-  return piece;
-}
-
 }  // namespace
 
-Formula CaseRun::coefficient(const std::function<Expression(const Material&)>& pick) {
+std::vector<Expression> CaseRun::by_region(const std::function<Expression(const Material&)>& pick) const {
   std::vector<Expression> by_label(problem.materials.size() > 1 ? mesh->group_sets : 1, pick(problem.materials[0]));
   for (const Material& material : std::span(problem.materials).subspan(1)) {
     for (const int region : mesh->region(material.region)) by_label[region] = pick(material);
   }
-  return formulas.add(by_label);
+  return by_label;
+}
+
+Formula CaseRun::coefficient(const std::function<Expression(const Material&)>& pick) {
+  return formulas.add(by_region(pick));
 }
 
 void CaseRun::require_between(const Formula& coefficient, std::string_view name, double above, double below) const {
@@ -108,6 +67,11 @@ void CaseRun::require_between(const Formula& coefficient, std::string_view name,
 void CaseRun::reject(const std::string& cause) {
   result.converged = false;
   result.message = cause;
+}
+
+std::string CaseRun::objection_to_range(const Interval& range) const {
+  if (!problem.radiates() || range.low >= -0.01 * std::abs(range.high)) return {};
+  return fmt::format("u falls to {:.6g}, but radiation needs absolute temperatures, in kelvin", range.low);
 }
 
 void CaseRun::require_finite(const Vector& vector, std::string_view what) const {
@@ -181,11 +145,7 @@ void CaseRun::step_through_time(const std::function<VtkPiece()>& make_piece,
   result.nonlinear_iterations = stepped.nonlinear_iterations;
   result.linear_iterations = stepped.linear_iterations;
   result.setups = stepped.setups;
-  if (!result.converged || stepped.step_error <= 0.01) return;
-  result.warnings.push_back(
-      fmt::format("one time step of {:.3g} makes an error of about {:.2g} times the range of u; take "
-                  "shorter steps, or leave them to the error control",
-                  problem.time_step, stepped.step_error));
+  result.estimated_error = stepped.estimated_error;
 }
 
 void CaseRun::time_solve(const std::function<void()>& solve) {
@@ -201,13 +161,12 @@ void CaseRun::measure_error(const MeshFunction& function) {
 }
 
 void CaseRun::finish(const Vector& u, const std::function<VtkPiece()>& make_piece) {
-  const bool is_displacement = problem.equation == Equation::elasticity;
   if (result.converged) std::ranges::copy(solver_warnings, std::back_inserter(result.warnings));
   result.unknowns = u.partition().global_size();
-  std::tie(result.min_u, result.max_u) =
-      extremes(context, u, problem.components(), is_displacement ? problem.dimension : 1);
-  if (result.converged && problem.radiates() && result.min_u < -0.01 * std::abs(result.max_u))
-    reject(fmt::format("u falls to {:.6g}, but radiation needs absolute temperatures, in kelvin", result.min_u));
+  const Interval range = presented_range(context, u, problem);
+  result.min_u = range.low;
+  result.max_u = range.high;
+  if (const std::string cause = objection_to_range(range); result.converged && !cause.empty()) reject(cause);
   if (!result.converged) return;
 
   const Stopwatch writing;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kaon/pde/cases/run_case.hpp"
+#include "kaon/pde/element/interval.hpp"
 #include "kaon/pde/formula/formula.hpp"
 #include "kaon/pde/mesh/parts.hpp"
 #include "kaon/pde/output/vtk.hpp"
@@ -15,7 +16,8 @@ namespace kaon::detail {
 
 /// What the runs of all equations share. Every member is collective.
 struct CaseRun {
-  /// The coefficient that `pick` takes from each region's material.
+  /// What `pick` takes from each region's material, and that as a coefficient for kernels.
+  std::vector<Expression> by_region(const std::function<Expression(const Material&)>& pick) const;
   Formula coefficient(const std::function<Expression(const Material&)>& pick);
 
   /// Refuses a coefficient that lies outside an open interval at the centre or beside a corner of some cell.
@@ -36,6 +38,9 @@ struct CaseRun {
 
   /// Turns the run into a failure for this cause, whatever the solver made of it.
   void reject(const std::string& cause);
+
+  /// Why a solution with this range is not physical, if it is not.
+  std::string objection_to_range(const Interval& range) const;
 
   /// Ends the set-up, and times `solve`.
   void time_solve(const std::function<void()>& solve);

@@ -57,14 +57,6 @@ void refuse_default_condition(const Case& problem, std::string_view sides) {
   }
 }
 
-void warn_of_idle_keys(CaseResult& result, bool writes_series) {
-  if (result.problem.states_capacity && result.problem.is_steady())
-    result.warnings.emplace_back("capacity has no effect, since a case without time.end is steady");
-  if (result.problem.states_frames && !writes_series)
-    result.warnings.emplace_back(
-        "time.frames has no effect, since the output is no series; write one with -o FILE.pvd");
-}
-
 }  // namespace
 
 double detail::bytes_for_cell(const Case& problem) {
@@ -125,7 +117,9 @@ CaseResult run_case(Context& context, const std::string& name, const CaseOptions
     case Equation::euler: run_euler(run); break;
   }
   if (!joined_sides.empty()) result.notes.push_back("The mesh's $Periodic section joins " + joined_sides);
-  warn_of_idle_keys(result, writes_series);
+  if (problem.states_frames && !writes_series)
+    result.warnings.emplace_back(
+        "time.frames has no effect, since the output is no series; write one with -o FILE.pvd");
   return result;
 }
 

@@ -34,6 +34,14 @@ struct BoundaryTotal {
   std::vector<double> total;
 };
 
+/// A maximum of the von Mises stress over the nodes.
+struct StressPeak {
+  /// The stress.
+  double von_mises = 0;
+  /// The node's coordinates.
+  std::array<double, 3> place{};
+};
+
 /// The outcome of run_case(). docs/pde.md describes the figures, under their names in the JSON report.
 struct CaseResult {
   /// The case with its changes.
@@ -58,9 +66,10 @@ struct CaseResult {
   double min_u = 0;
   /// If the case has an exact solution.
   std::optional<double> l2_error;
-  /// Of a solid, over the nodes, and where it is.
-  std::optional<double> max_von_mises;
-  std::array<double, 3> place_of_max_von_mises{};
+  /// A solid's greatest stress, if it lies where the true one is infinite, and so depends on the mesh alone.
+  std::optional<StressPeak> singular_stress;
+  /// Its greatest stress otherwise, or else the highest local maximum elsewhere, if there is one.
+  std::optional<StressPeak> regular_stress;
   /// For diffusion and elasticity.
   std::vector<BoundaryTotal> boundaries;
 
@@ -70,7 +79,7 @@ struct CaseResult {
   int setups = 0;
   int levels = 0;
   double relative_residual = 0;
-  /// As in NonlinearResult.
+  /// As in NonlinearResult, or in TimeResult.
   std::optional<double> estimated_error;
 
   /// This and the next three are as in TimeResult.

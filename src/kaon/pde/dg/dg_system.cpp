@@ -1,7 +1,7 @@
 #include "kaon/pde/dg/dg_system.hpp"
 
-#include "kaon/pde/dg/interval.hpp"
 #include "kaon/pde/dg/reference_operators.hpp"
+#include "kaon/pde/element/interval.hpp"
 #include "kaon/pde/mesh/adjacency.hpp"
 #include "kaon/sparse/assembly/element_pattern.hpp"
 

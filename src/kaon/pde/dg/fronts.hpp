@@ -8,8 +8,8 @@
 
 #include "kaon/core/launch/buckets.hpp"
 #include "kaon/pde/dg/dg_system.hpp"
-#include "kaon/pde/dg/interval.hpp"
 #include "kaon/pde/dg/time_stepping.hpp"
+#include "kaon/pde/element/interval.hpp"
 
 namespace kaon::detail {
 

@@ -1,7 +1,6 @@
 #include "kaon/pde/element/element_system.hpp"
 
 #include "kaon/pde/mesh/nodes.hpp"
-#include "kaon/pde/mesh/periodic.hpp"
 #include "kaon/sparse/assembly/element_pattern.hpp"
 
 namespace kaon {

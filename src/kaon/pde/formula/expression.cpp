@@ -73,6 +73,10 @@ Expression Expression::apply(Operation operation, Expression first, const std::v
   return first;
 }
 
+bool uses_time(const std::vector<Expression>& formulas) {
+  return std::ranges::any_of(formulas, [](const Expression& formula) { return formula.uses(Variable::t); });
+}
+
 Expression operator+(Expression a, const Expression& b) { return Expression::apply(Operation::add, std::move(a), {b}); }
 Expression operator-(Expression a, const Expression& b) {
   return Expression::apply(Operation::subtract, std::move(a), {b});

@@ -51,6 +51,8 @@ struct FormulaStep {
   /// A variable, or a whole exponent.
   int argument = 0;
   double value = 0;
+
+  bool operator==(const FormulaStep&) const = default;
 };
 
 /// A formula as the steps that evaluate it. Arithmetic on constants is done at once.
@@ -70,6 +72,8 @@ class Expression {
   bool uses(Variable variable) const { return (variables_ >> static_cast<int>(variable) & 1) != 0; }
   /// Whether its form shows it to be a + b u.
   bool is_linear() const { return is_linear_; }
+  /// Whether the two are written alike.
+  bool operator==(const Expression&) const = default;
 
  private:
   std::vector<FormulaStep> steps_;
@@ -77,6 +81,8 @@ class Expression {
   int variables_ = 0;
   bool is_linear_ = true;
 };
+
+bool uses_time(const std::vector<Expression>& formulas);
 
 Expression operator+(Expression a, const Expression& b);
 Expression operator-(Expression a, const Expression& b);

@@ -15,10 +15,9 @@ Formula FormulaStore::add(const std::vector<Expression>& by_label) {
     starts.push_back(static_cast<int>(steps.size()));
     formula.uses_unknown_ |= piece.uses(Variable::u);
   }
-  const bool uses_time = std::ranges::any_of(by_label, [](const Expression& piece) { return piece.uses(Variable::t); });
   programs_.push_back({upload(context_, "kaon::formula::steps", steps),
                        upload(context_, "kaon::formula::starts", starts),
-                       uses_time ? steps : std::vector<FormulaStep>()});
+                       uses_time(by_label) ? steps : std::vector<FormulaStep>()});
   write_time_into(programs_.back());
   formula.steps_ = programs_.back().steps.data();
   formula.starts_ = programs_.back().starts.data();

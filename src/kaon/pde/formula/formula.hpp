@@ -52,6 +52,18 @@ KAON_INLINE T apply_to_two(Operation operation, const T& a, const T& b) {
   }
 }
 
+template <class T>
+KAON_INLINE T if_else(const T& condition, const T& yes, const T& no) {
+  return choose(value_of(condition) != 0, yes, no);
+}
+
+template <class T>
+KAON_INLINE T constant_like(const T&, double value) {
+  return promote<T>(value);
+}
+
+/// Another kind of number overloads the four functions above, as in enclosure.hpp.
+///
 /// Out of line also on a GPU: a kernel has dozens of calls, and each copy would hold every elementary function.
 template <class Real, class T>
 KOKKOS_FUNCTION __attribute__((noinline)) KAON_VECTOR_ABI T interpret(const FormulaStep* step, const FormulaStep* end,
@@ -63,7 +75,7 @@ KOKKOS_FUNCTION __attribute__((noinline)) KAON_VECTOR_ABI T interpret(const Form
     if (step->operation <= Operation::variable) {
       below[depth++] = top;
       const int variable = step->argument;
-      top = step->operation == Operation::constant      ? promote<T>(step->value)
+      top = step->operation == Operation::constant      ? constant_like(u, step->value)
             : variable == static_cast<int>(Variable::u) ? u
                                                         : promote<T>(variable == 0   ? x
                                                                      : variable == 1 ? y
@@ -75,7 +87,7 @@ KOKKOS_FUNCTION __attribute__((noinline)) KAON_VECTOR_ABI T interpret(const Form
       top = apply_to_two(step->operation, below[--depth], top);
     } else {
       depth -= 2;
-      top = choose(value_of(below[depth]) != 0, below[depth + 1], top);
+      top = if_else(below[depth], below[depth + 1], top);
     }
   }
   return top;
@@ -135,6 +147,14 @@ class Formula {
     } else {
       return evaluate(at, at.u[0]);
     }
+  }
+
+  /// With all variables of one kind of number, which is no pack.
+  template <class T>
+  KAON_INLINE T of_numbers(double label, T x, T y, T z, T t, T u) const {
+    if (pieces_ == 0) return constant_like(u, constant_);
+    const int* start = starts_ + piece_of_label(label, pieces_);
+    return interpret(steps_ + start[0], steps_ + start[1], x, y, z, t, u);
   }
 
  private:

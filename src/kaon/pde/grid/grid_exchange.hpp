@@ -52,7 +52,7 @@ GridExchange grid_exchange(Context& context, const GridPart& grid, int side, con
     if (!where.has(axis, index)) return;
     where.first[axis] = where.last[axis] = index;
     launch_on_points(context, "kaon::fd::exchange", Access(), grid, where,
-                     AddPointExchange<Flux>{grid, flux, 2 / (grid.size[axis] * grid.inverse_intervals[axis]), target});
+                     AddPointExchange<Flux>{grid, flux, 2 / grid.spacing(axis), target});
   };
 }
 

@@ -27,6 +27,7 @@ struct GridPart {
     index[1] = begin[1] + owned_point / count[0] % count[1];
     index[2] = begin[2] + owned_point / count[0] / count[1];
   }
+  KAON_INLINE double spacing(int axis) const { return size[axis] * inverse_intervals[axis]; }
   /// `index` may lie between points.
   template <class Real>
   KAON_INLINE Real coordinate(int axis, const Real& index) const {

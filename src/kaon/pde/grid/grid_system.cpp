@@ -81,9 +81,13 @@ const Vector& GridSystem::solution() { return solution_ ? *solution_ : solution_
 
 FreePoints GridSystem::all_points() const { return whole(grid_.box()); }
 
-FreePoints GridSystem::points_of_side(int side) const {
+void GridSystem::require_side(int side) const {
   if (side < 0 || side >= 2 * grid_.box().dimension())
     fail("a grid of {} points has no side {}", grid_.box().name(), side);
+}
+
+FreePoints GridSystem::points_of_side(int side) const {
+  require_side(side);
   FreePoints points = all_points();
   points.first[side / 2] = points.last[side / 2] *= side % 2;
   return points;

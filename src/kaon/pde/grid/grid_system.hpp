@@ -69,6 +69,7 @@ class GridSystem : public NonlinearLevel {
  protected:
   GridSystem(Context& context, Grid grid, int dimension);
 
+  void require_side(int side) const;
   /// The same physics on another grid.
   virtual std::unique_ptr<GridSystem> on_grid(const Grid& grid) const = 0;
   /// A fixed point's row is its diagonal entry. Another has its free neighbours and itself, from below z to above z.

@@ -10,6 +10,11 @@ KAON_INLINE int node_between(int corners, int first, int second) {
   return first * corners - first * (first - 1) / 2 + second - first;
 }
 
+/// The node at a corner of a cell that has `nodes` of them, at order 1 or 2.
+KAON_INLINE int node_at_corner(int corners, int nodes, int corner) {
+  return nodes == corners ? corner : node_between(corners, corner, corner);
+}
+
 /// A mesh as a kernel reads it.
 struct MeshPointers {
   MeshPointers() = default;

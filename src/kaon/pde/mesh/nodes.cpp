@@ -1,6 +1,8 @@
 #include "kaon/pde/mesh/nodes.hpp"
 
+#include "kaon/core/access.hpp"
 #include "kaon/core/launch/buckets.hpp"
+#include "kaon/sparse/assembly/element_pattern.hpp"
 
 namespace kaon::detail {
 namespace {
@@ -135,10 +137,6 @@ Nodes share_out_points(Context& context, const DeviceView<double>& coordinates, 
   return nodes;
 }
 
-Nodes quadratic_nodes(Context& context, const Mesh& mesh) {
-  return with_midpoints(context, mesh.vertices, MeshPointers(mesh).bulges);
-}
-
 Nodes with_midpoints(Context& context, const Nodes& corner_nodes, const double* bulges) {
   const int corners = corner_nodes.per_cell;
   const int per_cell = corners * (corners + 1) / 2;
@@ -182,6 +180,31 @@ Nodes with_midpoints(Context& context, const Nodes& corner_nodes, const double* 
         }
       });
   return share_out_points(context, coordinates, of_cells, per_cell, border_midpoints(context, corner_nodes, ends));
+}
+
+Nodes geometric_nodes(Context& context, const Mesh& mesh, int order) {
+  return order == 1 ? mesh.vertices : with_midpoints(context, mesh.vertices, MeshPointers(mesh).bulges);
+}
+
+Nodes distinct_nodes(Context& context, const Mesh& mesh, int order) {
+  Nodes apart = geometric_nodes(context, mesh, order);
+  if (!mesh.joined) return apart;
+  Nodes nodes = order == 1 ? *mesh.joined : with_midpoints(context, *mesh.joined);
+  const auto positions = on_host(context, apart.coordinates);
+  const auto images = on_host(context, apart.of_cells);
+  const auto members = on_host(context, nodes.of_cells);
+  std::vector<double> coordinates(std::size_t{3} * nodes.owned());
+  for (std::size_t place = 0; place < members.size(); ++place) {
+    if (members(place) < nodes.owned())
+      std::copy_n(&positions(std::size_t{3} * images(place)), 3, &coordinates[std::size_t{3} * members(place)]);
+  }
+  // Every rank must see a node at the same image.
+  const Field shared(context, nodes_label, halo_of_blocks(context, nodes.halo, 3));
+  copy_to_device(context, shared.owned_to_write(), view_of(coordinates));
+  update_ghosts(context, shared);
+  std::ranges::copy(download(context, shared.ghosts()), std::back_inserter(coordinates));
+  nodes.coordinates = upload(context, nodes_label, coordinates);
+  return nodes;
 }
 
 }  // namespace kaon::detail

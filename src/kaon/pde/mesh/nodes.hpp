@@ -17,9 +17,11 @@ struct BorderPoint {
 Nodes share_out_points(Context& context, const DeviceView<double>& coordinates, const DeviceView<LocalIndex>& of_cells,
                        int per_cell, const std::vector<BorderPoint>& border);
 
-/// The vertices and the midpoints of the edges, in the order of a cell's Lagrange nodes of order 2.
-Nodes quadratic_nodes(Context& context, const Mesh& mesh);
-/// The same for any vertices of the cells, with `bulges` as in Mesh or null.
+/// The Lagrange nodes of order 1 or 2 at their places in the cells. A periodic mesh has its images apart.
+Nodes geometric_nodes(Context& context, const Mesh& mesh, int order);
+/// The same with images as one node, which lies at the place of one of them.
+Nodes distinct_nodes(Context& context, const Mesh& mesh, int order);
+/// The nodes of order 2 for any vertices of the cells, with `bulges` as in Mesh or null.
 Nodes with_midpoints(Context& context, const Nodes& corner_nodes, const double* bulges = nullptr);
 
 /// The faces with these labels, numbered as in Adjacency. It is not collective.

@@ -3,12 +3,10 @@
 #include <bit>
 #include <unordered_map>
 
-#include "kaon/core/access.hpp"
 #include "kaon/core/launch/buckets.hpp"
 #include "kaon/core/math/hash.hpp"
 #include "kaon/pde/mesh/adjacency.hpp"
 #include "kaon/pde/mesh/nodes.hpp"
-#include "kaon/sparse/assembly/element_pattern.hpp"
 
 namespace kaon::detail {
 namespace {
@@ -138,31 +136,6 @@ void relabel_joined_facets(Context& context, Mesh& mesh) {
     if (is_joined[label] != 0) mesh.joined_facets.push_back(label);
   }
   mesh.facet_labels = upload(context, periodic_label, labels);
-}
-
-Nodes geometric_nodes(Context& context, const Mesh& mesh, int order) {
-  return order == 1 ? mesh.vertices : quadratic_nodes(context, mesh);
-}
-
-Nodes distinct_nodes(Context& context, const Mesh& mesh, int order) {
-  Nodes apart = geometric_nodes(context, mesh, order);
-  if (!mesh.joined) return apart;
-  Nodes nodes = order == 1 ? *mesh.joined : with_midpoints(context, *mesh.joined);
-  const auto positions = on_host(context, apart.coordinates);
-  const auto images = on_host(context, apart.of_cells);
-  const auto members = on_host(context, nodes.of_cells);
-  std::vector<double> coordinates(std::size_t{3} * nodes.owned());
-  for (std::size_t place = 0; place < members.size(); ++place) {
-    if (members(place) < nodes.owned())
-      std::copy_n(&positions(std::size_t{3} * images(place)), 3, &coordinates[std::size_t{3} * members(place)]);
-  }
-  // Every rank must see a node at the same image.
-  const Field shared(context, periodic_label, halo_of_blocks(context, nodes.halo, 3));
-  copy_to_device(context, shared.owned_to_write(), view_of(coordinates));
-  update_ghosts(context, shared);
-  std::ranges::copy(download(context, shared.ghosts()), std::back_inserter(coordinates));
-  nodes.coordinates = upload(context, periodic_label, coordinates);
-  return nodes;
 }
 
 }  // namespace kaon::detail

@@ -20,10 +20,4 @@ bool joins_by_translation(Context& context, const Mesh& mesh, const std::vector<
 /// Makes the facets that Mesh::joined has paired interior ones, and notes their former labels.
 void relabel_joined_facets(Context& context, Mesh& mesh);
 
-/// The Lagrange nodes of order 1 or 2 at their places in the cells, with images apart.
-Nodes geometric_nodes(Context& context, const Mesh& mesh, int order);
-
-/// The same with images as one node, which lies at the place of one of them.
-Nodes distinct_nodes(Context& context, const Mesh& mesh, int order);
-
 }  // namespace kaon::detail

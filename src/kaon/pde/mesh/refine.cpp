@@ -122,7 +122,7 @@ Mesh refine_once(Context& context, const Mesh& mesh) {
   constexpr const char* label = refine_label;
   const int corners = mesh.dimension + 1;
   const int children = 1 << mesh.dimension;
-  const Nodes nodes = quadratic_nodes(context, mesh);
+  const Nodes nodes = geometric_nodes(context, mesh, 2);
   const Nodes distinct = mesh.joined ? with_midpoints(context, *mesh.joined) : nodes;
   const LocalIndex cells = mesh.cells() * children;
   const auto vertices = allocate<DeviceView<LocalIndex>>(label, static_cast<std::size_t>(cells) * corners);

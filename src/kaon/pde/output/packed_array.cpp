@@ -51,13 +51,10 @@ void write_packed(const Communicator& ranks, OutputFile& file, std::span<const P
   const std::uint64_t header[] = {1, all.length, all.length,
                                   (opening.size() + ranks.sum(characters)) / 4 * 3 + last_block.size()};
   file.write(base64({reinterpret_cast<const char*>(header), sizeof(header)}) + opening);
-  // The file asks for many items at once, so a piece counts as that many.
-  constexpr GlobalIndex items_in_piece = 1 << 14;
-  file.write_in_rank_order(std::ssize(pieces) * items_in_piece, [&](IndexRange items, std::string& text) {
-    for (GlobalIndex item = items.begin; item < items.end; ++item) {
-      if (item % items_in_piece == 0) text += pieces[item / items_in_piece].text;
-    }
-  });
+  std::string text;
+  text.reserve(characters);
+  for (const PackedPiece& piece : pieces) text += piece.text;
+  file.queue_in_rank_order(file.encode(std::move(text)));
   file.write(base64(last_block));
 }
 

@@ -2,7 +2,7 @@
 
 #include "kaon/pde/element/mesh_function.hpp"
 #include "kaon/pde/grid/grid.hpp"
-#include "kaon/pde/mesh/periodic.hpp"
+#include "kaon/pde/mesh/nodes.hpp"
 
 namespace kaon {
 

@@ -8,6 +8,8 @@ constexpr double slow_contraction = 0.2;
 /// With error control, a shorter step is cheaper than more of Newton's.
 constexpr std::int64_t most_before_shortening = 12;
 constexpr int most_halvings = 20;
+/// For estimates of the error.
+constexpr double rough_tolerance = 0.03;
 
 /// The automatic choice would leave multigrid for the short steps, and so lose its set-up. It is kept for systems that
 /// it solves directly, and for those on which multigrid has failed.
@@ -58,15 +60,16 @@ double ImplicitStage::find_residual(const Vector* known) {
   return norm(context_, residual_);
 }
 
+bool ImplicitStage::renew_jacobian() {
+  if (jacobian_ && system_.steady.is_linear()) return true;
+  jacobian_ = system_.steady.jacobian(system_.solution);
+  if (!std::isfinite(norm(context_, multiply_magnitudes(context_, *jacobian_, system_.freedom)))) jacobian_.reset();
+  return jacobian_.has_value();
+}
+
 bool ImplicitStage::renew_matrix(double shift) {
   shift_ = 0;
-  if (!jacobian_ || !system_.steady.is_linear()) {
-    jacobian_ = system_.steady.jacobian(system_.solution);
-    if (!std::isfinite(norm(context_, multiply_magnitudes(context_, *jacobian_, system_.freedom)))) {
-      jacobian_.reset();
-      return false;
-    }
-  }
+  if (!renew_jacobian()) return false;
   if (!solver_) {
     solver_.emplace(context_, matrix_sum(context_, *jacobian_, free_mass_, least_shift_), linear_,
                     system_.steady.hints());
@@ -115,8 +118,12 @@ bool ImplicitStage::solve(double time, double shift, const Vector& base, const V
     }
     if (!std::isfinite(residual)) break;
     last_residual = residual;
+    // Far in the tail of a pulse, no solver could reduce it.
+    if (residual < 1e-290) return has_shift(shift) || renew_matrix(shift);
     if (!has_shift(shift) && !renew_matrix(shift)) break;
-    if (!find_update(residual_, is_linear ? options_.relative_tolerance : 1e-3)) break;
+    // The tolerance is relative to the stage's change, of which a good guess already has the most.
+    const double gain = is_linear ? std::clamp(norm(context_, inertia_) / residual, 1.0, 1e3) : 0;
+    if (!find_update(residual_, is_linear ? std::min(0.1, gain * options_.relative_tolerance) : 1e-3)) break;
     ++result_.nonlinear_iterations;
     add(context_, u, update_, -1);
     find_inertia(shift, base);
@@ -135,9 +142,29 @@ bool ImplicitStage::solve(double time, double shift, const Vector& base, const V
 }
 
 const Vector& ImplicitStage::damped(const Vector& b) {
-  find_update(b, 0.03);
+  find_update(b, rough_tolerance);
   assign(context_, update_, update_, shift_);
   return update_;
+}
+
+void ImplicitStage::linearise() {
+  if (!renew_jacobian()) shift_ = 0;
+}
+
+// (M + J / s)^-1 M x = x - (s M + J)^-1 J x.
+void ImplicitStage::damp(const Vector& x) {
+  if (!jacobian_) return;
+  const Vector force = multiply(context_, *jacobian_, x);
+  const double size = norm(context_, force);
+  if (!(size > 0 && size < HUGE_VAL)) return;
+  find_update(force, rough_tolerance);
+  if (!system_.steady.is_linear()) {
+    const Vector rest = multiply(context_, *jacobian_, update_);
+    add(context_, rest, multiply(context_, free_mass_, update_), shift_);
+    add(context_, rest, force, -1);
+    if (norm(context_, rest) > slow_contraction * size && renew_matrix(shift_)) find_update(force, rough_tolerance);
+  }
+  add(context_, x, update_, -1);
 }
 
 }  // namespace kaon::detail

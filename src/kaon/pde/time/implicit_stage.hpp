@@ -25,13 +25,19 @@ class ImplicitStage {
   /// (M + J / shift)^-1 b, roughly, with the last stage's matrix. The next call overwrites it.
   const Vector& damped(const Vector& b);
 
+  /// Takes the Jacobian at the system's solution for damp(), since Newton's method may have made do with an old one.
+  void linearise();
+  /// Replaces x by (M + J / shift)^-1 M x, with an error that is a small share of the change.
+  void damp(const Vector& x);
+
  private:
   /// Equal steps differ by rounding.
   bool has_shift(double shift) const { return std::abs(shift - shift_) <= 1e-9 * shift; }
   void find_inertia(double shift, const Vector& base);
   /// Returns its norm.
   double find_residual(const Vector* known);
-  /// False if the Jacobian is not finite.
+  /// These two are false if the Jacobian is not finite.
+  bool renew_jacobian();
   bool renew_matrix(double shift);
   bool find_update(const Vector& b, double tolerance);
 

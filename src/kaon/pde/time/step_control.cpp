@@ -21,23 +21,12 @@ StepControl::StepControl(const TimeOptions& options)
     fail("the end time, the step and the CFL number must be positive and finite");
   }
   if (!(options.tolerance > 0)) fail("the tolerance of time steps must be positive");
-  if (!std::ranges::is_sorted(options.stops)) fail("the times at which steps stop must ascend");
   if (options.frames > 0 && !options.on_frame) fail("frames need a function to call at each");
 }
 
 double StepControl::next_stop() const {
   const bool stops_early = options_->step == 0 && frames_passed_ + 1 < options_->frames;
-  const double frame = stops_early ? options_->end * (frames_passed_ + 1) / options_->frames : options_->end;
-  // Times that differ by little more than rounding count as one.
-  const double margin = 1e-12 * options_->end;
-  const auto stop = std::ranges::upper_bound(options_->stops, time_ + margin);
-  return options_->step == 0 && stop != options_->stops.end() && *stop < frame - margin ? *stop : frame;
-}
-
-double StepControl::distance_to_stops() const {
-  const std::vector<double>& stops = options_->stops;
-  const auto next = std::ranges::upper_bound(stops, time_);
-  return std::min(next == stops.end() ? HUGE_VAL : *next - time_, next == stops.begin() ? HUGE_VAL : time_ - next[-1]);
+  return stops_early ? options_->end * (frames_passed_ + 1) / options_->frames : options_->end;
 }
 
 bool StepControl::is_at_end() const {

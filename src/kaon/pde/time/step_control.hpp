@@ -28,8 +28,6 @@ class StepControl {
   bool is_at_frame() const { return options_->frames > 0 && (has_passed_frame_ || is_at_end()); }
   /// The time that the next step must not pass.
   double next_stop() const;
-  /// From now to the nearest of TimeOptions::stops, before or after. Infinite if there is none.
-  double distance_to_stops() const;
 
   /// The span of time that the next step can cover at most, over which wave speeds must be sampled.
   double look_ahead() const;

@@ -3,10 +3,11 @@
 /// \file
 /// What the explicit and the implicit advance() are asked to do, and what they report.
 
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
-#include <vector>
 
 namespace kaon {
 
@@ -16,6 +17,9 @@ enum class ScalarBounds {
   sign,  ///< Data of one sign keep it, as in advection by any velocity.
   range  ///< The solution stays between the data's extremes, as in advection with div v = 0.
 };
+
+/// The times at which an implicit step sees its data: its start, its inner stage and its end.
+using StageTimes = std::array<double, 3>;
 
 /// How far advance() goes, and in what steps.
 struct TimeOptions {
@@ -27,7 +31,7 @@ struct TimeOptions {
   double cfl = 1;
   /// A fixed step of either kind instead, if positive.
   double step = 0;
-  /// Called on every rank with the step's number and the time reached.
+  /// Called on every rank with the step's number and the time reached. A run may go back to an earlier step.
   std::function<void(std::int64_t, double)> monitor;
   /// Bounds that explicit steps enforce also where the data are smooth, but too fine for the cells.
   ScalarBounds bounds = ScalarBounds::none;
@@ -46,11 +50,15 @@ struct TimeOptions {
   /// steps at most.
   double relative_tolerance = 1e-6;
   std::int64_t max_iterations = 50;
-  /// Ascending times at which steps end, unless they are fixed. One within each pulse of the data makes the error
-  /// control see it.
-  std::vector<double> stops;
+  /// Returns a time within a pulse of the data that falls between these times, if there is one, and the same on every
+  /// rank. A step is then made to end there, so that the error control sees the pulse. A fixed step fails instead.
+  std::function<std::optional<double>(const StageTimes&)> find_pulse;
+  /// Called on every rank with the time, at time 0 and after each implicit step, before any frame. A text that it
+  /// returns ends the run, as TimeResult::message.
+  std::function<std::string(double)> inspect;
   /// If a reaction can make u grow: the greatest -r'(u) / capacity at the system's solution, the same on every rank.
-  /// The error control keeps steps short enough for that rate, since longer ones would suppress the growth.
+  /// The error control keeps steps short enough for that rate, since longer ones would suppress the growth. It also
+  /// follows how the growth magnifies earlier errors, and starts over with shorter steps if they come to matter.
   std::function<double()> growth_rate;
 };
 
@@ -66,9 +74,9 @@ struct TimeResult {
   std::int64_t limited_steps = 0;
   /// Implicit steps that were tried again with a shorter length.
   std::int64_t rejected_steps = 0;
-  /// The greatest error that was estimated for a fixed implicit step, as a share of the range of u. Every eighth step
-  /// counts, and each that ends at a frame or at the end.
-  double step_error = 0;
+  /// The estimated error that implicit steps have left in u, as a share of its range: the greatest at any frame and at
+  /// the end. It is found only for fixed steps, which fail above 0.02, and where u can grow.
+  std::optional<double> estimated_error;
   /// This and the next two are summed over all implicit steps, as in NonlinearResult.
   std::int64_t nonlinear_iterations = 0;
   std::int64_t linear_iterations = 0;

@@ -1,7 +1,7 @@
 #include "kaon/pde/cases/convection/bounded_solve.hpp"
 
 #include "kaon/pde/cases/equations/steady.hpp"
-#include "kaon/pde/dg/interval.hpp"
+#include "kaon/pde/element/interval.hpp"
 #include "kaon/solve/nonlinear/newton.hpp"
 #include "kaon/solve/nonlinear/resume.hpp"
 

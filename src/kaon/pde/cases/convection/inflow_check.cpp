@@ -22,7 +22,7 @@ struct FixedSides {
     for (int axis = 0; axis < 3; ++axis) {
       if (free.has(axis, index[axis])) continue;
       Sample at{{points.grid.place_of(index), {points.u[point]}}, {}};
-      at.steps[0][axis] = (index[axis] == 0 ? -1 : 1) * points.grid.size[axis] * points.grid.inverse_intervals[axis];
+      at.steps[0][axis] = (index[axis] == 0 ? -1 : 1) * points.grid.spacing(axis);
       look(at);
     }
   }

@@ -48,7 +48,7 @@ struct UpwindStencil {
   template <class T>
   KAON_INLINE T transport(const Place& place, int axis, const FivePoints& line,
                           const T (&values)[FivePoints::size]) const {
-    const double h = grid.size[axis] * grid.inverse_intervals[axis];
+    const double h = grid.spacing(axis);
     const double velocity = formulas.velocity(place, axis);
     const int ahead = velocity > 0 ? 1 : -1;
     const int up = 2 - ahead;

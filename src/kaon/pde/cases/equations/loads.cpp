@@ -38,23 +38,33 @@ Labels facets_left_to(const CaseRun& run, const BoundaryCondition& condition) {
   return facets;
 }
 
-Formula conditions_by_label(CaseRun& run, BoundaryCondition::Kind kind, int component) {
+std::vector<Expression> sums_by_label(const CaseRun& run, std::initializer_list<BoundaryCondition::Kind> kinds,
+                                      int component) {
   std::vector<Expression> sums(run.mesh ? 2 * static_cast<std::size_t>(run.mesh->group_sets) : Box::side_names.size());
   for (const BoundaryCondition& condition : run.problem.boundaries) {
-    for (const int label : condition.kind == kind ? run.facets_of(condition) : Labels())
+    for (const int label : std::ranges::count(kinds, condition.kind) > 0 ? run.facets_of(condition) : Labels())
       sums[label] = condition.values[component] + sums[label];
   }
-  return run.formulas.add(sums);
+  return sums;
 }
 
-Loads::Loads(CaseRun& run) : run_(run) {
+Formula conditions_by_label(CaseRun& run, BoundaryCondition::Kind kind, int component) {
+  return run.formulas.add(sums_by_label(run, {kind}, component));
+}
+
+Loads::Loads(CaseRun& run, Part part) : run_(run) {
+  const auto is_wanted = [&](bool changes) { return part == all || changes == (part == changing); };
   for (const auto kind : {BoundaryCondition::dirichlet, BoundaryCondition::neumann, BoundaryCondition::pressure}) {
+    bool changes = false;
     for (const BoundaryCondition& condition : run.problem.boundaries) {
       if (condition.kind != kind) continue;
+      changes = uses_time(condition.values) || (changes && kind == BoundaryCondition::dirichlet);
+      if (!is_wanted(changes)) continue;
       if (kind == BoundaryCondition::pressure) run.require_on_exterior(condition, "a pressure has a direction");
       conditions_.push_back({condition, facets_left_to(run, condition), run.formulas.add_components(condition.values)});
     }
   }
+  if (!is_wanted(std::ranges::any_of(run.problem.materials, uses_time, &Material::source))) return;
   FormulaVector source;
   for (int c = 0; c < run.problem.components(); ++c) source.of[c] = source_of(run, c);
   if (!std::ranges::all_of(source.of, &Formula::is_zero)) source_ = source;

@@ -14,7 +14,10 @@ Formula source_of(CaseRun& run, int component);
 /// The facets that a condition holds on, once later ones have had their say.
 Labels facets_left_to(const CaseRun& run, const BoundaryCondition& condition);
 
-/// For each facet's label, or each side of a grid, the sum of one value of all conditions of a kind.
+/// For each facet's label, or each side of a grid, the sum of one value of all conditions of some kinds.
+std::vector<Expression> sums_by_label(const CaseRun& run, std::initializer_list<BoundaryCondition::Kind> kinds,
+                                      int component = 0);
+/// The same for one kind, as a formula for kernels.
 Formula conditions_by_label(CaseRun& run, BoundaryCondition::Kind kind, int component = 0);
 
 /// A formula in u, as add_exchange() takes it.
@@ -39,10 +42,16 @@ void add_exchanges(CaseRun& run, System& system) {
   }
 }
 
-/// The fixed values and the loads, which time steps apply again and again.
+/// The fixed values and the loads.
 class Loads {
  public:
-  explicit Loads(CaseRun& run);
+  /// Time steps apply the last part again and again. Where fixed values meet the later holds, so that part has all from
+  /// the first one in t.
+  enum Part { all, constant, changing };
+
+  explicit Loads(CaseRun& run, Part part = all);
+
+  bool is_empty() const { return conditions_.empty() && !source_; }
 
   /// Refuses values that are not finite.
   void add_to(GridSystem& system) const;

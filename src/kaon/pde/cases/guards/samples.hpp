@@ -83,7 +83,7 @@ struct GridSamples {
     int index[3];
     grid.indices_of(point, index);
     Sample at{{grid.place_of(index), {u[point]}}, {}};
-    for (int axis = 0; axis < 3; ++axis) at.steps[axis][axis] = grid.size[axis] * grid.inverse_intervals[axis];
+    for (int axis = 0; axis < 3; ++axis) at.steps[axis][axis] = grid.spacing(axis);
     look(at);
     for (int axis = 0; axis < 3 && has_midpoints; ++axis) {
       if (index[axis] + 1 == grid.points[axis]) continue;

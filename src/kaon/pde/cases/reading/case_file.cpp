@@ -174,7 +174,8 @@ class CaseReader : CaseValues {
     for (const TomlValue& value : table.entries()) {
       if (value.key == "diffusivity") read_diffusivity(value, material);
       if (value.key == "capacity") {
-        case_.states_capacity = true;
+        if (root_.find("time") == nullptr)
+          value.refuse("a case without time.end is steady, and has no capacity; add that key, or remove this one");
         material.capacity = formula(value);
         if (material.capacity.uses(Variable::t)) value.refuse("a capacity cannot change with t");
       }

@@ -38,6 +38,10 @@ class CellFlux {
     for (int axis = 0; axis < 3; ++axis) flux[axis] = vector[axis];
   }
 
+  KAON_INLINE double diffusivity(const ValueAt<double, double, 1>& at, const double (&direction)[3]) const {
+    return diffusivity_.of_unknown(at) + tensor_.along(at, direction);
+  }
+
   /// One component of what enters through a surface with this outward normal.
   KAON_INLINE double through(const double (&flux)[most_entries], const double (&normal)[3], int component) const {
     double sum = 0;

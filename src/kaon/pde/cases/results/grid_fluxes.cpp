@@ -1,9 +1,10 @@
 // The fluxes of finite differences, which are those between neighbouring points. What holds a fixed point is whatever
 // its cell loses and does not gain otherwise. At an edge, each fixed side takes the flux along its own axis, and they
-// share the rest by their areas. At a free point that rest is the residual, which Robin sides share: it is what
-// rounding hides of h (u0 - u) if h is huge.
+// share the rest by their areas. At a free point that rest is the residual, which Robin sides share by their areas
+// times h: it is what rounding hides of h (u0 - u) if h is huge.
 
 #include "kaon/pde/cases/equations/diffusion.hpp"
+#include "kaon/pde/cases/results/corner_flux.hpp"
 #include "kaon/pde/cases/results/results.hpp"
 #include "kaon/pde/output/pieces.hpp"
 
@@ -19,8 +20,6 @@ struct GridFlux {
   /// An upwind scheme adds the diffusivity that keeps the Peclet number at one.
   bool is_upwind = false;
 
-  KAON_INLINE double spacing(int axis) const { return grid.size[axis] * grid.inverse_intervals[axis]; }
-
   KAON_INLINE double value(const int (&index)[3], int axis, int offset) const {
     int other[3] = {index[0], index[1], index[2]};
     other[axis] += offset;
@@ -32,9 +31,9 @@ struct GridFlux {
     const double here = value(index, axis, offset);
     const double next = value(index, axis, offset + 1);
     ValueAt<double, double, 1> between{grid.place_of(index), {0.5 * (here + next)}};
-    const double least = is_upwind ? 0.5 * std::abs(formulas.velocity(between, axis)) * spacing(axis) : -HUGE_VAL;
-    between.x[axis] += (offset + 0.5) * spacing(axis);
-    return math::max(formulas.diffusivity(between), least) * (here - next) / spacing(axis);
+    const double least = is_upwind ? 0.5 * std::abs(formulas.velocity(between, axis)) * grid.spacing(axis) : -HUGE_VAL;
+    between.x[axis] += (offset + 0.5) * grid.spacing(axis);
+    return math::max(formulas.diffusivity(between), least) * (here - next) / grid.spacing(axis);
   }
 
   /// Interpolated to a point, or extrapolated to one on the boundary.
@@ -59,20 +58,48 @@ struct SideTotals {
   /// M du/dt, or null.
   const double* inertia;
 
+  KAON_INLINE ValueAt<double, double, 1> on_side(const int (&index)[3], int axis) const {
+    ValueAt<double, double, 1> at{flux.grid.place_of(index), {flux.value(index, 0, 0)}};
+    at.label = 2 * axis + (index[axis] > 0 ? 1 : 0);
+    return at;
+  }
+
+  KAON_INLINE bool exchanges(const int (&index)[3], int axis) const {
+    return (exchanging_sides >> (2 * axis + (index[axis] > 0 ? 1 : 0)) & 1) != 0;
+  }
+
+  /// The flux of the exchange on the side across an axis, less its excess in a corner (corner_flux.hpp).
+  KAON_INLINE double exchanged(const int (&index)[3], int axis) const {
+    const ValueAt<double, double, 1> at = on_side(index, axis);
+    double inflow = exchange.of_unknown(at);
+    for (int other = 0; other < dimension; ++other) {
+      if (other == axis || !flux.grid.is_end(other, index[other])) continue;
+      const bool is_fixed = !free.has(other, index[other]);
+      if (!is_fixed && !(free.has(index) && exchanges(index, other))) continue;
+      double film = film_coefficient(exchange, at);
+      if (!is_fixed) film = 1 / (1 / film + 1 / film_coefficient(exchange, on_side(index, other)));
+      int beside[3] = {index[0], index[1], index[2]};
+      beside[other] += index[other] > 0 ? -1 : 1;
+      const double biot = film * 0.5 * flux.grid.spacing(other) / flux.formulas.diffusivity(at);
+      inflow -= (inflow - exchange.of_unknown(on_side(beside, axis))) * excess_share(biot, 0.5 * std::numbers::pi, 1);
+    }
+    return inflow;
+  }
+
   KAON_INLINE void operator()(LocalIndex point, Sums<6>& sums) const {
     const GridPart& grid = flux.grid;
     int index[3];
     grid.indices_of(point, index);
     const double share = cell_share(grid, index);
     if (share == 1) return;
-    const double whole_cell = flux.spacing(0) * flux.spacing(1) * flux.spacing(2);
+    const double whole_cell = grid.spacing(0) * grid.spacing(1) * grid.spacing(2);
     const double volume = share * whole_cell;
-    ValueAt<double, double, 1> at{grid.place_of(index), {flux.u[point]}};
+    const ValueAt<double, double, 1> at{grid.place_of(index), {flux.u[point]}};
     double rest = inertia != nullptr ? whole_cell * inertia[point] : 0;
     double shares[3] = {};
     for (int axis = 0; axis < dimension; ++axis) {
       const bool is_end = grid.is_end(axis, index[axis]);
-      const double area = volume / flux.spacing(axis) * (is_end ? 2 : 1);
+      const double area = volume / grid.spacing(axis) * (is_end ? 2 : 1);
       const int below = index[axis] > 0 ? -1 : 0;
       const int above = index[axis] + 1 < grid.points[axis] ? 1 : 0;
       const double loss =
@@ -81,11 +108,12 @@ struct SideTotals {
                          (flux.value(index, axis, above) - flux.value(index, axis, below));
       if (!is_end) continue;
       const int side = 2 * axis - below;
-      at.label = side;
       const bool is_fixed = !free.has(axis, index[axis]);
-      const double inflow = is_fixed ? loss : area * (neumann(at) + exchange.of_unknown(at));
-      at.label = 0;
-      shares[axis] = is_fixed || (free.has(index) && (exchanging_sides >> side & 1) != 0) ? area : 0;
+      const bool has_film = !is_fixed && exchanges(index, axis);
+      const double inflow =
+          is_fixed ? loss : area * (neumann(on_side(index, axis)) + (has_film ? exchanged(index, axis) : 0));
+      if (is_fixed) shares[axis] = area;
+      if (has_film && free.has(index)) shares[axis] = area * film_coefficient(exchange, on_side(index, axis));
       sums[side] += inflow;
       rest -= inflow;
     }
@@ -94,7 +122,7 @@ struct SideTotals {
     rest += std::abs(decay) < HUGE_VAL ? decay : 0;
     for (int axis = 0; axis < dimension; ++axis) {
       if (shares[axis] > 0)
-        sums[2 * axis + (index[axis] > 0 ? 1 : 0)] += rest * shares[axis] / (shares[0] + shares[1] + shares[2]);
+        sums[2 * axis + (index[axis] > 0 ? 1 : 0)] += rest * (shares[axis] / (shares[0] + shares[1] + shares[2]));
     }
   }
 };

@@ -69,7 +69,8 @@ double von_mises_of(const double* stress) {
   return std::sqrt(square);
 }
 
-/// The place in Case::materials of each region's.
+}  // namespace
+
 std::vector<int> materials_of_regions(const CaseRun& run) {
   std::vector<int> materials(run.mesh->group_sets);
   for (int material = 1; material < std::ssize(run.problem.materials); ++material) {
@@ -77,8 +78,6 @@ std::vector<int> materials_of_regions(const CaseRun& run) {
   }
   return materials;
 }
-
-}  // namespace
 
 std::vector<VtkPiece::PointField> recover_fluxes(CaseRun& run, const MeshFunction& function) {
   Context& context = run.context;

@@ -53,19 +53,6 @@ void record_boundaries(CaseRun& run, const std::vector<double>& totals) {
   }
 }
 
-void record_greatest_stress(CaseRun& run, const Nodes& nodes, const std::vector<double>& von_mises) {
-  const Communicator& ranks = run.context.communicator();
-  const auto greatest = std::ranges::max_element(von_mises);
-  double own = -1;
-  if (greatest != von_mises.end()) {
-    own = *greatest;
-    const auto place = download(run.context, part_of(nodes.coordinates, 3 * (greatest - von_mises.begin()), 3));
-    std::ranges::copy(place, run.result.place_of_max_von_mises.begin());
-  }
-  const double overall = run.result.max_von_mises.emplace(ranks.max(own));
-  ranks.broadcast(run.result.place_of_max_von_mises, ranks.min(own >= overall ? ranks.rank() : ranks.size() - 1));
-}
-
 double time_residual(Context& context, GridSystem& system) {
   const Vector r = make_vector(context, "kaon::case::residual", system.solution().partition());
   double least = HUGE_VAL;
@@ -92,24 +79,26 @@ VtkPiece solution_piece(CaseRun& run, ElementSystem& system) {
 
 void finish_solution(CaseRun& run, GridSystem& system, const Balance& balance) {
   if (run.problem.solver == NonlinearMethod::fas) run.result.residual_seconds = time_residual(run.context, system);
-  if (!run.problem.exact.empty()) run.result.l2_error = system.l2_error(run.formulas.add_components(run.problem.exact));
   const Stopwatch deriving;
   if (run.result.converged) record_boundaries(run, totals_by_label(run, system, balance));
+  if (balance.cut_overshoots) balance.cut_overshoots();
   run.result.derive_seconds = run.context.wall_seconds(deriving);
+  if (!run.problem.exact.empty()) run.result.l2_error = system.l2_error(run.formulas.add_components(run.problem.exact));
   run.finish(system.solution(), [&] { return solution_piece(run, system); });
 }
 
 void finish_solution(CaseRun& run, ElementSystem& system, const Balance& balance) {
   const MeshFunction& function = system.function();
-  run.measure_error(function);
   const Stopwatch deriving;
   std::vector<VtkPiece::PointField> stresses;
   if (run.result.converged) record_boundaries(run, totals_by_label(run, system, balance));
+  if (balance.cut_overshoots) balance.cut_overshoots();
   if (run.result.converged && run.problem.equation == Equation::elasticity) {
     stresses = recover_fluxes(run, function);
-    record_greatest_stress(run, function.nodes.value(), stresses.back().values);
+    record_stress_peaks(run, function, stresses.back().values);
   }
   run.result.derive_seconds = run.context.wall_seconds(deriving);
+  run.measure_error(function);
   run.finish(system.solution(), [&] {
     return stresses.empty() ? solution_piece(run, system) : vtk_piece(run.context, function, std::move(stresses));
   });

@@ -12,6 +12,8 @@ struct Balance {
   NonlinearSystem* upwind = nullptr;
   /// M du/dt.
   const Vector* inertia = nullptr;
+  /// Changes the solution into the one to be shown, once the totals have been taken from the equations' own.
+  std::function<void()> cut_overshoots;
 };
 
 /// The solution with its heat flux or its stress.
@@ -27,6 +29,15 @@ VtkPiece::PointField heat_flux_on_grid(CaseRun& run, GridSystem& system);
 
 /// The field `heat_flux`, or the fields `stress` and `von_mises`, at the function's owned and ghost nodes.
 std::vector<VtkPiece::PointField> recover_fluxes(CaseRun& run, const MeshFunction& function);
+
+/// The place in Case::materials of each region's.
+std::vector<int> materials_of_regions(const CaseRun& run);
+
+/// Takes the field `von_mises`.
+void record_stress_peaks(CaseRun& run, const MeshFunction& function, const std::vector<double>& von_mises);
+
+/// For each facet's label, a bit for each component that it fixes, and a higher one if it has an exchange.
+std::vector<int> held_components(const CaseRun& run);
 
 /// For each facet's label, or each side of a grid: its measure, and then each component of what enters through it.
 std::vector<double> totals_by_label(CaseRun& run, GridSystem& system, const Balance& balance);

@@ -1,11 +1,11 @@
 // From a Gmsh file's nodes and elements, dealt out in the file's order, to checked cells.
 
-#include <cmath>
+#include <algorithm>
 #include <sstream>
 
 #include "kaon/core/comm/rendezvous.hpp"
 #include "kaon/core/text/text.hpp"
-#include "kaon/pde/mesh/gmsh/curved_cells.hpp"
+#include "kaon/pde/mesh/gmsh/cell_shapes.hpp"
 
 namespace kaon::detail {
 namespace {
@@ -97,63 +97,6 @@ std::vector<GmshVertex> look_up_vertices(const Communicator& ranks, const std::s
         if (definitions > 1) fail("{}: node {} is listed twice", path, group[0].key[0]);
         std::fill(answers.begin(), answers.end(), vertex);
       });
-}
-
-/// The signed measure over that of a right-angled cell with the longest edge, for corners in the file's order.
-double signed_shape(const HostCell& cell, int dimension) {
-  double edges[3][3] = {{}, {}, {0, 0, 1}};
-  double longest = 0;
-  for (int edge = 0; edge < dimension; ++edge) {
-    for (int axis = 0; axis < dimension; ++axis) {
-      edges[edge][axis] = cell.corners[edge + 1].position[axis] - cell.corners[0].position[axis];
-      longest = std::max(longest, std::abs(edges[edge][axis]));
-    }
-  }
-  for (int entry = 0; entry < 3 * dimension; ++entry) edges[entry / 3][entry % 3] /= longest;
-  double determinant = 0;
-  for (int i = 0; i < 3; ++i) {
-    determinant +=
-        edges[0][i] * (edges[1][(i + 1) % 3] * edges[2][(i + 2) % 3] - edges[1][(i + 2) % 3] * edges[2][(i + 1) % 3]);
-  }
-  return determinant;
-}
-
-/// A few cells that turn against the rest of their entity are inverted. Where many do, the file keeps no orientation,
-/// and only the search for overlaps judges it.
-void check_shapes(const Communicator& ranks, const std::string& path, const HostMesh& mesh, const GmshItems& elements,
-                  int entities) {
-  std::vector<double> shapes(elements.size());
-  std::vector<GlobalIndex> turns(2 * static_cast<std::size_t>(entities));
-  double plane = mesh.cells.empty() ? -HUGE_VAL : mesh.cells[0].corners[0].position[2];
-  plane = ranks.max(plane);
-  for (std::size_t index = 0; index < elements.size(); ++index) {
-    shapes[index] = signed_shape(mesh.cells[index], mesh.dimension);
-    ++turns[2 * elements[index].entity + (shapes[index] < 0 ? 1 : 0)];
-  }
-  ranks.reduce_in_place(std::span(turns), MPI_SUM);
-  ranks.agree([&] {
-    for (std::size_t index = 0; index < elements.size(); ++index) {
-      const auto& corners = mesh.cells[index].corners;
-      const GlobalIndex tag = elements[index].tag;
-      for (int corner = 0; corner < 3 && mesh.dimension == 2; ++corner) {
-        const auto& [x, y, z] = corners[corner].position;
-        const auto& next = corners[(corner + 1) % 3].position;
-        if (std::abs(z - plane) <= 1e-6 * std::hypot(x - next[0], y - next[1])) continue;
-        fail("{}: element {} leaves the plane z = {}, and there are no tetrahedra; surface meshes are not supported",
-             path, tag, plane);
-      }
-      if (!(std::abs(shapes[index]) > 1e-14))
-        fail("{}: element {} is degenerate: it has no {}", path, tag, mesh.dimension == 2 ? "area" : "volume");
-      const std::size_t entity = elements[index].entity;
-      const GlobalIndex positive = turns[2 * entity];
-      const GlobalIndex negative = turns[2 * entity + 1];
-      const bool is_clockwise = negative > positive && (mesh.dimension == 2 || negative > 2);
-      const GlobalIndex against = is_clockwise ? positive : negative;
-      if ((shapes[index] < 0) != is_clockwise && (against <= 2 || 10 * against < positive + negative)) {
-        fail("{}: element {} is inverted: its nodes turn the other way from those of its neighbours", path, tag);
-      }
-    }
-  });
 }
 
 struct FacetMessage {

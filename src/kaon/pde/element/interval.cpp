@@ -1,4 +1,4 @@
-#include "kaon/pde/dg/interval.hpp"
+#include "kaon/pde/element/interval.hpp"
 
 #include "kaon/core/launch.hpp"
 

@@ -13,6 +13,8 @@ struct Interval {
   double high = -HUGE_VAL;
 
   Interval joined(const Interval& other) const { return {std::min(low, other.low), std::max(high, other.high)}; }
+  double length() const { return high - low; }
+  double magnitude() const { return std::max(-low, high); }
   /// Its length, but never so little that rounding would count as a variation.
   double scale() const { return std::max({high - low, 1e-8 * std::abs(high), 1e-300}); }
 };
