@@ -2,6 +2,7 @@ kaon_unit(kaon_host core
   comm/communicator.cpp
   comm/directory.cpp
   comm/partition.cpp
+  io/archive_file.cpp
   io/file_endings.cpp
   io/file_target.cpp
   io/gzip_pieces.cpp

@@ -1,15 +1,13 @@
 #include "kaon/amplitude/ufo/model_files.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
+#include "kaon/core/io/archive_file.hpp"
 #include "kaon/core/io/input_file.hpp"
-#include "kaon/core/run_files.hpp"
 #include "kaon/core/text/text.hpp"
 
 namespace kaon::detail::ufo {
@@ -17,43 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// An archive's Python files and cards, by their paths.
-std::map<fs::path, std::string> texts_in_archive(const std::string& path) {
-  RunFiles::note_read(path);
-  const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(), archive_read_free);
-  archive_read_support_filter_gzip(reader.get());
-  archive_read_support_format_tar(reader.get());
-  archive_read_support_format_zip(reader.get());
-  const auto checked = [&](la_ssize_t status) {
-    if (status >= ARCHIVE_WARN) return status;
-    const char* cause = archive_error_string(reader.get());
-    fail("{} is neither a model's folder nor a whole tar, tar.gz or zip archive of one: {}", path,
-         cause != nullptr ? cause : "it is cut short");
-  };
-  std::string block(std::size_t{1} << 16, 0);
-  checked(archive_read_open_filename(reader.get(), path.c_str(), block.size()));
-  std::map<fs::path, std::string> texts;
-  std::size_t bytes = 0;
-  const auto count = [&](std::size_t more) {
-    bytes += more;
-    if (bytes > most_archive_bytes) fail("{} unpacks to over {} MiB", path, most_archive_bytes >> 20);
-    return more;
-  };
-  for (archive_entry* entry = nullptr; checked(archive_read_next_header(reader.get(), &entry)) != ARCHIVE_EOF;) {
-    const char* spelling = archive_entry_pathname(entry);
-    const fs::path name = fs::path(spelling != nullptr ? spelling : "").lexically_normal();
-    const bool is_wanted = name.extension() == ".py" || name.extension() == ".dat";
-    count(512);
-    while (const std::size_t size =
-               count(std::max<la_ssize_t>(checked(archive_read_data(reader.get(), block.data(), block.size())), 0))) {
-      if (is_wanted) texts[name].append(block, 0, size);
-    }
-  }
-  return texts;
-}
-
 std::map<std::string, std::string> model_in_archive(const std::string& path) {
-  std::map<fs::path, std::string> texts = texts_in_archive(path);
+  std::map<fs::path, std::string> texts;
+  visit_archive(path, {"neither a model's folder nor a whole tar, tar.gz or zip archive of one", most_archive_bytes,
+                       [](const fs::path& name) { return name.extension() == ".py" || name.extension() == ".dat"; },
+                       [&](const fs::path& name, std::string text) { texts[name] = std::move(text); }});
   std::vector<fs::path> models;
   for (const auto& [name, text] : texts) {
     if (name.filename() == "particles.py") models.push_back(name.parent_path());

@@ -5,10 +5,10 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <cctype>
 
 #include "kaon/bindings/madgraph/madevent/folders.hpp"
-#include "kaon/core/io/input_file.hpp"
+#include "kaon/core/io/archive_file.hpp"
 #include "kaon/core/text/text.hpp"
 
 namespace kaon::detail::madgraph {
@@ -46,22 +46,13 @@ unsigned long checksum_of_source(const std::filesystem::path& name, std::string_
 
 }  // namespace
 
-// In a tar file, each member has a block with its name, its size in octal and its type, and then its bytes in whole
-// blocks. A long name is a member of its own, before the one that it names.
 SourceChecksums checksums_in_archive(const std::filesystem::path& archive) {
-  constexpr std::size_t block = 512, name_length = 100, size_place = 124, type_place = 156;
-  const auto up_to_null = [](const std::string& field) { return field.substr(0, field.find('\0')); };
+  constexpr std::size_t most_bytes = std::size_t{16} << 30;
   SourceChecksums checksums;
-  InputFile file(archive);
-  std::string long_name;
-  for (std::string header = file.read(block); header.size() == block; header = file.read(block)) {
-    const std::size_t size = std::strtoul(&header[size_place], nullptr, 8);
-    const std::string bytes = file.read(size);
-    file.read((block - size % block) % block);
-    const std::string name = long_name.empty() ? up_to_null(header.substr(0, name_length)) : long_name;
-    if (header[type_place] == '0' && is_replaced(name)) checksums[name] = checksum_of_source(name, bytes);
-    long_name = header[type_place] == 'L' ? up_to_null(bytes) : "";
-  }
+  visit_archive(archive, {"damaged; mend or remove it", most_bytes, is_replaced,
+                          [&](const std::filesystem::path& name, const std::string& text) {
+                            checksums[name] = checksum_of_source(name, text);
+                          }});
   return checksums;
 }
 
