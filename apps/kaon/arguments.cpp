@@ -41,8 +41,10 @@ void refuse_extras(const CLI::App& app) {
   for (const CLI::Option* option : app.get_options()) {
     if (option->nonpositional()) choices.push_back(option->get_name());
   }
-  if (!extras[0].starts_with('-'))
-    fail("unexpected argument {}; put quotes round a process or a name with spaces", quote(extras[0]));
+  if (!extras[0].starts_with('-')) {
+    fail("unexpected argument {}; {}put quotes round a process or a name with spaces", quote(extras[0]),
+         std::ranges::count(choices, "--rhs") > 0 ? "give a right-hand side with --rhs, and " : "");
+  }
   fail("unknown option {}; kaon {} takes {}", quote(extras[0]), app.get_name(), fmt::join(choices, ", "));
 }
 

@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -29,6 +30,8 @@ def job_script(arguments: argparse.Namespace, ranks: int, threads: int) -> str:
 def write_jobs(arguments: argparse.Namespace) -> None:
     if arguments.setup and not arguments.setup.is_file():
         raise StudyError(f"there is no file {arguments.setup}")
+    if not arguments.dry_run and not shutil.which("sbatch"):
+        raise StudyError("there is no sbatch here; --dry-run writes the jobs without submitting them")
     folder: Path = arguments.folder / "slurm"
     folder.mkdir(parents=True, exist_ok=True)
     for ranks in arguments.ranks:

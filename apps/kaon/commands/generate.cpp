@@ -78,12 +78,12 @@ class EventCommand : public Command {
  protected:
   virtual events::ProductionCards read_cards(const Communicator& ranks, const events::CardOverrides& overrides,
                                              const GeneratorOptions& options) const = 0;
-
-  ModelFlags model_;
-
- private:
   bool makes_events() const { return !output_.empty() || caller.take_event; }
 
+  ModelFlags model_;
+  bool is_dry_ = false;
+
+ private:
   ExitStatus generate(Context& context, EventGenerator& generator, Report& report) const {
     const Communicator& ranks = context.communicator();
     const RunSetup& setup = generator.setup();
@@ -157,7 +157,6 @@ class EventCommand : public Command {
   events::CardOverrides overrides_;
   std::string grid_;
   std::string saved_grid_;
-  bool is_dry_ = false;
   std::string output_;
   std::string command_line_;
   GeneratorOptions options_;
@@ -201,6 +200,13 @@ class RunCommand final : public EventCommand {
     arguments.positional("SCRIPT", script_, "A process card or script, such as NAME_proc_card.dat");
     model_.options.name.clear();
     EventCommand::declare(arguments);
+  }
+
+  ExitStatus run(Context& context, Report& report) override {
+    const ExitStatus status = EventCommand::run(context, report);
+    // MadGraph would have written them without being told where.
+    if (!makes_events() && !is_dry_) report.line("Wrote no events; for those, add -o FILE.lhe.gz");
+    return status;
   }
 
  private:

@@ -49,6 +49,15 @@ class CutsTest(KaonTest):
             (warning,) = report["warnings"]
             self.assertIn(f"{key} has no effect", warning)
 
+    def test_a_cut_that_meets_only_decay_products_gets_a_warning(self):
+        command = ["generate", "e+ e- > z h, z > mu+ mu-", "--sqrt-s", 250, "--dry-run"]
+        stated = ["--run-card", self.write("run_card.dat", "False = cut_decays\n10 = ptl\n")]
+        for options in (cuts("ptl=25"), stated + cuts("ptl=25")):
+            (warning,) = self.report(*command, *options)["warnings"]
+            self.assertIn("ptl has no effect on decay products", warning)
+        for options in ([], stated, cuts("ptl=25", "cut_decays=True"), cuts("ptl=25", "cut_decays=False")):
+            self.assertEqual(self.report(*command, *options)["warnings"], [], options)
+
     def test_only_the_subprocesses_that_cannot_pass_are_dropped(self):
         command = ["generate", "e+ e- > j j", "--sqrt-s", 200, *cuts("maxjetflavor=3")]
         for key in ("htjmin", "ptj1min"):

@@ -22,6 +22,11 @@ class ScriptsTest(KaonTest):
         direct = self.report("generate", "e+ e- > mu+ mu-", "--sqrt-s", 200, *NO_LEPTON_CUTS)
         self.assertAlmostEqual(report["cross_section_pb"] / direct["cross_section_pb"], 1, places=9)
 
+    def test_a_run_says_if_it_wrote_no_events(self):
+        script = self.write("script.dat", MUON_PAIR)
+        self.assertIn("Wrote no events", self.kaon("run", script).stdout)
+        self.assertNotIn("Wrote no events", self.kaon("run", script, "--events", 5, "-o", "a.lhe").stdout)
+
     def test_a_script_as_people_save_it_reads_like_a_clean_one(self):
         clean = self.run_script(MUON_PAIR)["cross_section_pb"]
         steering = "set nb_core 4\nimport model sm # the usual one\ndefine mu = mu-\n"
@@ -58,7 +63,9 @@ class ScriptsTest(KaonTest):
     def test_shortcuts_act_as_madgraphs_do(self):
         self.write("a_run_card.dat", "50 = mmll\n90 = ptlmax\n{13: 30} = pt_min_pdg\n")
         self.assertEqual(self.run_script(MUON_PAIR, "--dry-run")["cuts"], {})
-        self.assertEqual(self.run_script(MUON_PAIR + "set ptl 5", "--dry-run", *cuts("mmll=9"))["cuts"].keys(), {"ptl", "mmll"})
+        self.assertEqual(
+            self.run_script(MUON_PAIR + "set ptl 5", "--dry-run", *cuts("mmll=9"))["cuts"].keys(), {"ptl", "mmll"}
+        )
         for collider in ("lhc", "lcc"):
             report = self.run_script(f"generate p p > t t~\nlaunch\nset {collider} 8", "--dry-run", *PDF)
             self.assertAlmostEqual(report["sqrt_s"], 8000)

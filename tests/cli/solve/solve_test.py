@@ -3,6 +3,7 @@
 import math
 import os
 import random
+import shutil
 import unittest
 
 from harness import INPUTS, KaonTest, numbers_in
@@ -120,6 +121,16 @@ class SolveTest(KaonTest):
         )
         self.assert_refused(["solve", "absent.mtx", "-o", "x.mtx"], "absent.mtx: No such file")
         self.assert_refused(["solve", "absent.mtx", "-o", "nowhere/x.mtx"], "cannot write nowhere/x.mtx")
+
+    def test_a_newcomers_slips_get_their_remedy(self):
+        self.assert_refused(["solve", INPUTS / "rod.mtx", INPUTS / "rod_load.txt"], "with --rhs", ranks=[1])
+        self.assertNotIn("user", self.kaon("solve", "diagonal:3", "--pc", "lu", status=2).stderr)
+        for kind in ("gztar", "xztar", "zip"):
+            archive = shutil.make_archive(self.folder / "rod", kind, INPUTS, "rod.mtx")
+            self.assert_refused(["solve", archive], "unpack it", ranks=[2])
+        for row in (" (1.0e+00-2.0e+00j)\n", "1+2i\n"):
+            loads = self.write("b.txt", row * 1200)
+            self.assert_refused(["solve", "diagonal:1200", "--rhs", loads], "line 1:", "Matrix Market", ranks=[1])
 
     def test_an_error_deep_in_a_large_file_has_its_line(self):
         lines = [f"{row} {row} 1.0000000000\n" for row in range(1, 200_001)]

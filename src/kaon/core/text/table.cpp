@@ -64,6 +64,7 @@ double TableRows::number(int column, std::string_view what) const {
 std::string TableRows::advice_on(std::string_view cell, bool is_first) const {
   const char separator = table_.layout_.separator;
   if (starts_with_error_value(cell)) return ", which is a spreadsheet's error";
+  if (is_complex_number(cell)) return "; a table is real, and complex vectors need a Matrix Market file";
   if (std::ranges::any_of(cell, [](unsigned char byte) { return byte > 127; }) &&
       std::ranges::none_of(cell, [](unsigned char byte) { return std::isalpha(byte) != 0; })) {
     return ", which is not ASCII; write plain digits and a plain minus, without units";

@@ -90,6 +90,13 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
+bool is_complex_number(std::string_view cell) {
+  cell = trimmed(cell, "()");
+  const std::size_t sign = cell.find_last_of("+-");
+  return sign != std::string_view::npos && sign > 0 && (cell.ends_with('j') || cell.ends_with('i')) &&
+         cell.find_first_not_of("0123456789+-.eE") == cell.size() - 1;
+}
+
 bool starts_with_error_value(std::string_view text) {
   const std::string_view word = text.substr(0, text.find_first_of(padding));
   if (!word.starts_with('#') || word.size() < 3) return false;

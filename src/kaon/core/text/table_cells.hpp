@@ -30,6 +30,9 @@ char separator_of(std::string_view line);
 /// The cells lack the blanks and quotes round them. Empty ones are kept, except at the end of the line.
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
 
+/// As NumPy or MATLAB writes one, such as (1.5-2j) or 1.5-2i.
+bool is_complex_number(std::string_view cell);
+
 /// Whether `text` starts with what a spreadsheet shows for a value that it lacks, such as #DIV/0! or #N/A.
 bool starts_with_error_value(std::string_view text);
 

@@ -42,7 +42,8 @@ bool is_damaged_row(std::string_view line, std::string_view sound_row) {
   const char separator = separator_of(sound_row.empty() ? line : sound_row);
   const Cells cells = cells_of(line, separator);
   const auto is_value = [](std::string_view cell) {
-    return is_number(cell) || starts_with_error_value(cell) || trimmed(cell, "+-.").find_first_of(digits) == 0;
+    return is_number(cell) || is_complex_number(cell) || starts_with_error_value(cell) ||
+           trimmed(cell, "+-.").find_first_of(digits) == 0;
   };
   const auto values = std::ranges::count_if(cells, is_value);
   const bool has_shape_of_row = sound_row.empty() || cells.size() == cells_of(sound_row, separator).size();

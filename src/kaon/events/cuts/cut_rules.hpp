@@ -29,6 +29,7 @@ class CutRules {
       : card_(card), jet_flavours_(jet_flavours), resolution_(resolution), has_hadrons_(has_hadrons) {}
 
   bool has_hadrons() const { return has_hadrons_; }
+  CutRules for_card(const RunCard& card) const { return {card, jet_flavours_, resolution_, has_hadrons_}; }
 
   /// A decay has no cuts by default. The setting named `ignored` is taken to be off.
   ProcessCuts apply_to(const Process& process, std::string_view ignored = "") const;

@@ -1,5 +1,8 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "kaon/events/cuts/kinematic_bounds.hpp"
 #include "kaon/events/kinematics/square.hpp"
@@ -65,6 +68,29 @@ void note_idle_cuts(RunSetup& setup) {
   }
 }
 
+/// For a cut that meets only decay products. A card that states cut_decays beside its cuts has made that choice.
+void note_spared_cuts(RunSetup& setup, const CutRules& rules) {
+  const RunCard& card = setup.run_card;
+  const auto is_overridden = [&](const std::string& key) {
+    return std::ranges::any_of(card.overrides(), [&](const std::string& line) { return line.ends_with(" = " + key); });
+  };
+  if (card.flag("cut_decays") || is_overridden("cut_decays")) return;
+  RunCard with_decays = card;
+  with_decays.set("cut_decays=true");
+  std::set<std::string> spared;
+  for (const SubprocessGroup& group : setup.groups) {
+    if (group.process.parts().size() == 1) continue;
+    for (const CutSetting& setting : rules.for_card(with_decays).apply_to(group.process).settings) {
+      const std::string& key = setting.name;
+      const bool is_asked_for = card.has("cut_decays") ? is_overridden(key) : card.has(key);
+      if (is_asked_for && std::ranges::count(setup.cuts, key, &CutSetting::name) == 0) spared.insert(key);
+    }
+  }
+  if (spared.empty()) return;
+  setup.notices.push_back(fmt::format("{} {} no effect on decay products, as in MadEvent, unless cut_decays is True",
+                                      fmt::join(spared, ", "), spared.size() == 1 ? "has" : "have"));
+}
+
 }  // namespace
 
 void settle_cuts(RunSetup& setup) {
@@ -81,6 +107,7 @@ void settle_cuts(RunSetup& setup) {
   if (open.empty()) refuse_cuts(setup, rules);
   setup.groups = std::move(open);
   note_idle_cuts(setup);
+  note_spared_cuts(setup, rules);
 }
 
 }  // namespace kaon::detail::events

@@ -31,7 +31,10 @@ std::string_view name_of(StopReason reason) { return reason_names[static_cast<in
 
 Method parse_method(std::string_view name) { return parse_choice<Method>("method", method_names, name); }
 Preconditioner parse_preconditioner(std::string_view name) {
-  return parse_choice<Preconditioner>("preconditioner", preconditioner_names, name);
+  // The last name is no choice for a text, but validate() has a message for it.
+  if (name == name_of(Preconditioner::user)) return Preconditioner::user;
+  const std::span offered(preconditioner_names, std::size(preconditioner_names) - 1);
+  return parse_choice<Preconditioner>("preconditioner", offered, name);
 }
 Complement parse_complement(std::string_view name) {
   return parse_choice<Complement>("complement", complement_names, name);

@@ -77,8 +77,15 @@ ComplexMatrix load_any_matrix(Context& context, const std::string& name, Numbers
     }
   });
   SharedInput input(context.communicator(), name);
-  return is_petsc_binary(input.peek(8)) ? ComplexMatrix{read_petsc_binary(context, input)}
-                                        : read_matrix_market(context, input, numbers);
+  const std::string start = input.peek(1024);
+  if (is_petsc_binary(start)) return {read_petsc_binary(context, input)};
+  if (!has_matrix_market_banner(start) && start.find('\0') != std::string::npos) {
+    fail(
+        "{} is an archive, or a binary file that is not PETSc's; unpack it, or save the matrix in Matrix Market's "
+        "format, as scipy.io.mmwrite does",
+        name);
+  }
+  return read_matrix_market(context, input, numbers);
 }
 
 }  // namespace
