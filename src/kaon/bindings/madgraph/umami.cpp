@@ -197,7 +197,7 @@ int umami_initialize(void** handle, const char* card_path) {
     Settings settings{card_at(card_path)};
     if (card_path != nullptr && *card_path != 0)
       settings.card_path = std::filesystem::absolute(card_path).lexically_normal();
-    *handle = new Handle(handle_with(std::move(settings)));
+    *handle = std::make_unique<Handle>(handle_with(std::move(settings))).release();
     return success;
   });
 }
