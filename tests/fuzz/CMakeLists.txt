@@ -26,6 +26,8 @@ endif()
 kaon_fuzzer(case SEEDS inputs/beam.toml inputs/catalyst.toml inputs/plate_heat.toml inputs/vortex.toml
   inputs/parts/quench.toml)
 kaon_fuzzer(formula SEEDS tests/fuzz/seeds/formula.txt)
+kaon_fuzzer(madgraph_folder SEEDS tests/fuzz/seeds/subprocesses.json tests/cli/amplitude/madevent_mock/configs.inc
+  tests/cli/amplitude/madevent_mock/matrix1_orig.f)
 kaon_fuzzer(matrix SEEDS inputs/rod.mtx tests/fuzz/seeds/skew_array.mtx tests/fuzz/seeds/small.petsc
   KERNELS sparse/assembly/entry_collector.cpp sparse/io/matrix_market_read.cpp sparse/io/petsc_binary.cpp)
 kaon_fuzzer(mesh

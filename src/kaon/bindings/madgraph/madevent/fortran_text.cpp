@@ -48,6 +48,7 @@ void FortranData::read(const std::vector<std::string>& statements, const std::ve
 }
 
 bool FortranData::read_statement(std::string_view statement, const std::string& name) {
+  constexpr int most_subscript = 100'000'000;
   Subscripts subscripts{};
   int* running = nullptr;
   if (statement.starts_with(name + "(")) {
@@ -56,7 +57,7 @@ bool FortranData::read_statement(std::string_view statement, const std::string& 
     for (std::size_t place = 0; place < words.size(); ++place) {
       if (words[place] == "i") running = &subscripts[place];
       const auto number = parse_integer(words[place] == "i" ? between(statement, "i=", ',') : words[place]);
-      if (!number) return false;
+      if (!number || *number < -most_subscript || *number > most_subscript) return false;
       subscripts[place] = static_cast<int>(*number);
     }
   }
