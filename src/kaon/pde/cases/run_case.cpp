@@ -38,9 +38,10 @@ void fit_to_file(Context& context, Case& problem, GmshFile& file) {
 /// For the summary, since a mesh may be periodic without the case's author knowing it.
 std::string name_joined_sides(const Mesh& mesh) {
   std::vector<std::string> names;
-  for (const auto& [name, labels] : mesh.boundary_names) {
+  for (const auto& group : mesh.boundary_names) {
+    const auto& [name, labels] = group;
     const bool is_number = name.find_first_not_of("0123456789") == std::string::npos;
-    const auto is_alias = [&](const auto& other) { return other.first > name && other.second == labels; };
+    const auto is_alias = [&](const auto& other) { return other.first > group.first && other.second == group.second; };
     if (is_number && std::ranges::any_of(mesh.boundary_names, is_alias)) continue;
     if (std::ranges::find_first_of(labels, mesh.joined_facets) != labels.end()) names.push_back(name);
   }

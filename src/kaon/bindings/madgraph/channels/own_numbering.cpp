@@ -41,9 +41,8 @@ void add_channels(std::span<const Process> flavours, VertexOrder vertex_order, C
     const amplitude::DiagramTrees trees(process, "weighting by single diagrams");
     for (int index = 0; index < trees.size(); ++index) {
       const amplitude::DiagramTree tree = trees.tree(index);
-      NumberedDiagram& diagram =
-          diagrams.try_emplace(order.key_of(process, tree), channel_of(process, tree), tree.largest_vertex())
-              .first->second;
+      NumberedDiagram found{channel_of(process, tree), tree.largest_vertex()};
+      NumberedDiagram& diagram = diagrams.try_emplace(order.key_of(process, tree), std::move(found)).first->second;
       smallest = std::min(smallest, diagram.largest_vertex);
       if (diagram.largest_vertex > smallest) continue;
       for (const auto& flow : trees.leading_flows(index)) diagram.flows.insert(flow_numbers.at(flow));
