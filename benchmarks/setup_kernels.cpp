@@ -66,7 +66,8 @@ void their_solves(const Matrix& matrix, const Vector& b, const Vector& x) {
 }
 
 void measure(Context& context, const std::string& name, const Matrix& matrix) {
-  const auto transfer = amg::Coarsening(context, matrix, {}, amg::Coarsening::Kind::galerkin).next(matrix);
+  amg::Coarsening coarsening(context, matrix, {}, amg::Coarsening::Kind::galerkin, /*keeps_transfers=*/false);
+  const auto transfer = coarsening.next(matrix);
   if (!transfer) fail("{} has no coarse level", name);
   GlobalIndex entries[2] = {};
   compare(

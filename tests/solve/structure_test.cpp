@@ -144,10 +144,11 @@ TEST_F(SolveHints, TheOrderByComponentCostsNoIterations) {
       const int to = from + x + columns * y, along[] = {x, y};
       if (from % columns + x >= columns || to < 0 || to >= nodes) return;
       for (int pair = 0; pair < 4; ++pair) {
-        const double value = weight * along[pair / 2] * along[pair % 2];
+        const int row_axis = pair / 2, column_axis = pair % 2;
+        const double value = weight * along[row_axis] * along[column_axis];
         for (const int one : {from, to}) {
           for (const int other : {from, to})
-            rows[place(one, pair / 2)][place(other, pair % 2)] += one == other ? value : -value;
+            rows[place(one, row_axis)][place(other, column_axis)] += one == other ? value : -value;
         }
       }
     };
