@@ -15,7 +15,11 @@ function(kaon_fuzzer name)
   list(TRANSFORM fuzzer_SEEDS PREPEND ${PROJECT_SOURCE_DIR}/)
   target_sources(${target} PRIVATE ${fuzzer_KERNELS})
   target_compile_options(${target} PRIVATE -fsanitize=fuzzer)
-  target_link_options(${target} PRIVATE -fsanitize=fuzzer $<$<BOOL:${fuzzer_KERNELS}>:LINKER:--wrap=getrlimit>)
+  target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  if(fuzzer_KERNELS)
+    # The library's units define the same functions, and the linker takes the first.
+    target_link_options(${target} PRIVATE LINKER:--allow-multiple-definition LINKER:--wrap=getrlimit)
+  endif()
   file(COPY ${fuzzer_SEEDS} DESTINATION corpus/${name})
 endfunction()
 
