@@ -11,11 +11,16 @@ kaon_unit(kaon_petsc_objects petsc growth.cpp kaon_pc.cpp krylov_solve.cpp ksp_k
   matrix_solver.cpp operator_probes.cpp petsc_hints.cpp petsc_options.cpp plugin.cpp)
 kaon_offer_host_headers(kaon_petsc_objects)
 target_link_libraries(kaon_petsc_objects PRIVATE PkgConfig::PETSC)
+set(shared_kokkos "")
+if(kokkos_type STREQUAL SHARED_LIBRARY)
+  set(shared_kokkos $<TARGET_SONAME_FILE_NAME:Kokkos::kokkoscore>)
+endif()
+target_compile_definitions(kaon_petsc_objects PRIVATE KAON_SHARED_KOKKOS="${shared_kokkos}")
 kaon_compile_flags(kaon_petsc_objects)
 
 add_library(kaon_petsc MODULE $<TARGET_OBJECTS:kaon_petsc_objects>)
 add_library(Kaon::petsc ALIAS kaon_petsc)
-target_link_libraries(kaon_petsc PRIVATE kaon_kernels PkgConfig::PETSC)
+target_link_libraries(kaon_petsc PRIVATE kaon_kernels PkgConfig::PETSC ${CMAKE_DL_LIBS})
 # PETSc often brings a Kokkos of its own, as Debian's does with Trilinos, so neither may see the other's symbols. Exit
 # handlers forbid unloading.
 target_link_options(kaon_petsc PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map

@@ -1,5 +1,6 @@
 // The PC of type "kaon". PETSc opens this library for -dll_append, and calls the function at the end of this file.
 
+#include <dlfcn.h>
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
 
@@ -97,11 +98,25 @@ bool is_built_for_this_petsc() {
          major == PETSC_VERSION_MAJOR && minor == PETSC_VERSION_MINOR;
 }
 
+/// A static Kokkos is hidden within the plug-in. Calls to a shared one go to any Kokkos that the program has already.
+bool has_rival_kokkos() {
+  constexpr const char* is_initialized = "_ZN6Kokkos14is_initializedEv";
+  void* own = *KAON_SHARED_KOKKOS != 0 ? dlopen(KAON_SHARED_KOKKOS, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  return own != nullptr && dlsym(own, is_initialized) != dlsym(RTLD_DEFAULT, is_initialized);
+}
+
 }  // namespace
 }  // namespace kaon::detail::petsc
 
 /// PETSc derives this name from the library's.
 extern "C" PetscErrorCode PetscDLLibraryRegister_kaon_petsc() {
+  if (kaon::detail::petsc::has_rival_kokkos()) {
+    std::fputs(
+        "Kaon: this program has a Kokkos of its own, which would take the calls to Kaon's. Build Kaon with a static "
+        "Kokkos (-DBUILD_SHARED_LIBS=OFF), which the plug-in keeps to itself.\n",
+        stderr);
+    return PETSC_ERR_LIB;
+  }
   if (kaon::detail::petsc::is_built_for_this_petsc()) return PCRegister("kaon", kaon::detail::petsc::create);
   std::fprintf(stderr,
                "Kaon: the plug-in was built for PETSc %d.%d with real doubles and %zu-bit indices, and this "
