@@ -163,15 +163,22 @@ INSTANTIATE_TEST_SUITE_P(Solve, SolveScaled, testing::Range(0, 90));
 using SolveVerdict = Solving;
 
 TEST_F(SolveVerdict, APenaltyHidesNothingFromAMatrixFreeOperator) {
-  const System system = held_plate(plate(20, 0), 20, Boundary::penalty, 1e12);
   const Partition partition = lopsided(context.communicator(), 400);
-  const Matrix matrix = distribute(context, partition, system.rows);
-  const MatrixFree product{partition,
-                           [&](const Vector& x, const Vector& y) { assign(context, y, multiply(context, matrix, x)); },
-                           Symmetry::positive_definite};
-  const Vector x = make_vector(context, "kaon::test", partition);
-  EXPECT_TRUE(Solver(context, product).solve(distribute(context, partition, system.b), x).converged());
-  EXPECT_LT(system.error_of(collect(context, x)), 1e-5);
+  for (const Symmetry symmetry : {Symmetry::positive_definite, Symmetry::symmetric, Symmetry::none}) {
+    std::optional<Matrix> matrix;
+    const auto product = [&](const Vector& x, const Vector& y) { assign(context, y, multiply(context, *matrix, x)); };
+    Solver solver(context, MatrixFree{partition, product, symmetry});
+    for (const double penalty : {1e12, 1.0, 1e30}) {
+      const System system = held_plate(plate(20, 0), 20, Boundary::penalty, penalty + 1);
+      matrix = distribute(context, partition, system.rows);
+      const Vector x = make_vector(context, "kaon::test", partition);
+      const SolveResult result = solver.solve(distribute(context, partition, system.b), x);
+      EXPECT_TRUE(result.converged()) << penalty << ": " << result.message;
+      EXPECT_EQ(testing::PrintToString(result.notes).find("scaled down") != std::string::npos, penalty > 1);
+      EXPECT_LT(result.iterations, symmetry == Symmetry::none ? 3000 : 500) << penalty;
+      EXPECT_LT(system.error_of(collect(context, x)), 1e-5) << penalty;
+    }
+  }
 }
 
 TEST_F(SolveVerdict, AnAnswerAtRoundingIsASuccessThatKnowsItsError) {

@@ -46,6 +46,7 @@ kaon_unit(kaon_kernels solve
   automatic/rounding_noise.cpp
   convergence/balance.cpp
   convergence/convergence.cpp
+  convergence/large_row_scaling.cpp
   convergence/magnitudes.cpp
   factor/block_factors.cpp
   factor/direct.cpp

@@ -33,7 +33,8 @@ class Solver {
   /// matrix is moved in, its memory is freed as early as it can be.
   /// @throws Error if the options or hints are invalid, or if a preconditioner that was named would not fit in memory.
   Solver(Context& context, Matrix matrix, SolveOptions options = {}, MultigridHints hints = {});
-  /// A is `product`, and there is no preconditioner but the user's. The product may change from one solve to the next.
+  /// A is `product`, which may change from one solve to the next. Without a preconditioner of the user's, the automatic
+  /// choice only scales down rows that are far larger than others.
   Solver(Context& context, MatrixFree product, SolveOptions options = {});
   /// A is `product`, and the preconditioner is made from `approximation`, which set_values() replaces. Unless the
   /// product is declared symmetric, the automatic method is GMRES.

@@ -50,10 +50,8 @@ class SavedGuess {
 }  // namespace
 
 ConvergenceTest PreparedSystem::make_test(const Vector& b, double rhs_norm) const {
-  // A product without a matrix may change from one solve to the next.
-  Magnitudes magnitudes = matrix_ ? magnitudes_ : measure_magnitudes(context_, sampled_magnitudes(), b.partition());
   const double tolerance = std::max(options_.relative_tolerance, options_.absolute_tolerance / rhs_norm);
-  return {context_, std::move(magnitudes), b, rhs_norm, tolerance, slack_for(options_)};
+  return {context_, magnitudes_, b, rhs_norm, tolerance, slack_for(options_)};
 }
 
 std::optional<Vector> PreparedSystem::null_vector() const {
@@ -150,6 +148,7 @@ void PreparedSystem::report_failed_setup(SolveResult& result) const {
 }
 
 void PreparedSystem::find_solution(const Vector& b, const Vector& x, double rhs_norm, SolveResult& result) {
+  if (!matrix_) follow_product();
   ConvergenceTest test = make_test(b, rhs_norm);
   // No x can match the part of b along a null vector.
   const std::optional<Vector> constant = null_vector();

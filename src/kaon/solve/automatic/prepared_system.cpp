@@ -4,6 +4,7 @@
 
 #include "kaon/solve/automatic/inspection.hpp"
 #include "kaon/solve/automatic/preconditioners.hpp"
+#include "kaon/solve/convergence/large_row_scaling.hpp"
 
 namespace kaon::detail {
 
@@ -32,8 +33,13 @@ PreparedSystem::PreparedSystem(Context& context, Matrix matrix, const MatrixTrai
 }
 
 PreparedSystem::PreparedSystem(Context& context, const LinearOperator& product, const MatrixTraits& traits,
-                               const SolveOptions& options)
-    : context_(context), options_(options), traits_(traits), product_(product), queue_(plan_attempts(traits, options)) {
+                               const SolveOptions& options, bool may_scale_rows)
+    : context_(context),
+      options_(options),
+      traits_(traits),
+      product_(product),
+      queue_(plan_attempts(traits, options)),
+      may_scale_rows_(may_scale_rows) {
   prepare(0, nullptr);
 }
 
@@ -104,8 +110,13 @@ void PreparedSystem::set_up_preconditioner(const Attempt& attempt, const Matrix*
   preconditioner_.reset();
   uses_recovered_matrix_ = matrix == nullptr;
   if (!matrix_) {
-    preconditioner_ = options_.user_preconditioner ? share_users_preconditioner(options_)
-                                                   : std::make_unique<NoPreconditioner>(context_, 1);
+    if (options_.user_preconditioner) {
+      preconditioner_ = share_users_preconditioner(options_);
+    } else if (may_scale_rows_ && LargeRowScaling::pays_for(magnitudes_)) {
+      preconditioner_ = std::make_unique<LargeRowScaling>(context_, magnitudes_);
+    } else {
+      preconditioner_ = std::make_unique<NoPreconditioner>(context_, 1);
+    }
     return;
   }
   const SetupInputs inputs{.traits = traits_,
@@ -155,6 +166,18 @@ MagnitudeProduct PreparedSystem::sampled_magnitudes() const {
   return sampled_magnitude_product(
       context_, [this] { return product_.make_operand("kaon::solver::operand"); },
       [this](const Vector& x, const Vector& y) { product_.multiply(x, y); });
+}
+
+void PreparedSystem::follow_product() {
+  const bool was_uneven = LargeRowScaling::pays_for(magnitudes_);
+  magnitudes_ = measure_magnitudes(context_, sampled_magnitudes(), product_.row_partition());
+  const bool is_uneven = LargeRowScaling::pays_for(magnitudes_);
+  if (!may_scale_rows_ || !(was_uneven || is_uneven)) return;
+  iteration_.reset();
+  set_up_preconditioner(current(), nullptr);
+  start_iteration();
+  notes_.clear();
+  if (is_uneven) notes_.emplace_back("The operator's rows differ widely in size, so the largest were scaled down.");
 }
 
 void PreparedSystem::measure(const Matrix& matrix) {

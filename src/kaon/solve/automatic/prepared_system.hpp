@@ -17,9 +17,9 @@ class PreparedSystem {
   /// null, takes the matrix's place in all but the preconditioner. They and `options` must outlive this object.
   PreparedSystem(Context& context, Matrix matrix, const MatrixTraits& traits, const SolveOptions& options,
                  MultigridHints hints, const Reordering* reordering, const LinearOperator* product);
-  /// With no matrix, and so no preconditioner.
+  /// With no matrix, and so no preconditioner but the user's, or a LargeRowScaling if it `may_scale_rows`.
   PreparedSystem(Context& context, const LinearOperator& product, const MatrixTraits& traits,
-                 const SolveOptions& options);
+                 const SolveOptions& options, bool may_scale_rows);
 
   /// False if the matrix differs in more than its values, or calls for another strategy. This object is then of no
   /// further use.
@@ -42,6 +42,8 @@ class PreparedSystem {
   void start_iteration();
   MagnitudeProduct sampled_magnitudes() const;
   void measure(const Matrix& matrix);
+  /// Without a matrix, the product may change from one solve to the next.
+  void follow_product();
   ConvergenceTest make_test(const Vector& b, double rhs_norm) const;
   /// The unit vector of equal entries, if the matrix is symmetric and annihilates it.
   std::optional<Vector> null_vector() const;
@@ -81,6 +83,7 @@ class PreparedSystem {
   std::optional<Unsuitable> setup_failure_;
   /// A recovered matrix lacks the original's stored zeros, so its preconditioner has another pattern.
   bool uses_recovered_matrix_ = false;
+  bool may_scale_rows_ = false;
   std::vector<std::string> notes_;
 };
 

@@ -92,12 +92,13 @@ Solver::Solver(Context& context, MatrixFree product, SolveOptions options)
       matrix_free_(std::move(product)),
       has_matrix_(false) {
   require_usable_operator(context.communicator(), matrix_free_);
-  if (options_.preconditioner == Preconditioner::automatic) options_.preconditioner = Preconditioner::none;
+  const bool is_automatic = options_.preconditioner == Preconditioner::automatic;
+  if (is_automatic) options_.preconditioner = Preconditioner::none;
   if (options_.preconditioner != Preconditioner::user && options_.preconditioner != Preconditioner::none) {
     fail("the preconditioner {} needs a matrix beside the matrix-free operator", name_of(options_.preconditioner));
   }
   product_ = make_operator(context, matrix_free_, nullptr);
-  system_ = std::make_unique<PreparedSystem>(context, *product_, traits_of(matrix_free_), options_);
+  system_ = std::make_unique<PreparedSystem>(context, *product_, traits_of(matrix_free_), options_, is_automatic);
 }
 
 Solver::Solver(Context& context, MatrixFree product, const Matrix& approximation, SolveOptions options,

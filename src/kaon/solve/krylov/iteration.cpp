@@ -105,8 +105,8 @@ void Iteration::use_method(Method method) {
   const LinearOperator& matrix = weighted_ ? *weighted_ : matrix_;
   ApproximateInverse& preconditioner = weighted_ ? *weighted_ : preconditioner_;
   const auto* jacobi = dynamic_cast<const Jacobi*>(&preconditioner);
-  const bool is_fused =
-      sign > 0 && !weighted_ && (jacobi != nullptr || attempt_.preconditioner.kind == Preconditioner::none);
+  const bool is_identity = dynamic_cast<const NoPreconditioner*>(&preconditioner) != nullptr;
+  const bool is_fused = sign > 0 && (jacobi != nullptr || is_identity);
   const DiagonalScaling scaling = jacobi != nullptr ? jacobi->scaling() : DiagonalScaling{};
   method_name_ = method;
   method_.reset();
