@@ -56,6 +56,7 @@ class NumberingTest(LibraryTest):
         ]
         for change in [
             {"diagram_count": 3},
+            {"diagram_count": 2**32 + 2},
             {"channels": [photon]},
             {"channels": []},
             {"flavors": swapped},

@@ -1,6 +1,7 @@
 #include "kaon/bindings/madgraph/subprocess_list.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -9,6 +10,12 @@ namespace {
 
 using nlohmann::json;
 using Lines = std::vector<Channel::Line>;
+
+/// All numbers that are read are small integers, to which the library would cut down any other.
+bool without_huge_numbers(int /*depth*/, json::parse_event_t /*event*/, json& value) {
+  if (value.is_number() && std::abs(value.get<double>()) > 1e9) value = nullptr;
+  return true;
+}
 
 std::optional<int> flavour_index(const json& entry, const Process& process) {
   std::vector<int> codes(process.legs());
@@ -84,7 +91,7 @@ std::optional<CallerNumbering> numbering_in_subprocess_list(const std::string& t
                                                             std::span<const Process> flavours,
                                                             const CallerNumbering& own) try {
   bool has_particles = false;
-  for (const json& entry : json::parse(text)) {
+  for (const json& entry : json::parse(text, without_huge_numbers)) {
     if (!flavour_index(entry, flavours[0])) continue;
     has_particles = true;
     std::optional<CallerNumbering> numbering = renumbered_as(entry, flavours[0], own);
