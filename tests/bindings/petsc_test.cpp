@@ -473,6 +473,15 @@ TEST_F(Plugin, IsOneCycleAsAPartOfAnotherPreconditioner) {
   start("-ksp_type cg -pc_type bjacobi -pc_bjacobi_blocks 1 -sub_ksp_type preonly -sub_pc_type kaon");
   pose(assemble(membrane(60)));
   EXPECT_GT(iterations(), 3);
+  start("-ksp_type cg -pc_type fieldsplit -pc_fieldsplit_type additive -fieldsplit_pc_type kaon");
+  // The two fields are not coupled, so whole solves would end the outer iteration at once.
+  Entries rows(std::size_t{2} * 3600);
+  for (PetscInt row = 0; const auto& entries : membrane(60)) {
+    for (const auto& [column, value] : entries) rows[row][2 * column] = rows[row + 1][2 * column + 1] = value;
+    row += 2;
+  }
+  pose(assemble(rows, 2));
+  EXPECT_GT(iterations(), 3);
 }
 
 TEST_F(Plugin, ConvergesInAllRowsHoweverTheyAreScaled) {
@@ -513,6 +522,13 @@ TEST_F(Plugin, ConvergesInAllRowsHoweverTheyAreScaled) {
       OK(VecDestroy(&exact));
     }
   }
+}
+
+TEST_F(Plugin, MinresReachesAHugeSolution) {
+  start("-ksp_type minres");
+  pose(assemble(membrane(60)));
+  OK(VecScale(b, 1e20));
+  EXPECT_LT(iterations(), 40);
 }
 
 TEST_F(Plugin, ExplainsEveryFailure) {

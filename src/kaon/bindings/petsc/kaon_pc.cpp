@@ -119,7 +119,8 @@ void KaonPc::judge(KSP ksp, KrylovSolve& solve) {
   const std::optional<double> residual = solve.refine((is_transposed ? transposed_ : solver_)->row_sizes());
   if (!residual) return;
   const std::string cause = fmt::format(
-      "PETSc's test of convergence overlooks some rows, because their sizes differ widely. The true relative residual "
+      "PETSc's method has stopped too early, since the rows' sizes differ widely or x is huge. The true relative "
+      "residual "
       "stays at {:.1e}.",
       *residual);
   constexpr double most_with_a_warning = 1e-3;

@@ -26,6 +26,15 @@ bool can_reach_a_small_residual(KSP ksp, Mat matrix) {
   return null_space == nullptr && !has_type(ksp, KSPLSQR, KSPCGLS) && !has_type(matrix, MATMFFD);
 }
 
+/// Recent versions of MINRES call it a success if they stop for the size of x, even without a trust region. SNES's
+/// trust regions have a test of their own, and do not come here.
+bool has_stopped_at_a_large_solution(KSP ksp) {
+  if (ksp->reason != KSP_CONVERGED_STEP_LENGTH || !has_type(ksp, KSPMINRES)) return false;
+  PetscBool has_radius = PETSC_FALSE;
+  check(PetscOptionsHasName(object_of(ksp)->options, object_of(ksp)->prefix, "-ksp_minres_radius", &has_radius));
+  return has_radius == PETSC_FALSE;
+}
+
 bool differ_widely(MPI_Comm ranks, const std::vector<double>& row_sizes) {
   constexpr double most_spread = 100;
   double extremes[] = {0, -HUGE_VAL};
@@ -74,9 +83,13 @@ void KrylovSolve::run(const DiagonalRows& dirichlet_rows) {
 
 std::optional<double> KrylovSolve::refine(const std::vector<double>& row_sizes) {
   MPI_Comm ranks = ranks_of(ksp_);
-  if (ksp_->reason != KSP_CONVERGED_RTOL || default_test_of(ksp_) == nullptr ||
-      !can_reach_a_small_residual(ksp_, operator_) || !differ_widely(ranks, row_sizes))
+  if (default_test_of(ksp_) == nullptr || !can_reach_a_small_residual(ksp_, operator_)) return std::nullopt;
+  if (has_stopped_at_a_large_solution(ksp_)) {
+    ksp_->reason = KSP_CONVERGED_RTOL;
+  } else if ((ksp_->reason != KSP_CONVERGED_RTOL && ksp_->reason != KSP_CONVERGED_HAPPY_BREAKDOWN) ||
+             !differ_widely(ranks, row_sizes)) {
     return std::nullopt;
+  }
   const Norms of_b = norms_of(ranks, entries_of(ksp_->vec_rhs), row_sizes);
   // PETSc's tolerance is relative to the first residual if the program asks for that, or if b is zero.
   const bool is_from_guess = guess_ && (default_test_of(ksp_)->initialrtol != PETSC_FALSE || of_b[0] == 0);
@@ -151,7 +164,11 @@ void KrylovSolve::solve_for_correction(Vec r, Vec e, double tolerance) {
   // The true residual, and not this run's reason, tells what it has gained.
   const Replaced reason(ksp_->reason, KSP_CONVERGED_ITERATING);
   check(VecSet(e, 0));
+  // MINRES limits the size of its solution.
+  PetscReal size = 0;
+  check(VecNormalize(r, &size));
   check(own_solve_(ksp_));
+  check(VecScale(e, size));
   ksp_->its += done;
 }
 

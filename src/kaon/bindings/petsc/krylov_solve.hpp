@@ -29,7 +29,7 @@ class KrylovSolve {
   std::vector<double> residual_of(Vec x) const;
   /// The same, with zeros in the rows that are as small as rounding lets them be.
   std::vector<double> reducible_residual_of(Vec x) const;
-  /// Solves A e = r from zero, with the iterations that are left.
+  /// Solves A e = r from zero, with the iterations that are left. It rescales r.
   void solve_for_correction(Vec r, Vec e, double tolerance);
 
   KSP ksp_;

@@ -11,6 +11,16 @@ std::string prefix_of(PC pc) {
   return prefix != nullptr ? prefix : "";
 }
 
+/// Positive for a block of block Jacobi or of Schwarz's method. Older versions show that only by indenting its output.
+PetscInt depth_of(PC pc) {
+  PetscInt indent = 0, nesting = 0;
+  check(PetscObjectGetTabLevel(object_of(pc), &indent));
+#if PETSC_VERSION_GE(3, 20, 0)
+  check(PCGetKSPNestLevel(pc, &nesting));
+#endif
+  return indent + nesting;
+}
+
 std::optional<bool> names_no_iteration(PC pc, const std::string& prefix) {
   PetscOptions options = nullptr;
   char type[64] = "";
@@ -46,15 +56,15 @@ bool takes_a_guess(KSP ksp) {
 
 std::optional<bool> options_name_no_iteration(PC pc) { return names_no_iteration(pc, prefix_of(pc)); }
 
-// PETSc's objects do not know their owners, but PETSc's preconditioners give their parts these prefixes, and indent
-// their output. What is not recognised counts as outermost, which costs time but no accuracy.
+// PETSc's objects do not know their owners, but PETSc's preconditioners give their parts these prefixes. A program
+// might choose "sub_" for a solver of its own. What is not recognised counts as outermost, which costs time but no
+// accuracy.
 bool is_part_of_another(PC pc) {
-  PetscInt indent = 0;
-  check(PetscObjectGetTabLevel(object_of(pc), &indent));
   const std::string prefix = prefix_of(pc);
+  const bool is_block = prefix.ends_with("sub_") && depth_of(pc) > 0;
   const std::size_t start = std::min({prefix.find("fieldsplit_"), prefix.find("mg_levels_"), prefix.find("mg_coarse_"),
-                                      prefix.ends_with("sub_") ? prefix.find("sub_") : std::string::npos});
-  return indent > 0 && start != std::string::npos && !names_no_iteration(pc, prefix.substr(0, start)).value_or(false);
+                                      is_block ? prefix.find("sub_") : std::string::npos});
+  return start != std::string::npos && !names_no_iteration(pc, prefix.substr(0, start)).value_or(false);
 }
 
 }  // namespace kaon::detail::petsc
