@@ -1,10 +1,14 @@
 #include "kaon/solve/amg/multigrid.hpp"
 
+#include <numeric>
+
+#include "kaon/core/math/hash.hpp"
 #include "kaon/solve/amg/hierarchy.hpp"
 #include "kaon/solve/automatic/inspection.hpp"
 #include "kaon/sparse/files.hpp"
 #include "support/errors.hpp"
 #include "support/solving.hpp"
+#include "support/staggered.hpp"
 
 namespace kaon::detail {
 namespace {
@@ -72,6 +76,17 @@ TEST_F(SolveMultigrid, CoarsensStretchedBilinearElementsAlongTheirStrongAxis) {
   for (const double weak : {0.1, 1e-4}) {
     EXPECT_LE(expect_solved(bilinear_plate(120, 1, weak)).iterations, 20) << weak;
     EXPECT_LE(expect_solved(bilinear_plate(120, weak, 1)).iterations, 20) << weak;
+  }
+}
+
+TEST_F(SolveMultigrid, KeepsStretchedLinesApartWhereTheirAggregatesAreStaggered) {
+  // A GPU's random roots stagger them, and so does a CPU's sweep through rows in no order.
+  const PlainRows lines = bilinear_plate(120, 1, 1e-4);
+  std::vector<int> order(lines.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    std::ranges::sort(order, {}, [&](int row) { return mix_bits(seed * lines.size() + row); });
+    EXPECT_LE(expect_solved(permuted(lines, order)).iterations, 22) << seed;
   }
 }
 

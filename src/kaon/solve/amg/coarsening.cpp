@@ -58,12 +58,13 @@ Coarsening::Coarsening(Context& context, const Matrix& finest, const MultigridHi
 
 std::optional<Transfer> Coarsening::aggregate_nodes(const Matrix& graph, const Partition& rows) {
   const Communicator& ranks = context_.communicator();
-  const Strength strength = measure_strength(context_, graph);
+  const auto strength_of = [&](const Matrix& links) { return measure_strength(context_, links, is_finest_); };
+  const Strength strength = strength_of(graph);
   std::optional<Matrix> transposed;
   if (kind_ == Kind::petrov_galerkin) transposed = transpose(context_, graph);
-  const Aggregates aggregates = aggregate(
-      context_, transposed ? measure_strength(context_, with_mirrored_entries(context_, graph, *transposed)) : strength,
-      is_finest_ && !transposed && space_.modes == 0);
+  const Aggregates aggregates =
+      aggregate(context_, transposed ? strength_of(with_mirrored_entries(context_, graph, *transposed)) : strength,
+                is_finest_ && !transposed && space_.modes == 0);
   const Partition numbers = Partition::with_directory(ranks, aggregates.count);
   const auto kept = static_cast<double>(numbers.global_size());
   if (kept == 0 || kept > least_coarsening * static_cast<double>(graph.rows())) return std::nullopt;
@@ -77,8 +78,7 @@ std::optional<Transfer> Coarsening::aggregate_nodes(const Matrix& graph, const P
   NearNullSpace fine_space = space_;
   const Matrix prolongator = prolongator_of(graph, strength, space_);
   if (!transposed) return Transfer{prolongator, transpose(context_, prolongator)};
-  return Transfer{prolongator, transpose(context_, prolongator_of(*transposed, measure_strength(context_, *transposed),
-                                                                  fine_space))};
+  return Transfer{prolongator, transpose(context_, prolongator_of(*transposed, strength_of(*transposed), fine_space))};
 }
 
 std::optional<Transfer> Coarsening::next(const Matrix& matrix) {

@@ -1,10 +1,11 @@
 // Strength of connection. With a positive diagonal, row i depends strongly on column j if
 //
-//   -a_ij >= max(0.25 n, min(p, 0.55 n)),   n = max_k (-a_ik),   p = max_k a_ik,   k != i,
+//   -a_ij >= max(0.25 n, min(c p, 0.55 n)),   n = max_k (-a_ik),   p = max_k a_ik,   k != i,
 //
 // and with a negative one the signs are reversed. The second term is for stretched bilinear elements. Their couplings
-// across a cell's diagonal, up to n / 2, only cancel the positive ones along its weak direction. A row whose diagonal
-// is over four times the sum of its other entries depends on none.
+// across a cell's diagonal, up to n / 2, only cancel the positive ones along its weak direction. On the finest level
+// c = 1. Below it c = 1.5, because where the aggregates of neighbouring lines are staggered, such a coupling can
+// exceed every positive one. A row whose diagonal is over four times the sum of its other entries depends on none.
 //
 // Source: the classical measure; see the option `strength` of PyAMG's smoothed_aggregation_solver.
 
@@ -14,9 +15,10 @@
 
 namespace kaon::detail::amg {
 
-Strength measure_strength(Context& context, const Matrix& matrix) {
+Strength measure_strength(Context& context, const Matrix& matrix, bool is_finest) {
   constexpr double strong_fraction = 0.25, surely_strong_fraction = 0.55;
   constexpr double dominance = 4;
+  const double cancelling = is_finest ? 1 : 1.5;
   const RowPointers rows = matrix.local();
   const auto thresholds = allocate<DeviceView<double>>("kaon::amg::thresholds", matrix.local_rows());
   const double highest = reduce_each<Kokkos::Max<double>>(
@@ -31,7 +33,8 @@ Strength measure_strength(Context& context, const Matrix& matrix) {
           largest = coupling > largest ? coupling : largest;
         });
         const double opposed = diagonal < 0 ? largest : -lowest, aligned = diagonal < 0 ? -lowest : largest;
-        const double least_strong = fmax(strong_fraction * opposed, fmin(aligned, surely_strong_fraction * opposed));
+        const double least_strong =
+            fmax(strong_fraction * opposed, fmin(cancelling * aligned, surely_strong_fraction * opposed));
         const double threshold = fabs(diagonal) > dominance * others ? 0 : least_strong;
         thresholds(row) = diagonal < 0 ? threshold : -threshold;
         most = threshold > most ? threshold : most;

@@ -51,7 +51,7 @@ struct Strength {
   }
 };
 
-Strength measure_strength(Context& context, const Matrix& matrix);
+Strength measure_strength(Context& context, const Matrix& matrix, bool is_finest);
 
 /// Each row with the entries of its column too, as far as this rank has them, so that aggregates grow downstream as
 /// well as upstream.
