@@ -24,8 +24,10 @@ class SubprojectTest(PackageTest):
         self.assertNotIn("-Werror", core)
         self.assertFalse([file for file in commands if "kaon_tests" in file])
 
-        self.output_of(*core, "-fsyntax-only")
         (libraries,) = (path.parents[1] for path in self.folder.rglob("kaon_host.dir"))
+        # The listed command lacks the launcher by which Kokkos hands a source to nvcc, so make has to run it.
+        rules = libraries / "CMakeFiles/kaon_kernels.dir/build.make"
+        self.output_of("make", "-f", rules, libraries.relative_to(self.folder) / core[core.index("-o") + 1])
         for library in (BUILD / "src/kaon").glob("libkaon.*"):
             shutil.copy(library, libraries)
         self.output_of(CMAKE, "--build", ".", "--target", "host/fast")
