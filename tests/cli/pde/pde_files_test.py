@@ -106,6 +106,18 @@ class MeshFilesTest(KaonTest):
             report = self.report("pde", case, "--mesh", "copy.msh", "--rtol", 1e-11, ranks=2)
             self.assertAlmostEqual(report["max_u"], expected, delta=1e-6)
 
+    def test_version_4_2_which_lists_embedded_entities(self):
+        case = INPUTS / "parts/pipe_row.toml"
+        lines = (INPUTS / "parts/pipe_row.msh").read_text().replace("4.1 0 8", "4.2 0 8", 1).splitlines()
+        counts, end = lines.index("$Entities") + 1, lines.index("$EndEntities")
+        first_curve = counts + 1 + int(lines[counts].split()[0])
+        # The curves have none, and the surface has a point and a curve.
+        lines[first_curve : end - 1] = [f"{curve} 0" for curve in lines[first_curve : end - 1]]
+        lines[end - 1] += " 2 0 5 1 5"
+        report = self.report("pde", case, "--mesh", self.write("copy.msh", "\n".join(lines)))
+        expected = self.report("pde", case)["boundaries"]["pipe"]["flux"]
+        self.assertAlmostEqual(report["boundaries"]["pipe"]["flux"] / expected, 1, delta=1e-6)
+
     def test_faults_are_named(self):
         case = self.write("case.toml", CASE)
         for old, new, *texts in (

@@ -93,7 +93,7 @@ struct GmshOptions {
   bool ignores_periodicity = false;
 };
 
-/// Reads MSH 2.2 or 4.1 with cells of first or second order, checks and partitions them, and joins periodic sides.
+/// Reads MSH 2.2, 4.1 or 4.2 with cells of order 1 or 2, checks and partitions them, and joins periodic sides.
 /// Throws Error for a bad file, and for cells that are inverted, flat or overlapping. Collective.
 Mesh read_gmsh(Context& context, const std::string& path, const GmshOptions& options = {});
 

@@ -72,8 +72,10 @@ class GmshParser {
   void read_format() {
     values_.words().word("");
     const double version = values_.real("the format's version");
-    version_ = version >= 2 && version <= 2.2 ? 2 : version == 4.1 ? 4 : 0;
-    if (version_ == 0) values_.fail("MSH version {} is not supported; save the mesh as version 4.1 or 2.2", version);
+    version_ = version >= 2 && version <= 2.2 ? 2 : version == 4.1 || version == 4.2 ? 4 : 0;
+    lists_embedded_entities_ = version == 4.2;
+    if (version_ == 0)
+      values_.fail("MSH version {} is not supported; save the mesh as version 4.2, 4.1 or 2.2", version);
     is_binary_ = values_.integer<Int>("the file type") != 0;
     const std::int64_t bytes = values_.integer<Int>("the data size");
     values_.expect_binary(is_binary_);
@@ -161,10 +163,19 @@ class GmshParser {
           groups.emplace(dimension, read_group());
         }
         groups_of_entities_[{dimension, tag}] = summary_.groups.number_of(groups);
-        for (std::int64_t left = dimension == 0 ? 0 : values_.count<Size>("a number of entities"); left > 0; --left) {
-          values_.integer<Int>("an entity's number");
-        }
+        if (dimension > 0) skip_related_entities();
       }
+    }
+  }
+
+  /// Those that bound an entity, and those that are embedded in it. The elements' nodes say the same.
+  void skip_related_entities() {
+    for (std::int64_t left = values_.count<Size>("a number of entities"); left > 0; --left)
+      values_.integer<Int>("an entity's number");
+    if (!lists_embedded_entities_) return;
+    for (std::int64_t left = values_.count<Size>("a number of embedded entities"); left > 0; --left) {
+      values_.count<Int>("an entity's dimension");
+      values_.integer<Int>("an entity's number");
     }
   }
 
@@ -265,6 +276,7 @@ class GmshParser {
   const std::function<void(const GmshItem&, double)>& take_;
   int version_ = 0;
   bool is_binary_ = false;
+  bool lists_embedded_entities_ = false;
   std::map<GroupSets::Group, int> groups_of_entities_;
   std::map<GroupSets::Group, int> entity_numbers_;
   GmshSummary summary_;

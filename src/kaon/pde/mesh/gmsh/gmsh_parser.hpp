@@ -1,6 +1,6 @@
 #pragma once
 
-// Gmsh's MSH 2.2 and 4.1, as text or binary, read from front to back on one rank.
+// Gmsh's MSH 2.2, 4.1 and 4.2, as text or binary, read from front to back on one rank.
 
 #include <array>
 #include <functional>
