@@ -20,7 +20,11 @@ function(kaon_ieee_flags target scope backend)
   if(backend STREQUAL SYCL)
     # A device may otherwise be a few units in the last place off, in single precision. The link step passes these on
     # to the compiler that runs when a kernel is first launched. Without device code they draw a warning.
-    list(APPEND flags "$<${KAON_USES_KOKKOS}:-foffload-fp32-prec-div;-foffload-fp32-prec-sqrt>")
+    set(for_device -foffload-fp32-prec-div -foffload-fp32-prec-sqrt)
+    # Optimised before it becomes SPIR-V, double(condition ? -1 : 0) turns into the signed conversion of a single bit,
+    # for which icpx 2025.3 gives +1. The device's own compiler still optimises.
+    list(APPEND for_device -fno-sycl-early-optimizations)
+    list(APPEND flags "$<${KAON_USES_KOKKOS}:${for_device}>")
   endif()
   target_compile_options(${target} ${scope} "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:${flags}>")
   target_link_options(${target} ${scope} "$<$<LINK_LANG_AND_ID:CXX,IntelLLVM>:${flags}>")

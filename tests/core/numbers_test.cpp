@@ -60,6 +60,19 @@ TEST(CoreArithmetic, KernelsRoundCorrectlyAndKeepSubnormalsAndTheOrderOfSums) {
   }
 }
 
+std::vector<double> minus_one_if_positive(Context& context, const std::vector<double>& operands) {
+  const auto values = upload(context, "kaon::test", operands);
+  for_each(
+      context, {"kaon::test::conversion"}, static_cast<LocalIndex>(operands.size()),
+      KOKKOS_LAMBDA(LocalIndex item) { values(item) = values(item) > 0 ? -1 : 0; });
+  return download(context, values);
+}
+
+TEST(CoreArithmetic, KernelsKeepTheSignOfAChosenInteger) {
+  Context context;
+  EXPECT_EQ(minus_one_if_positive(context, {2, -2}), (std::vector<double>{-1, 0}));
+}
+
 TEST(CoreRandom, MatchesPhiloxsKnownAnswer) {
   // Random123's test vector for Philox4x32-10 with zero key and counter starts 6627e8d5 e169c58d.
   EXPECT_EQ(RandomSequence(0, 0).next(), (0x6627e8d5e169c + 0.5) * 0x1p-52);
