@@ -21,7 +21,8 @@ def make_mesh(geometry: str, size: float, path: str) -> None:
     gmsh.initialize()
     gmsh.option.setNumber("General.Terminal", 0)
     gmsh.open(geometry)
-    for name, value in {"MeshSizeMax": size, "ElementOrder": 1, "HighOrderOptimize": 0}.items():
+    # meshio cannot read version 4.2.
+    for name, value in {"MeshSizeMax": size, "ElementOrder": 1, "HighOrderOptimize": 0, "MshFileVersion": 4.1}.items():
         gmsh.option.setNumber(f"Mesh.{name}", value)
     gmsh.model.mesh.generate(3)
     gmsh.write(path)
