@@ -1,8 +1,5 @@
 #include "kaon/solve/amg/multigrid.hpp"
 
-#include <numeric>
-
-#include "kaon/core/math/hash.hpp"
 #include "kaon/solve/amg/hierarchy.hpp"
 #include "kaon/solve/automatic/inspection.hpp"
 #include "kaon/sparse/files.hpp"
@@ -82,12 +79,8 @@ TEST_F(SolveMultigrid, CoarsensStretchedBilinearElementsAlongTheirStrongAxis) {
 TEST_F(SolveMultigrid, KeepsStretchedLinesApartWhereTheirAggregatesAreStaggered) {
   // A GPU's random roots stagger them, and so does a CPU's sweep through rows in no order.
   const PlainRows lines = bilinear_plate(120, 1, 1e-4);
-  std::vector<int> order(lines.size());
-  std::iota(order.begin(), order.end(), 0);
-  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
-    std::ranges::sort(order, {}, [&](int row) { return mix_bits(seed * lines.size() + row); });
-    EXPECT_LE(expect_solved(permuted(lines, order)).iterations, 22) << seed;
-  }
+  for (unsigned seed = 1; seed <= 8; ++seed)
+    EXPECT_LE(expect_solved(permuted(lines, random_order(lines.size(), seed))).iterations, 22) << seed;
 }
 
 TEST_F(SolveMultigrid, AScalarStencilWhoseColumnsCancelIsNoSystem) {

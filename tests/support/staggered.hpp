@@ -138,10 +138,10 @@ inline PlainRows permuted(const PlainRows& rows, const std::vector<int>& order) 
   return result;
 }
 
-inline std::vector<int> random_order(std::size_t size) {
+inline std::vector<int> random_order(std::size_t size, unsigned seed = 1) {
   std::vector<int> order(size);
   std::iota(order.begin(), order.end(), 0);
-  std::shuffle(order.begin(), order.end(), std::mt19937(1));
+  std::shuffle(order.begin(), order.end(), std::mt19937(seed));
   return order;
 }
 
