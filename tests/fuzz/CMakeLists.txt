@@ -35,8 +35,8 @@ kaon_fuzzer(madgraph_folder SEEDS tests/fuzz/seeds/subprocesses.json tests/cli/a
 kaon_fuzzer(matrix SEEDS inputs/rod.mtx tests/fuzz/seeds/skew_array.mtx tests/fuzz/seeds/small.petsc
   KERNELS sparse/assembly/entry_collector.cpp sparse/io/matrix_market_read.cpp sparse/io/petsc_binary.cpp)
 kaon_fuzzer(mesh
-  SEEDS tests/fuzz/seeds/binary_triangle.msh tests/fuzz/seeds/curved_periodic.msh tests/fuzz/seeds/square.msh
-    tests/fuzz/seeds/tetrahedron.msh)
+  SEEDS tests/fuzz/seeds/binary_triangle.msh tests/fuzz/seeds/curved_periodic.msh tests/fuzz/seeds/embedded_point.msh
+    tests/fuzz/seeds/square.msh tests/fuzz/seeds/tetrahedron.msh)
 kaon_fuzzer(model SEEDS tests/fuzz/seeds/model.txt)
 kaon_fuzzer(momenta SEEDS tests/fuzz/seeds/momenta.txt tests/fuzz/seeds/event.lhe)
 kaon_fuzzer(param_card SEEDS inputs/param_card.dat)
