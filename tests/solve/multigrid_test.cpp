@@ -115,9 +115,26 @@ TEST_F(SolveMultigrid, EitherSmootherFollowsNewValues) {
       cycle->apply(r, after);
       add(context, after, before, -0.25);
       EXPECT_GT(dot(context, r, before), 0);
-      // A GPU's sums come in any order, so ties between neighbours may fall otherwise when it aggregates anew.
-      EXPECT_LE(norm(context, after), (on_gpu && !keeps_transfers ? 1e-3 : 1e-10) * norm(context, before))
-          << keeps_transfers;
+      EXPECT_LE(norm(context, after), 1e-10 * norm(context, before)) << keeps_transfers;
+    }
+  }
+}
+
+TEST_F(SolveMultigrid, RoundingDoesNotShapeTheLevels) {
+  const Partition rows = lopsided(context.communicator(), 8100);
+  const Vector r = distribute(context, rows, random_values(8100, 1));
+  for (const auto make : {make_multigrid, make_general_multigrid}) {
+    const auto cycle_in_units = [&](double unit) {
+      const Vector z("kaon::test", rows);
+      make(context, distribute(context, rows, scaled(plate(90), unit)), {.single_precision = false})->apply(r, z);
+      assign(context, z, z, unit);
+      return z;
+    };
+    const Vector expected = cycle_in_units(1);
+    for (const double unit : {0.1, 3.0, 1.7e5}) {
+      const Vector difference = cycle_in_units(unit);
+      add(context, difference, expected, -1);
+      EXPECT_LE(norm(context, difference), 1e-9 * norm(context, expected)) << unit;
     }
   }
 }

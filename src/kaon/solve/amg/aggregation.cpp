@@ -27,9 +27,8 @@ Aggregates aggregate(Context& context, const Strength& strength, bool may_spread
           LocalIndex chosen = row;
           strength.for_each_influence(row, [&](LocalIndex other, double coupling) {
             const std::uint8_t joined = waves(other);
-            if (joined == 0 || joined == wave || coupling <= strongest) return;
-            // Couplings that differ by rounding alone count as equal.
-            strongest = coupling * (1 + 1e-9);
+            if (joined == 0 || joined == wave || !is_preferred(coupling, other, strongest, chosen)) return;
+            strongest = coupling;
             chosen = other;
           });
           if (chosen == row) return;

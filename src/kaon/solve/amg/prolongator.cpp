@@ -72,7 +72,7 @@ class RowWeights {
     int count = 1;
     KAON_UNROLL
     for (int place = 1; place < most_weights; ++place) {
-      values[place] = take_largest(least_share * total, aggregates[place]);
+      values[place] = take_largest((1 + tie_margin) * least_share * total, aggregates[place]);
       if (values[place] == 0) break;
       kept += values[place];
       ++count;
@@ -88,18 +88,18 @@ class RowWeights {
  private:
   static constexpr int capacity = 16;
 
-  /// Zero if none exceeds `least`. Weights that differ by rounding alone count as equal.
+  /// Zero if none exceeds `least`.
   KAON_INLINE double take_largest(double least, LocalIndex& aggregate) {
     double largest = 0;
     int found = 0;
     KAON_UNROLL
     for (int place = 1; place < capacity; ++place) {
       if (place == count_) break;
-      const bool is_larger = (taken_ >> place & 1) == 0 && values_[place] > least;
+      const bool is_larger = (taken_ >> place & 1) == 0 && values_[place] > least &&
+                             is_preferred(values_[place], aggregates_[place], largest, aggregate);
       largest = is_larger ? values_[place] : largest;
       aggregate = is_larger ? aggregates_[place] : aggregate;
       found = is_larger ? place : found;
-      least = is_larger ? largest * (1 + 1e-9) : least;
     }
     taken_ |= 1U << found;
     return largest;

@@ -35,7 +35,7 @@ Strength measure_strength(Context& context, const Matrix& matrix, bool is_finest
         const double opposed = diagonal < 0 ? largest : -lowest, aligned = diagonal < 0 ? -lowest : largest;
         const double least_strong =
             fmax(strong_fraction * opposed, fmin(cancelling * aligned, surely_strong_fraction * opposed));
-        const double threshold = fabs(diagonal) > dominance * others ? 0 : least_strong;
+        const double threshold = fabs(diagonal) > dominance * others ? 0 : (1 - tie_margin) * least_strong;
         thresholds(row) = diagonal < 0 ? threshold : -threshold;
         most = threshold > most ? threshold : most;
       });

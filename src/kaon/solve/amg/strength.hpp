@@ -5,6 +5,9 @@
 
 namespace kaon::detail::amg {
 
+/// Couplings that differ by less than this share count as equal, so that rounding does not shape the aggregates.
+inline constexpr double tie_margin = 1e-9;
+
 /// Which couplings matter to each row: those of the sign opposite to the diagonal's that are comparable to its
 /// largest. The relation has a direction: a cell of low conductivity depends on a neighbour of high conductivity, but
 /// not the other way round.
@@ -50,6 +53,12 @@ struct Strength {
     return exponent < 1 ? 0 : exponent > 2 * strength_classes ? strength_classes - 1 : (exponent - 1) / 2;
   }
 };
+
+/// Whether a coupling or weight beats the best so far. The first wins a tie. But a GPU's coarse rows list their
+/// entries in another order each time, so there the lower column wins.
+KOKKOS_FORCEINLINE_FUNCTION bool is_preferred(double size, LocalIndex column, double best, LocalIndex best_column) {
+  return size > best * (on_gpu && column < best_column ? 1 - tie_margin : 1 + tie_margin);
+}
 
 Strength measure_strength(Context& context, const Matrix& matrix, bool is_finest);
 
