@@ -217,6 +217,23 @@ TEST_F(SolveVerdict, APenaltyDoesNotHideAPartWithoutASolution) {
   }
 }
 
+TEST_F(SolveVerdict, ANearMissOfTheScaledTestsCostsFewIterations) {
+  options.method = Method::cg;
+  options.preconditioner = Preconditioner::jacobi;
+  const System system = held_plate(plate(20, 0), 20, Boundary::penalty, 1e8);
+  const auto iterations_from = [&](double error) {
+    std::vector<double> guess = system.solution;
+    guess[210] += error;
+    const auto [result, x] = solve(system.rows, system.b, guess);
+    EXPECT_TRUE(result.converged()) << result.message;
+    return result.iterations;
+  };
+  double least_error_that_fails = 1e-6;
+  while (iterations_from(least_error_that_fails) == 0) least_error_that_fails *= 1.5;
+  EXPECT_LE(iterations_from(least_error_that_fails), 2);
+  EXPECT_GT(iterations_from(4 * least_error_that_fails), 10);
+}
+
 TEST_F(SolveVerdict, ASolutionThatDiesAwayIsNotFollowedToTheLastDigit) {
   PlainRows rows = shifted(chain(3000, 1e30), 1);
   std::vector<double> b(3000, 0.0);

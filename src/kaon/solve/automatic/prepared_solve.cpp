@@ -10,10 +10,12 @@ namespace {
 /// With less rounding noise than this, a cycle in single precision converges as one in double would.
 constexpr double harmless_noise = 1e-3;
 
-/// A preconditioner that the user chose may be slow on any matrix, and a weak one lags further in the scaled tests. An
-/// automatic choice that needs many iterations has met small eigenvalues, which magnify what the slack lets through.
+/// A preconditioner that the user chose may be slow on any matrix. A weak one lags further in the scaled tests, and
+/// that lag varies twofold with rounding. An automatic choice that needs many iterations has met small eigenvalues,
+/// which magnify what the slack lets through.
 Slack slack_for(const SolveOptions& options) {
-  return options.preconditioner == Preconditioner::automatic ? Slack{.most_iterations = 100} : Slack{.factor = 300};
+  if (options.preconditioner == Preconditioner::automatic) return {.most_iterations = 100};
+  return {.factor = 300, .near_miss = 2};
 }
 
 /// Whether no other attempt is worth making. One whose error is known to be rounding's is final too, since no other

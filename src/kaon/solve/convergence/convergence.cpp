@@ -190,7 +190,12 @@ Verdict ConvergenceTest::judge(const Vector& x, const Vector& r, double residual
   const Sums<3> excess = weighted_squares(context_, r, row_tolerances(scaled_tolerance));
   relative_residual_ =
       magnitudes_.scale_spread.is_even() ? residual_norm / rhs_norm_ : scaled_tolerance * std::sqrt(excess[0]);
-  return {passes_plain, excess[0] <= 1, excess[1] <= 1, excess[2] <= 1, std::sqrt(excess[1])};
+  return {.passes_plain = passes_plain,
+          .passes_scaled = excess[0] <= 1,
+          .is_at_rounding = excess[1] <= 1,
+          .is_near_rounding = excess[2] <= 1,
+          .shortfall = std::sqrt(excess[1]),
+          .is_near_miss = excess[0] > 1 && std::sqrt(excess[0]) <= slack_.near_miss};
 }
 
 Vector ConvergenceTest::weights() const {

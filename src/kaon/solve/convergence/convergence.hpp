@@ -27,6 +27,8 @@ struct Slack {
   double factor = most_even_ratio;
   /// After more iterations than this there is none.
   std::int64_t most_iterations = INT64_MAX;
+  /// A failure by up to this many times more is a near miss.
+  double near_miss = 1;
 };
 
 struct Verdict {
@@ -40,6 +42,8 @@ struct Verdict {
   bool is_near_rounding = false;
   /// By how many times the residual must still fall.
   double shortfall = 0;
+  /// The scaled tests failed by so little that a few more iterations may pass them.
+  bool is_near_miss = false;
 
   bool passes() const { return passes_plain && passes_scaled; }
 };

@@ -185,6 +185,12 @@ AttemptOutcome Iteration::run(const Vector& b, const Vector& x, ConvergenceTest&
 /// Sets a new target after a verdict that did not pass. If rows with small numbers were overlooked, they get weight.
 void Iteration::set_next_target(const Verdict& verdict, const ConvergenceTest& test, const Vector& b, const Vector& x,
                                 RunState& state) {
+  // Weights would take away the slack, a high price for a miss by chance. The part of the residual that varies from
+  // step to step oscillates in space too, so a fresh start damps it at once.
+  if (verdict.is_near_miss && !weights_ && state.cycles_without_progress + 1 < restarts_without_progress) {
+    if (!asks_for_all_iterations(test)) state.target = state.measured;
+    return;
+  }
   const bool needs_weights = weights_ || !verdict.passes_scaled;
   if (!needs_weights || state.measured > state.renewal_level || state.renewals == most_renewals) {
     if (!asks_for_all_iterations(test))
