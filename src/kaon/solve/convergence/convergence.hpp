@@ -27,7 +27,7 @@ struct Slack {
   double factor = most_even_ratio;
   /// After more iterations than this there is none.
   std::int64_t most_iterations = INT64_MAX;
-  /// A failure by up to this many times more is a near miss.
+  /// A scaled residual of up to this many times what the slack accepts is a near miss.
   double near_miss = 1;
 };
 

@@ -185,8 +185,8 @@ AttemptOutcome Iteration::run(const Vector& b, const Vector& x, ConvergenceTest&
 /// Sets a new target after a verdict that did not pass. If rows with small numbers were overlooked, they get weight.
 void Iteration::set_next_target(const Verdict& verdict, const ConvergenceTest& test, const Vector& b, const Vector& x,
                                 RunState& state) {
-  // Weights would take away the slack, a high price for a miss by chance. The part of the residual that varies from
-  // step to step oscillates in space too, so a fresh start damps it at once.
+  // Weights aim at the tolerance without slack, which can take many more iterations. A near miss is often due to the
+  // residual's oscillating part, which a restart's first step damps. It ends before restarts would count as stagnation.
   if (verdict.is_near_miss && !weights_ && state.cycles_without_progress + 1 < restarts_without_progress) {
     if (!asks_for_all_iterations(test)) state.target = state.measured;
     return;
