@@ -1,4 +1,5 @@
 kaon_unit(kaon_tests solve
+  aggregate_choice_test.cpp
   direct_test.cpp
   embedding_test.cpp
   factor_test.cpp

@@ -1,9 +1,10 @@
-// Aggregates grow from their roots in waves. In each wave, a free row joins the aggregate of the neighbour on which it
-// depends most strongly, among those that joined in an earlier wave.
+// Aggregates grow from their roots in waves. In each wave, a free row joins the aggregate on which it depends most
+// strongly, through the neighbours that joined in an earlier wave.
 
 #include "kaon/solve/amg/aggregation.hpp"
 
 #include "kaon/core/launch.hpp"
+#include "kaon/solve/amg/aggregate_choice.hpp"
 
 namespace kaon::detail::amg {
 
@@ -23,16 +24,14 @@ Aggregates aggregate(Context& context, const Strength& strength, bool may_spread
     for_each(
         context, kernel, rows, KOKKOS_LAMBDA(LocalIndex row) {
           if (waves(row) != 0 || root_of(row) == no_aggregate) return;
-          double strongest = 0;
-          LocalIndex chosen = row;
+          AggregateChoice choice;
           strength.for_each_influence(row, [&](LocalIndex other, double coupling) {
             const std::uint8_t joined = waves(other);
-            if (joined == 0 || joined == wave || !is_preferred(coupling, other, strongest, chosen)) return;
-            strongest = coupling;
-            chosen = other;
+            if (joined != 0 && joined != wave) choice.add(root_of(other), coupling);
           });
-          if (chosen == row) return;
-          root_of(row) = root_of(chosen);
+          const LocalIndex root = choice.chosen();
+          if (root == no_aggregate) return;
+          root_of(row) = root;
           waves(row) = wave;
         });
   }

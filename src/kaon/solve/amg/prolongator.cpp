@@ -88,6 +88,12 @@ class RowWeights {
  private:
   static constexpr int capacity = 16;
 
+  /// The first wins a tie. But a GPU's coarse rows list their entries in another order each time, so there the lower
+  /// aggregate wins.
+  KAON_INLINE static bool is_preferred(double weight, LocalIndex aggregate, double best, LocalIndex best_aggregate) {
+    return weight > best * (on_gpu && aggregate < best_aggregate ? 1 - tie_margin : 1 + tie_margin);
+  }
+
   /// Zero if none exceeds `least`.
   KAON_INLINE double take_largest(double least, LocalIndex& aggregate) {
     double largest = 0;

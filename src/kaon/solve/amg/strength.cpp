@@ -17,7 +17,7 @@ namespace kaon::detail::amg {
 
 Strength measure_strength(Context& context, const Matrix& matrix, bool is_finest) {
   constexpr double strong_fraction = 0.25, surely_strong_fraction = 0.55;
-  constexpr double dominance = 4;
+  constexpr double dominance = 4 * (1 + tie_margin);
   const double cancelling = is_finest ? 1 : 1.5;
   const RowPointers rows = matrix.local();
   const auto thresholds = allocate<DeviceView<double>>("kaon::amg::thresholds", matrix.local_rows());

@@ -54,12 +54,6 @@ struct Strength {
   }
 };
 
-/// Whether a coupling or weight beats the best so far. The first wins a tie. But a GPU's coarse rows list their
-/// entries in another order each time, so there the lower column wins.
-KOKKOS_FORCEINLINE_FUNCTION bool is_preferred(double size, LocalIndex column, double best, LocalIndex best_column) {
-  return size > best * (on_gpu && column < best_column ? 1 - tie_margin : 1 + tie_margin);
-}
-
 Strength measure_strength(Context& context, const Matrix& matrix, bool is_finest);
 
 /// Each row with the entries of its column too, as far as this rank has them, so that aggregates grow downstream as
