@@ -11,6 +11,11 @@ namespace kaon::detail::amplitude {
 template <class Scalar>
 inline constexpr int events_in_pack = on_gpu ? (sizeof(Scalar) == sizeof(float) ? 2 : 1) : pack_width<Scalar>;
 
+/// With two events a thread, the interpreter is close to the longest function that nvcc inlines into Kokkos's kernel.
+/// As a call it no longer knows which addresses are in scratch memory, and small processes lose a fifth of their speed.
+template <class Scalar>
+inline constexpr bool is_code_size_tight = on_gpu && sizeof(Scalar) == sizeof(float);
+
 /// What a program needs besides its instructions.
 template <class Scalar>
 struct Constants {
