@@ -9,11 +9,11 @@ from support import PackageTest, laplacian
 
 import kaon
 
-# Each of these would take minutes or more.
+# Each of these would take minutes on a CPU, and several seconds on a GPU.
 ENDLESS = """
 import os, signal, threading, time
 slow = laplacian(10**6, 1)
-process = kaon.Process("g g > t t~ g g g")
+process = kaon.Process("g g > t t~ g g g g")
 momenta = np.tile(process.random_momenta(1000), (500, 1, 1))
 calls = [
     lambda: kaon.solve(slow, noise(10**6), method="cg", pc="none", max_iterations=10**9),
@@ -38,10 +38,11 @@ class InterpreterTest(PackageTest):
     def test_ctrl_c_stops_each_kind_of_work_and_the_next_call_works(self):
         """The timer is a Python thread, so it only fires if the call has released the interpreter's lock."""
         code = """
-            for call in calls:
+            for number, call in enumerate(calls):
                 threading.Timer(0.7, os.kill, (os.getpid(), signal.SIGINT)).start()
                 try:
                     call()
+                    sys.exit(f"call {number} ended before it was interrupted")
                 except KeyboardInterrupt:
                     print(kaon.solve([[2.0]], [1.0]).x)
         """
