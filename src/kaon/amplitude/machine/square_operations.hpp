@@ -114,6 +114,7 @@ KAON_INLINE void square(State& state, const typename State::Code& code) {
   const std::uint32_t repeats = code.arg[1] % repeat_limit;
   const std::uint32_t stride = code.arg[2];
   const bool has_detail = code.arg[4] != no_detail;
+  // A loop of its own for the case without details is quicker, but doubles this operation's code.
   constexpr bool has_one_loop = is_code_size_tight<typename State::Scalar>;
   Real squares[2] = {};
   if (!has_one_loop && !has_detail) {
