@@ -3,6 +3,7 @@
 #include "kaon/amplitude/evaluation/executable.hpp"
 #include "kaon/amplitude/event_details.hpp"
 #include "kaon/amplitude/table/flow_table.hpp"
+#include "support/errors.hpp"
 #include "support/events.hpp"
 
 namespace kaon::detail {
@@ -89,6 +90,12 @@ TEST_F(AmplitudeDetails, GluonExchangeSwapsColours) {
   EXPECT_TRUE(flows[0][0][0] > 0 && flows[0][0][1] == 0 && flows[0][0] != flows[0][1]);
   details_of(make_process("g g > g g"), scattering);
   EXPECT_EQ(flows.size(), 6U);
+}
+
+TEST_F(AmplitudeDetails, AreRefusedInSinglePrecision) {
+  const Process process = make_process("g g > t t~");
+  const amplitude::Table table = amplitude::build_table(process, {.details = true});
+  EXPECT_REFUSED(amplitude::Executable<float>(context, process, table), "need double precision");
 }
 
 TEST_F(AmplitudeDetails, EachHelicitysFlowWeightsAddUpToTheSummedOnes) {

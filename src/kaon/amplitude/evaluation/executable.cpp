@@ -56,6 +56,7 @@ Executable<Scalar>::Executable(Context& context, const Process& process, const T
       lowest_qcd_(table.lowest_qcd),
       scales_with_alpha_s_(table.scales_with_alpha_s),
       slab_(std::move(slab)) {
+  if (table.details > 0 && !computes_details<Scalar>) fail("helicity and colour weights need double precision");
   choose_teams(table);
   const Program program =
       assemble(table, {.pair_bytes = pair_bytes,

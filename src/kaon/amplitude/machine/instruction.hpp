@@ -120,6 +120,12 @@ enum class Op : std::uint32_t { KAON_OPERATIONS(KAON_ENUMERATOR) end_of_level };
 template <Op Operation>
 inline constexpr bool is_term = Operation >= Op::add_real&& Operation <= Op::record_square;
 
+/// Whether only tables with details use it.
+template <Op Operation>
+inline constexpr bool serves_details = Operation == Op::has_helicity || Operation == Op::record_square ||
+                                       Operation == Op::store_rotated_tile || Operation == Op::square_rotated ||
+                                       (Operation >= Op::rotate_massless_0 && Operation <= Op::rotate_pairs);
+
 inline constexpr int argument_count = 5;
 /// A square's second argument is its columns times this, plus its repeats.
 inline constexpr std::uint32_t repeat_limit = 256;

@@ -13,11 +13,11 @@ KAON_INLINE const typename State::Code* run_level(State& state, const typename S
     const typename State::Code code = fetched;
     ++next;
     switch (code.op) {
-#define KAON_CASE(name, arithmetic)        \
-  case Op::name:                           \
-    fetched = load_here(next);             \
-    operations::name(state, code);         \
-    if (!is_term<Op::name>) state.clear(); \
+#define KAON_CASE(name, arithmetic)                                                               \
+  case Op::name:                                                                                  \
+    fetched = load_here(next);                                                                    \
+    if constexpr (has_operation<typename State::Scalar, Op::name>) operations::name(state, code); \
+    if (!is_term<Op::name>) state.clear();                                                        \
     break;
       KAON_OPERATIONS(KAON_CASE)
 #undef KAON_CASE

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include "kaon/amplitude/machine/instruction.hpp"
 #include "kaon/amplitude/machine/lorentz.hpp"
@@ -11,10 +12,13 @@ namespace kaon::detail::amplitude {
 template <class Scalar>
 inline constexpr int events_in_pack = on_gpu ? (sizeof(Scalar) == sizeof(float) ? 2 : 1) : pack_width<Scalar>;
 
-/// With two events a thread, the interpreter is close to the longest function that nvcc inlines into Kokkos's kernel.
-/// As a call it no longer knows which addresses are in scratch memory, and small processes lose a fifth of their speed.
+/// Details are computed in double precision alone. With their operations, the interpreter for two events a thread would
+/// be too long for nvcc to inline into Kokkos's kernel.
 template <class Scalar>
-inline constexpr bool is_code_size_tight = on_gpu && sizeof(Scalar) == sizeof(float);
+inline constexpr bool computes_details = std::is_same_v<Scalar, double>;
+
+template <class Scalar, Op Operation>
+inline constexpr bool has_operation = computes_details<Scalar> || !serves_details<Operation>;
 
 /// What a program needs besides its instructions.
 template <class Scalar>

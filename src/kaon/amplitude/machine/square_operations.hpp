@@ -113,22 +113,19 @@ KAON_INLINE void square(State& state, const typename State::Code& code) {
   const int columns = static_cast<int>(code.arg[1] / repeat_limit);
   const std::uint32_t repeats = code.arg[1] % repeat_limit;
   const std::uint32_t stride = code.arg[2];
-  const bool has_detail = code.arg[4] != no_detail;
-  // A loop of its own for the case without details is quicker, but doubles this operation's code.
-  constexpr bool has_one_loop = is_code_size_tight<typename State::Scalar>;
   Real squares[2] = {};
-  if (!has_one_loop && !has_detail) {
+  if (!computes_details<typename State::Scalar> || code.arg[4] == no_detail) {
     KAON_GPU_UNROLL(1)
     for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < repeats; ++repeat, first += stride)
       add_row_squares<Rows>(state, factors, columns, first, squares);
-  } else {
-    double* detail = detail_at(state, has_detail ? code.arg[4] : 0);
+  } else if constexpr (computes_details<typename State::Scalar>) {
+    double* detail = detail_at(state, code.arg[4]);
     const std::size_t detail_stride = state.events.batch.detail_stride;
     KAON_GPU_UNROLL(1)
     for (std::uint32_t repeat = 0, first = code.arg[0]; repeat < repeats; ++repeat, first += stride) {
       Real parts[2] = {};
       add_row_squares<Rows>(state, factors, columns, first, parts);
-      if (has_detail) add_to_detail<State>(detail + repeat * detail_stride, parts[0] + parts[1]);
+      add_to_detail<State>(detail + repeat * detail_stride, parts[0] + parts[1]);
       squares[0] += parts[0] + parts[1];
     }
   }

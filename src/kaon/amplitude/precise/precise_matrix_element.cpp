@@ -16,9 +16,6 @@ struct EventPack<DoubleDouble> {
   KAON_INLINE Real momentum_of(int leg, int mu) const { return momenta[4 * leg + mu]; }
 
   Constants<DoubleDouble> constants;
-  struct {
-    std::size_t detail_stride = 0;
-  } batch;
   DoubleDouble momenta[4 * most_legs] = {};
   double relative_alpha_s = 1;
   Real scale = 1;
@@ -41,25 +38,13 @@ KAON_INLINE DoubleDouble store_momentum(PreciseState& state, const PreciseState:
   return dot(sum, sum) - mass_squared;
 }
 
-namespace operations {
-
-// The table is built without details, so these are never reached.
-template <>
-KAON_INLINE double* detail_at(const PreciseState&, std::uint32_t) {
-  return nullptr;
-}
-template <>
-KAON_INLINE void add_to_detail<PreciseState>(double*, const DoubleDouble&) {}
-
-}  // namespace operations
-
 namespace {
 
 template <Op Operation, class State>
 void execute(State& state, const typename State::Code& code) {
-  constexpr bool needs_batch = Operation == Op::coupling_power || Operation == Op::has_helicity;
+  constexpr bool is_shared = has_operation<DoubleDouble, Operation> && Operation != Op::coupling_power;
 #define KAON_BRANCH(name, arithmetic) \
-  if constexpr (Operation == Op::name && !needs_batch) operations::name(state, code);
+  if constexpr (Operation == Op::name && is_shared) operations::name(state, code);
   KAON_OPERATIONS(KAON_BRANCH)
 #undef KAON_BRANCH
   if constexpr (Operation == Op::coupling_power) {
