@@ -46,7 +46,7 @@ def outcomes(path: Path, momenta: list[float], diagrams: list[int], folder: Path
 
 
 def compare(kaon: Kaon, arguments: argparse.Namespace, text: str, top: Path) -> bool:
-    model = ["--model", arguments.model]
+    model = ["--model", arguments.model, "--models", arguments.mg5.resolve().parents[1] / "models"]
     library, points = top / "libprocess.so", top / "points.txt"
     # Only a process that Kaon has parsed goes into MadGraph's command language.
     process = kaon("library", text, *model, "-o", library)["process"]
