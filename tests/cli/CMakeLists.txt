@@ -38,5 +38,5 @@ if(TARGET kaon_madgraph)
 endif()
 kaon_cli_tests(events external_events THREADS)
 kaon_cli_tests(events cards chains cuts divergences external_scales generate grids guess madspin matching pdf_sets scripts
-  spins weights widths)
+  seeds spins weights widths)
 kaon_cli_tests(events event_file lheh5 PACKAGES)

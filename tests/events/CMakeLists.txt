@@ -1,4 +1,5 @@
 kaon_unit(kaon_host_tests host
+  point_shares_test.cpp
   run_card_test.cpp
   setup_test.cpp
 )

@@ -21,6 +21,7 @@ kaon_unit(kaon_host events
   processes/poles.cpp
   processes/process_pattern.cpp
   processes/subprocesses.cpp
+  sampling/point_shares.cpp
   sampling/weight_totals.cpp
   setup/beam_setup.cpp
   setup/cut_setup.cpp

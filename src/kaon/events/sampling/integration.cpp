@@ -8,6 +8,7 @@
 #include "kaon/events/adaptation/adaptation.hpp"
 #include "kaon/events/adaptation/weight_scales.hpp"
 #include "kaon/events/guess/guess_trainer.hpp"
+#include "kaon/events/sampling/point_shares.hpp"
 #include "kaon/events/sampling/weight_tally.hpp"
 #include "kaon/events/unweighting/maximum_weights.hpp"
 
@@ -17,8 +18,6 @@ namespace {
 /// A group's share of a round is at least what gives it some weights, within these limits. One that rarely passes the
 /// cuts may still matter.
 constexpr double least_weights_for_group = 25, least_points_for_group = 100, most_points_for_rare_group = 10'000;
-/// The share of the integral's points that all groups get evenly, in case one has missed its peak so far.
-constexpr double even_share_of_integral = 0.05;
 constexpr double first_points_for_group = 1500;
 constexpr double round_growth = 1.3;
 constexpr int least_adapting_rounds = 6;
@@ -87,6 +86,7 @@ class Integrator {
       scales_ = scale_history_.values();
       scales_.resize(groups_.size());
       scale_history_.add_round(groups_);
+      point_shares_ = PointShares(groups_);
       const Estimate estimate(groups_);
       require_some_weight(estimate);
       if (estimate.nonzero < 100 && spent_ <= 10 * most_fruitless_points) continue;
@@ -187,14 +187,10 @@ class Integrator {
 
   /// Each group's points for the tolerance and for so many events, going by the last totals.
   std::vector<PointDemand> demands_for(double events) const {
-    const Estimate estimate(groups_);
     const MaximumWeights found = maxima();
-    const double for_deviation = estimate.deviation / square(setup_.relative_tolerance * estimate.scale());
-    const double least_deviation = even_share_of_integral * estimate.deviation / static_cast<double>(groups_.size());
     std::vector<PointDemand> demands;
-    for (const WeightTotals& group : groups_)
-      demands.push_back({for_deviation * std::max(group.deviation(), least_deviation),
-                         events * found.weights[demands.size()] / found.covered});
+    for (const double points : point_shares_.for_error(groups_, setup_.relative_tolerance * Estimate(groups_).scale()))
+      demands.push_back({points, events * found.weights[demands.size()] / found.covered});
     return demands;
   }
 
@@ -303,6 +299,8 @@ class Integrator {
   std::vector<std::optional<ChoiceKinds>> kinds_;
   WeightScales scale_history_;
   std::vector<double> scales_;
+  /// From the last round of adaptation.
+  PointShares point_shares_;
   /// Empty unless the integral's points are to become events.
   std::vector<PromisingPoints> promising_;
   GlobalIndex spent_ = 0;

@@ -2,10 +2,7 @@
 
 // Monte Carlo integration of all groups, in rounds.
 //
-// With N_k points of weight w for group k, the integral is the sum of the groups' means <w>_k. Its variance is the sum
-// of s_k^2 / N_k, where s_k is the standard deviation of one weight. For a given total N this is least if N_k goes with
-// s_k, and then is (sum of s_k)^2 / N. G. P. Lepage, "How vegas Works" (vegas.readthedocs.io), shares points among
-// strata by the same rule.
+// The integral is the sum of the groups' mean weights. point_shares.hpp says how many points each group gets.
 
 #include "kaon/events/integrator.hpp"
 #include "kaon/events/sampling/promising_points.hpp"
