@@ -217,6 +217,25 @@ TEST_F(SolveVerdict, APenaltyDoesNotHideAPartWithoutASolution) {
   }
 }
 
+TEST_F(SolveVerdict, RoundingDoesNotHideASmallLoadOnAFloatingPart) {
+  // In a few of these systems, a sample of the rounding errors cancels along the null vector.
+  options.max_iterations = 2000;
+  for (int variant = 0; variant < 98; ++variant) {
+    const int side = 6 + variant % 7, first = side * side, end = first + 16 + variant / 7;
+    System system = held_plate(plate(side, 0), side, Boundary::penalty, 1e30);
+    system.rows.resize(end);
+    for (int row = first; row + 1 < end; ++row) link(system.rows, row, row + 1, 0.1 * (row % 7 + 1));
+    system.b.resize(end, 1e-3);
+    // A null vector may have both signs, as a rotation does.
+    for (int row = first; variant % 2 == 1 && row < end; ++row) {
+      for (auto& [column, value] : system.rows[row]) value = column == row ? value : -value;
+      system.b[row] *= row % 2 == 0 ? 1 : -1;
+    }
+    const auto [result, x] = solve(system.rows, system.b);
+    EXPECT_FALSE(result.converged()) << variant << ": x = " << x.back();
+  }
+}
+
 TEST_F(SolveVerdict, ANearMissOfTheScaledTestsCostsFewIterations) {
   options.method = Method::cg;
   options.preconditioner = Preconditioner::jacobi;

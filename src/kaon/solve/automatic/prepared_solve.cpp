@@ -80,8 +80,13 @@ AttemptOutcome PreparedSystem::run_attempt(const Vector& b, const Vector& x, Con
   const AttemptOutcome outcome = iteration_->run(b, x, test, result, rival);
   if (!outcome.is_at_rounding_floor) return outcome;
   const std::optional<Vector> constant = null_vector();
-  result.estimated_error = iteration_->estimate_error(b, x, test, constant ? &*constant : nullptr);
+  const Vector* known_null_vector = constant ? &*constant : nullptr;
+  result.estimated_error = iteration_->estimate_error(b, x, test, known_null_vector);
   if (!(*result.estimated_error <= ConvergenceTest::most_rounding_error)) return outcome;
+  if (iteration_->has_blown_up(x, test, known_null_vector)) {
+    result.estimated_error = HUGE_VAL;
+    return outcome;
+  }
   result.warnings.push_back(rounding_warning(result.relative_residual, *result.estimated_error));
   return {};
 }

@@ -228,6 +228,17 @@ double ConvergenceTest::shortfall_of_estimate(const Vector& r) const {
       weighted_squares(context_, r, row_tolerances(with_slack(std::max(tolerance_, 1e-8), most_even_ratio)))[0]);
 }
 
+Vector ConvergenceTest::aligned_rounding(const Vector& v) const {
+  Vector errors(verdict_label, b_.partition());
+  magnitudes_.product(magnitudes_plus(context_, v, 0), errors);
+  const double* in = v.data();
+  double* out = errors.data();
+  launch(
+      context_, {verdict_label}, Access().reads(v).updates(errors), v.local_size(),
+      KOKKOS_LAMBDA(LocalIndex row) { out[row] *= in[row] < 0 ? -DBL_EPSILON : DBL_EPSILON; });
+  return errors;
+}
+
 std::string rounding_warning(double relative_residual, double estimated_error) {
   return fmt::format(
       "The answer is as good as rounding allows, which is less than the tolerance asks: its relative residual is "

@@ -79,6 +79,8 @@ class ConvergenceTest {
   /// By how many times a residual of x + e is too large for the scaled tests. Weights that follow a blown-up x would
   /// overlook it, but two of those tests do not depend on x.
   double shortfall_of_estimate(const Vector& r) const;
+  /// The largest rounding errors that A v can have, epsilon |A| |v|, with the signs of v.
+  Vector aligned_rounding(const Vector& v) const;
 
  private:
   void measure_rhs();

@@ -28,6 +28,8 @@ constexpr int restarts_without_progress = 3;
 constexpr int iteration_budget_without_symmetry = 1000;
 /// The verdict's weights follow x, and each renewal gains about as many digits as the tolerance has.
 constexpr int most_renewals = 30;
+/// The worst rounding errors change an x that has blown up by more than this share.
+constexpr double most_aligned_change = 0.2;
 
 /// A tolerance beyond double precision asks for iterations until they stall, as when they are timed.
 bool asks_for_all_iterations(const ConvergenceTest& test) { return test.tolerance() < DBL_EPSILON; }
@@ -229,6 +231,26 @@ double Iteration::estimate_error(const Vector& b, const Vector& x, const Converg
     }
     state.note_residual(uncounted.iterations);
     if (state.failure) return HUGE_VAL;
+  }
+}
+
+// A sample of rounding errors can cancel along a null vector by chance. But an x that has blown up is itself near that
+// vector, so errors with its signs add up along it. A e = those errors then has no solution, or one as large as x.
+bool Iteration::has_blown_up(const Vector& x, const ConvergenceTest& test, const Vector* null_vector) {
+  use_weights(test.weights());
+  has_renewed_weights_ = true;
+  const Vector errors = test.aligned_rounding(x);
+  if (null_vector != nullptr) add(context_, errors, *null_vector, -dot(context_, errors, *null_vector));
+  const Vector change = make_vector(context_, "kaon::solver::error", x.partition());
+  // With these weights, each row in which rounding matters has an error of at least 1 / sqrt(n).
+  const double target = 0.3 / std::sqrt(static_cast<double>(x.partition().global_size()));
+  RunState state{test.rhs_norm(), restart_margin * target, SolveOptions().max_iterations, false};
+  for (SolveResult uncounted;; run_cycle(change, state, uncounted)) {
+    update_residual(errors, change, state);
+    if (state.measured <= std::max(target, measure(test.aligned_rounding(change))))
+      return !(test.relative_size(change) <= most_aligned_change);
+    state.note_residual(uncounted.iterations);
+    if (state.failure) return true;
   }
 }
 

@@ -40,6 +40,8 @@ class Iteration {
   /// After a run that ended at the rounding floor: solves A e = b - A x roughly, and returns the relative size of e,
   /// or infinity if that fails. `null_vector` may be null; if not, it has norm one and A annihilates it.
   double estimate_error(const Vector& b, const Vector& x, const ConvergenceTest& test, const Vector* null_vector);
+  /// After such a run too: whether x has grown along another null vector until its rounding errors hide b.
+  bool has_blown_up(const Vector& x, const ConvergenceTest& test, const Vector* null_vector);
 
  private:
   struct RunState;
