@@ -12,7 +12,7 @@ from pathlib import Path
 from .check import check
 from .projection import Cluster
 from .reports import report_measured, report_projected
-from .runs import Point, StudyError, default_launcher, run_missing
+from .runs import Point, StudyError, default_launcher, run_missing, runs_on_gpus
 from .slurm import write_jobs
 from .workloads import ROOT, WORKLOADS
 
@@ -90,13 +90,14 @@ def add_timed_runs(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     sizes = {job: workload.default_size for job, workload in WORKLOADS.items()} | dict(arguments.size)
+    starter = arguments.launcher or default_launcher(arguments.kaon, shares_cores=False)
+    on_gpus = runs_on_gpus(arguments.kaon, starter, min(arguments.ranks), min(arguments.threads))
     points = []
     # Repeats are far apart, so that a slow spell of the machine does not take all of one point's.
     for repeat, mode, job in product(range(arguments.repeats), arguments.modes, arguments.jobs):
         size = sizes[job] * (arguments.strong_cores if mode == "strong" else 1)
         for ranks, threads in product(arguments.ranks, arguments.threads):
-            points.append(Point(job, mode if size else "weak", size, ranks, threads, repeat))
-    starter = arguments.launcher or default_launcher(arguments.kaon, shares_cores=False)
+            points.append(Point(job, mode if size else "weak", size, ranks, threads, repeat, on_gpus))
     run_missing(arguments.kaon, starter, list(dict.fromkeys(points)), arguments.folder)
     if not arguments.no_report:
         report_measured(arguments.folder)

@@ -48,7 +48,7 @@ def draw_measured(rows: list[Measured], path: Path) -> None:
                 linestyle="-" if threads == thread_counts[0] else ":",
                 label=label,
             )
-        finish(axes, f"{mode.capitalize()} scaling, measured", "Ranks times threads")
+        finish(axes, f"{mode.capitalize()} scaling, measured", "Cores or GPUs")
     figure.savefig(path, dpi=110)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import subprocess
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from .model import Steps
@@ -25,10 +25,16 @@ class Point:
     ranks: int
     threads: int
     repeat: int = 0
+    # A GPU counts as one core, however many host threads serve it.
+    on_gpus: bool = field(default=False, compare=False)
+
+    @property
+    def kernel_threads(self) -> int:
+        return 1 if self.on_gpus else self.threads
 
     @property
     def cores(self) -> int:
-        return self.ranks * self.threads
+        return self.ranks * self.kernel_threads
 
     @property
     def whole_size(self) -> int:
@@ -57,7 +63,7 @@ class Record:
 
     @property
     def steps(self) -> Steps:
-        return Steps(**{field.name: getattr(self, field.name) for field in fields(Steps)})
+        return Steps(**{step.name: getattr(self, step.name) for step in fields(Steps)})
 
 
 def report_of(command: list[str], environment: dict[str, str] | None = None) -> Report:
@@ -87,6 +93,10 @@ def launched(launcher: str, ranks: int, threads: int, words: list[object]) -> li
     return [*start, *map(str, [*words, "--threads", threads, "--json"])]
 
 
+def runs_on_gpus(kaon: Path, launcher: str, ranks: int, threads: int) -> bool:
+    return report_of(launched(launcher, ranks, threads, [kaon, "info"]))["backend"] not in ("openmp", "serial")
+
+
 def measure(kaon: Path, launcher: str, point: Point, scratch: Path) -> Record:
     workload = WORKLOADS[point.job]
     command = launched(launcher, point.ranks, point.threads, [kaon, *workload.arguments(point.whole_size, scratch)])
@@ -100,10 +110,10 @@ def measure(kaon: Path, launcher: str, point: Point, scratch: Path) -> Record:
         written = scratch.stat().st_size if scratch.exists() else 0
     finally:
         scratch.unlink(missing_ok=True)
-    if (report["ranks"], report["threads"]) != (point.ranks, point.threads):
+    if (report["ranks"], report["threads"]) != (point.ranks, point.kernel_threads):
         raise StudyError(
             f"{shlex.join(command)} ran on {report['ranks']} ranks of {report['threads']} threads, not {point.ranks} "
-            f"of {point.threads}. The launcher must suit Kaon's MPI, and threads need a back end that has them."
+            f"of {point.kernel_threads}. The launcher must suit Kaon's MPI, and threads need a back end that has them."
         )
     if point.job == "multigrid" and not report["converged"]:
         raise StudyError(f"{shlex.join(command)} did not converge: {report['message']}")

@@ -56,6 +56,18 @@ class ScalingTest(KaonTest):
         self.assertEqual({path.suffix for path in (self.folder / "study/runs").iterdir()}, {".json"})
         self.assertTrue((self.folder / "study/scaling.png").read_bytes().startswith(b"\x89PNG"))
 
+    def test_a_gpu_counts_as_one_core_whatever_its_host_threads(self) -> None:
+        as_on_a_gpu = """sed -E 's/"backend": "[a-z]+"/"backend": "cuda"/; s/"threads": [0-9]+/"threads": 1/'"""
+        program = self.write("gpu_kaon", f'#!/bin/bash\n"$PROGRAM" "$@" | {as_on_a_gpu}\n')
+        program.chmod(0o755)
+        launcher = shlex.join(["env", f"PROGRAM={Path(os.environ['KAON']).resolve()}", "RANKS={ranks}"])
+        options = ["--ranks=1", "--threads=1,4", "--jobs=cg", "--modes=weak", "--repeats=1"]
+        self.scaling("run", ".", *TINY, f"--kaon={program}", f"--launcher={launcher}", *options)
+        rows = self.rows_of("scaling.csv")
+        self.assertEqual([(row["threads"], row["cores"]) for row in rows], [("1", "1"), ("4", "1")])
+        works = [json.loads(path.read_text())["work"] for path in (self.folder / "runs").iterdir()]
+        self.assertEqual(works, [works[0]] * 2)
+
     def test_a_cg_iteration_sends_one_face_to_the_other_rank(self) -> None:
         self.scaling("count", ".", *RUNS, "--size=cg=4000", "--ranks=2", "--jobs=cg")
         record = json.loads((self.folder / "runs/cg-count-4000-2x1-0.json").read_text())
