@@ -12,7 +12,8 @@ set(advice "Build Kokkos with -DKokkos_ENABLE_${KAON_KOKKOS_DEVICE}=ON and Kokko
 configure a fresh build folder with -DCMAKE_PREFIX_PATH=<their installation>. \
 For openmp and serial, scripts/build does all this when it finds no usable Kokkos.")
 
-# The last resort is the Kokkos that scripts/build has made, which a project that includes Kaon can thus use too.
+# The Kokkos that scripts/build has made is known to suit. So it comes after one that the user names, but before any in
+# the system's folders, such as a GPU's in /opt. pip, and a project that includes Kaon, can thus use it too.
 if(NOT "$ENV{KAON_CACHE}" STREQUAL "")
   set(cached_kokkos $ENV{KAON_CACHE}/kokkos-${KAON_BACKEND})
 elseif(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
@@ -26,7 +27,7 @@ endif()
 
 # A project that includes Kaon may have its own already.
 if(NOT TARGET Kokkos::kokkos)
-  find_package(Kokkos QUIET CONFIG PATHS ${cached_kokkos})
+  find_package(Kokkos QUIET CONFIG HINTS ${cached_kokkos})
 endif()
 if(NOT TARGET Kokkos::kokkos)
   message(FATAL_ERROR "No usable Kokkos was found. ${advice}")
@@ -35,6 +36,14 @@ if(NOT KAON_KOKKOS_DEVICE IN_LIST Kokkos_DEVICES AND NOT Kokkos_ENABLE_${KAON_KO
   message(FATAL_ERROR "KAON_BACKEND is ${KAON_BACKEND}, but the Kokkos in ${Kokkos_DIR} has only \
 ${Kokkos_DEVICES}. Choose one of those with -DKAON_BACKEND, or: ${advice}")
 endif()
+# Such a Kokkos sends every source through the GPU's compiler, and starts a GPU in every program.
+foreach(gpu CUDA HIP SYCL)
+  if(KAON_BACKEND MATCHES "openmp|serial" AND (gpu IN_LIST Kokkos_DEVICES OR Kokkos_ENABLE_${gpu}))
+    string(TOLOWER ${gpu} gpu_backend)
+    message(FATAL_ERROR "KAON_BACKEND is ${KAON_BACKEND}, but the Kokkos in ${Kokkos_DIR} is built for a GPU. Choose \
+-DKAON_BACKEND=${gpu_backend}, or use a Kokkos without ${gpu}: ${advice}")
+  endif()
+endforeach()
 
 if(NOT TARGET Kokkos::kokkoskernels)
   find_package(KokkosKernels QUIET CONFIG HINTS ${Kokkos_DIR}/../../..)
