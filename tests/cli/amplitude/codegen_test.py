@@ -37,6 +37,15 @@ class CodegenTest(KaonTest):
         self.check_project("g u > t t~ u")
         self.assertIn("routine_0(", (self.folder / "project" / "process.cpp").read_text())
 
+    def test_another_kokkos_is_taken_only_if_it_is_named(self):
+        self.kaon("codegen", "e+ e- > mu+ mu-", "-o", "project")
+        other = self.write("KokkosConfig.cmake", 'message(FATAL_ERROR "the other Kokkos")').parent
+        # CMake counts the installation's prefix among the system's folders.
+        for variable, is_taken in [("CMAKE_INSTALL_PREFIX", False), ("CMAKE_PREFIX_PATH", True)]:
+            command = [os.environ.get("KAON_CMAKE", "cmake"), "-S", "project", "-B", variable, f"-D{variable}={other}"]
+            result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+            self.assertEqual((result.returncode != 0, "the other Kokkos" in result.stderr), (is_taken, is_taken))
+
     def test_refuses_large_processes_and_other_peoples_folders(self):
         self.assert_refused(["codegen", "g g > t t~ g g g", "-o", "project"], "too large for straight-line code")
         self.write("notes.txt", "mine")
