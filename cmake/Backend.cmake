@@ -36,7 +36,8 @@ if(NOT KAON_KOKKOS_DEVICE IN_LIST Kokkos_DEVICES AND NOT Kokkos_ENABLE_${KAON_KO
   message(FATAL_ERROR "KAON_BACKEND is ${KAON_BACKEND}, but the Kokkos in ${Kokkos_DIR} has only \
 ${Kokkos_DEVICES}. Choose one of those with -DKAON_BACKEND, or: ${advice}")
 endif()
-# Such a Kokkos sends every source through the GPU's compiler, and starts a GPU in every program.
+# A CPU back end cannot use a Kokkos that has a GPU's as well. That one sends every source through the GPU's compiler,
+# and starts a GPU in every program.
 foreach(gpu CUDA HIP SYCL)
   if(KAON_BACKEND MATCHES "openmp|serial" AND (gpu IN_LIST Kokkos_DEVICES OR Kokkos_ENABLE_${gpu}))
     string(TOLOWER ${gpu} gpu_backend)

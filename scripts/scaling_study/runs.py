@@ -25,7 +25,8 @@ class Point:
     ranks: int
     threads: int
     repeat: int = 0
-    # A GPU counts as one core, however many host threads serve it.
+    # A GPU counts as one core, however many host threads serve it. A stored record may lack this key, and must still
+    # count as a repeat of the same point.
     on_gpus: bool = field(default=False, compare=False)
 
     @property
